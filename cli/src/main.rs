@@ -1,0 +1,3 @@
+//! The wavescope command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Turns Wavescope's IR into AMD machine code.

@@ -1,0 +1,1 @@
+//! Runs AMD machine code wave by wave, more strictly than hardware.

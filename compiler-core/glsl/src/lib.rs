@@ -1,0 +1,1 @@
+//! A GLSL front end that emits SPIR-V.

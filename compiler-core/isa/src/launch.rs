@@ -1,0 +1,146 @@
+//! The contract between compiled code and whatever launches it, in the manner of PAL's ABI.
+//!
+//! Tables are addressed by 32-bit pointers whose upper half is the program counter's.
+
+/// The hardware stage that runs a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HardwareStage {
+    /// A vertex shader on the legacy path.
+    Vs,
+    /// A vertex shader as an NGG primitive shader that passes its primitives through.
+    Gs,
+    Ps,
+    Cs,
+}
+
+/// What the driver puts in one user SGPR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UserData {
+    /// Pointer to the driver's own table: see [`global_table`].
+    GlobalTable,
+    /// Pointer to the table of this descriptor set.
+    DescriptorSet(u32),
+    /// Pointer to a table of pointers, one dword per set number. Used when the sets outnumber the user SGPRs.
+    DescriptorSetTable,
+    /// The push-constant dword with this index.
+    PushConstant(u32),
+    /// Pointer to all the push constants (PAL's spill table).
+    PushConstantTable,
+    /// Pointer to the vertex buffers' descriptors, 16 bytes per input location.
+    VertexBufferTable,
+    BaseVertex,
+    BaseInstance,
+    DrawIndex,
+    ViewIndex,
+    /// The number of workgroups dispatched along this axis.
+    WorkgroupCount(u8),
+    /// Holds nothing.
+    Padding,
+}
+
+/// Byte offsets of the buffer descriptors in the table of [`UserData::GlobalTable`].
+pub mod global_table {
+    /// Scratch for graphics stages: swizzled by lane in units of a dword.
+    pub const GRAPHICS_SCRATCH: u32 = 0;
+    /// The same for compute.
+    pub const COMPUTE_SCRATCH: u32 = 16;
+    /// Not a descriptor but 16 pairs of floats: the positions of the samples within a pixel.
+    pub const SAMPLE_POSITIONS: u32 = 256;
+    /// The attribute ring, from gfx11 on.
+    pub const ATTRIBUTE_RING: u32 = 224;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DescriptorKind {
+    UniformBuffer,
+    StorageBuffer,
+    /// A buffer descriptor with a format.
+    TexelBuffer,
+    Image,
+    Sampler,
+    /// An image descriptor, then a sampler descriptor.
+    CombinedImageSampler,
+}
+
+impl DescriptorKind {
+    pub fn bytes(self) -> u32 {
+        match self {
+            Self::UniformBuffer | Self::StorageBuffer | Self::TexelBuffer | Self::Sampler => 16,
+            Self::Image => 32,
+            Self::CombinedImageSampler => 48,
+        }
+    }
+}
+
+/// Where the descriptors of one binding lie in their set's table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+    pub kind: DescriptorKind,
+    /// Array length; the elements lie `kind.bytes()` apart.
+    pub count: u32,
+    pub byte_offset: u32,
+}
+
+/// What a parameter slot carries from the vertex stage to the pixel stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Varying {
+    Location(u32),
+    /// Four of the clip distances, which the cull distances follow: 0 is the first four, 1 the rest.
+    Distances(u8),
+    PrimitiveId,
+    ViewportIndex,
+    PointCoord,
+}
+
+/// One parameter slot: `param<n>` of a vertex stage or `attr<n>` of a pixel stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub varying: Varying,
+    /// The pixel stage reads it without interpolation.
+    pub flat: bool,
+}
+
+/// Everything about a program's launch that its registers do not say.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Layout {
+    /// One entry per user SGPR, in order.
+    pub user_data: Vec<UserData>,
+    pub bindings: Vec<Binding>,
+    pub parameters: Vec<Parameter>,
+}
+
+/// What a program asks of the hardware: the quantities from which its register words are computed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub vgprs: u32,
+    pub agprs: u32,
+    /// Addressed SGPRs, without VCC and the other extra ones.
+    pub sgprs: u32,
+    pub uses_vcc: bool,
+    pub uses_flat_scratch: bool,
+    pub xnack: bool,
+    /// Per lane.
+    pub scratch_bytes: u32,
+    /// Per workgroup.
+    pub lds_bytes: u32,
+    pub user_sgprs: u32,
+    /// The FLOAT_MODE field.
+    pub float_mode: u8,
+    pub wgp_mode: bool,
+    /// Compute only; `[1, 1, 1]` elsewhere.
+    pub workgroup_size: [u32; 3],
+    /// Which workgroup ids arrive in SGPRs.
+    pub workgroup_ids: [bool; 3],
+    /// The SGPR with the wave's index in its workgroup arrives.
+    pub workgroup_info: bool,
+    /// The highest input VGPR that is loaded: TIDIG_COMP_CNT, VGPR_COMP_CNT or ES_VGPR_COMP_CNT.
+    pub input_vgpr_components: u32,
+    /// SPI_PS_INPUT_ENA, which SPI_PS_INPUT_ADDR equals.
+    pub ps_inputs: u32,
+    /// SPI_SHADER_COL_FORMAT.
+    pub colour_formats: u32,
+    /// SPI_SHADER_Z_FORMAT.
+    pub depth_format: u32,
+}

@@ -1,0 +1,3 @@
+//! AMD GPU targets, instructions and registers.
+
+pub mod launch;

@@ -1,0 +1,1 @@
+//! Reads SPIR-V and translates it to Wavescope's IR.

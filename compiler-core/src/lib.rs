@@ -1,0 +1,1 @@
+//! Compiles GLSL and SPIR-V to AMD machine code, with statistics and registers.

@@ -1,0 +1,1 @@
+//! Checks the compiler and the emulator against lavapipe and ACO.

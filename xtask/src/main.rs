@@ -1,0 +1,3 @@
+//! Set-up, build, test and measurement tasks.
+
+fn main() {}
