@@ -1,3 +1,7 @@
 //! AMD GPU targets, instructions and registers.
 
 pub mod launch;
+pub mod program;
+pub mod target;
+
+pub use target::{Features, Generation, Target};

@@ -1,0 +1,65 @@
+//! What a chip can do and which faults it has, and the sets of these that each architecture starts from.
+
+bitflags::bitflags! {
+    /// Abilities and faults of a chip.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Features: u128 {
+        // The machine as a whole: bits 0 to 31.
+
+        /// Runs vertex and pixel shaders, and has image instructions that go with them.
+        const GRAPHICS = 1 << 0;
+        /// Runs waves of 32 lanes as well as 64.
+        const WAVE32 = 1 << 1;
+        /// Compute units come in pairs, which a workgroup may span.
+        const WGP = 1 << 2;
+        /// Can replay a memory access after a page fault.
+        const XNACK = 1 << 3;
+        /// Has accumulation registers.
+        const AGPRS = 1 << 4;
+        /// VGPRs and AGPRs share one file, split at ACCUM_OFFSET.
+        const UNIFIED_VGPR_FILE = 1 << 5;
+        /// Tuples of VGPRs start at an even register.
+        const ALIGNED_VGPR_TUPLES = 1 << 6;
+        /// The hardware sets scratch up, so no SGPR holds the wave's offset.
+        const ARCHITECTED_SCRATCH = 1 << 7;
+        /// The three local invocation ids arrive in v0, 10 bits each.
+        const PACKED_LOCAL_IDS = 1 << 8;
+        /// Workgroup ids arrive in ttmp7 and ttmp9.
+        const IDS_IN_TTMP = 1 << 9;
+        /// Can run a vertex shader as a primitive shader.
+        const NGG = 1 << 10;
+        /// Vertex parameters go through a ring in memory, and the legacy VS stage is gone.
+        const ATTRIBUTE_RING = 1 << 11;
+        /// Every wave must declare 96 SGPRs.
+        const SGPR_INIT_BUG = 1 << 12;
+        /// A wave32 launch needs at least 16 user and system SGPRs.
+        const USER_SGPR_INIT16_BUG = 1 << 13;
+
+        // Instructions: bits 32 to 79.
+
+        /// A 32-bit fused multiply-add runs at full rate.
+        const FAST_FMA32 = 1 << 32;
+
+        // Hazards: bits 80 to 127.
+    }
+}
+
+impl Features {
+    pub(super) const GCN2: Self = Self::GRAPHICS;
+    pub(super) const GCN3: Self = Self::GCN2;
+    pub(super) const GCN5: Self = Self::GCN3.union(Self::XNACK).union(Self::FAST_FMA32);
+
+    pub(super) const CDNA1: Self = Self::GCN5.difference(Self::GRAPHICS).union(Self::AGPRS);
+    pub(super) const CDNA2: Self =
+        Self::CDNA1.union(Self::UNIFIED_VGPR_FILE).union(Self::ALIGNED_VGPR_TUPLES).union(Self::PACKED_LOCAL_IDS);
+    pub(super) const CDNA3: Self = Self::CDNA2.union(Self::ARCHITECTED_SCRATCH);
+
+    const RDNA: Self = Self::GRAPHICS.union(Self::WAVE32).union(Self::WGP).union(Self::NGG).union(Self::FAST_FMA32);
+    pub(super) const RDNA1: Self = Self::RDNA.union(Self::XNACK);
+    pub(super) const RDNA2: Self = Self::RDNA;
+    const RDNA3_AND_LATER: Self =
+        Self::RDNA.union(Self::ARCHITECTED_SCRATCH).union(Self::PACKED_LOCAL_IDS).union(Self::ATTRIBUTE_RING);
+    pub(super) const RDNA3: Self = Self::RDNA3_AND_LATER;
+    pub(super) const RDNA3_5: Self = Self::RDNA3_AND_LATER;
+    pub(super) const RDNA4: Self = Self::RDNA3_AND_LATER.union(Self::IDS_IN_TTMP);
+}
