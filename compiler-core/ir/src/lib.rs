@@ -1,1 +1,36 @@
 //! Scalar SSA with structured control flow, and its optimiser.
+//!
+//! A shader's code is one flat list of instructions, a [`Body`], in which markers open and close regions:
+//!
+//! ```text
+//! if c … else(values) … end(values) phi*       the phis take the values of the arm that ran
+//! block … end(values) phi*                     left by running off its end, or by a break
+//! loop(initial) phi* … end(next) phi*          the first phis are carried round; only a break leaves
+//! break(values)                                leaves any enclosing block or loop, however far out
+//! ```
+//!
+//! `continue`, `switch` and `return` are all breaks out of blocks. A value is used only after its definition and
+//! inside the region (or arm) that defines it, so whatever leaves a region goes through a phi. Constants are exempt:
+//! they hold everywhere.
+//!
+//! Code is only ever made by the [`Builder`], which folds, simplifies and numbers values as they arrive. Passes are
+//! [`Rebuild`]s through that same builder.
+
+mod alu;
+mod body;
+mod builder;
+mod compact;
+mod image;
+mod op;
+mod rebuild;
+mod shader;
+
+pub use alu::Alu;
+pub use body::{Body, Inst, Origin, Type, Value};
+pub use builder::{Builder, Variable};
+pub use image::{Dimension, ImageAction, ImageArgs, ImageOp, Slot};
+pub use op::{
+    Access, AccessFlags, Atomic, Barrier, BuiltIn, Effect, Launch, Op, Output, SamplePoint, Scan, Space, Subgroup,
+};
+pub use rebuild::{Pass, Rebuild};
+pub use shader::{Shader, SourcePosition};

@@ -1,5 +1,8 @@
 //! Shader stages, source positions and diagnostics: the vocabulary that every part of the compiler shares.
 
+mod interface;
+
+pub use interface::{Binding, DescriptorKind, Varying};
 use serde::{Deserialize, Serialize};
 
 /// A stage of the Vulkan pipeline.

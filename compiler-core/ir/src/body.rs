@@ -1,0 +1,168 @@
+//! The flat list of instructions.
+
+use std::ops::Index;
+
+use crate::{Alu, Op};
+
+/// An instruction, and the value that it gives: its index in the [`Body`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub u32);
+
+impl Value {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn next(self) -> Value {
+        Value(self.0 + 1)
+    }
+}
+
+/// Values are bits: whether they are floats or integers is up to the operation. Integers of 8 and 16 bits live in
+/// 32, so 16 bits are always a half float.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Void,
+    Bool,
+    B16,
+    B32,
+    B64,
+    /// A descriptor, or what an image operation gives. Never goes through a phi or a select.
+    Tuple,
+}
+
+/// The source position that caused an instruction: an index into `Shader::positions`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin(pub u32);
+
+impl Origin {
+    pub const NONE: Origin = Origin(u32::MAX);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub ty: Type,
+    /// The source asked for this very operation: no rewrite may change its result for any input.
+    pub exact: bool,
+    pub origin: Origin,
+    first_arg: u32,
+    arg_count: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    insts: Vec<Inst>,
+    args: Vec<Value>,
+}
+
+impl Body {
+    pub(crate) fn with_capacity(insts: usize) -> Self {
+        Body { insts: Vec::with_capacity(insts), args: Vec::with_capacity(2 * insts) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.insts.is_empty()
+    }
+
+    /// The value that the next instruction would be.
+    pub fn end(&self) -> Value {
+        Value(self.insts.len() as u32)
+    }
+
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
+        (0..self.end().0).map(Value)
+    }
+
+    pub fn args(&self, value: Value) -> &[Value] {
+        let inst = &self[value];
+        &self.args[inst.first_arg as usize..][..inst.arg_count as usize]
+    }
+
+    pub fn constant(&self, value: Value) -> Option<u64> {
+        match self[value].op {
+            Op::Const(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// The arguments of `value`, if it is this operation.
+    pub fn matches<const N: usize>(&self, value: Value, alu: Alu) -> Option<[Value; N]> {
+        matches!(self[value].op, Op::Alu(found) if found == alu).then(|| self.args(value).try_into().ok())?
+    }
+
+    /// The phis that follow a `Loop` or `End` marker.
+    pub fn phis(&self, marker: Value) -> impl Iterator<Item = Value> + '_ {
+        (marker.0 + 1..self.end().0).map(Value).take_while(|&value| matches!(self[value].op, Op::Phi { .. }))
+    }
+
+    /// The `End` of the region that this marker opens or divides.
+    pub fn region_end(&self, marker: Value) -> Value {
+        match self[marker].op {
+            Op::If { otherwise } => self.region_end(otherwise),
+            Op::Else { end, .. } | Op::Block { end } | Op::Loop { end } => end,
+            op => unreachable!("{op:?} opens no region"),
+        }
+    }
+
+    /// If `value` is an edge, the marker whose phis take its arguments.
+    pub fn edge_destination(&self, value: Value) -> Option<Value> {
+        match self[value].op {
+            Op::Loop { .. } => Some(value),
+            Op::Else { end, reached: true } => Some(end),
+            Op::End { begin, reached: true } if matches!(self[begin].op, Op::Loop { .. }) => Some(begin),
+            Op::End { reached: true, .. } => Some(value),
+            Op::Break { target } => Some(self.region_end(target)),
+            _ => None,
+        }
+    }
+
+    /// Whether `value` still holds after the region that began at `begin`.
+    pub(crate) fn outlives(&self, value: Value, begin: Value) -> bool {
+        match self[value].op {
+            Op::Const(_) => true,
+            Op::Phi { after } => after < begin,
+            _ => value < begin,
+        }
+    }
+
+    /// How often each value is an argument.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.len()];
+        for &arg in self.values().flat_map(|value| self.args(value)) {
+            counts[arg.index()] += 1;
+        }
+        counts
+    }
+
+    pub(crate) fn push(&mut self, op: Op, ty: Type, exact: bool, origin: Origin, args: &[Value]) -> Value {
+        let value = self.end();
+        let (first_arg, arg_count) = (self.args.len() as u32, args.len() as u32);
+        self.insts.push(Inst { op, ty, exact, origin, first_arg, arg_count });
+        self.args.extend_from_slice(args);
+        value
+    }
+
+    pub(crate) fn set_op(&mut self, value: Value, op: Op) {
+        self.insts[value.index()].op = op;
+    }
+
+    pub(crate) fn set_args(&mut self, value: Value, args: impl IntoIterator<Item = Value>) {
+        let first = self.args.len();
+        self.args.extend(args);
+        let inst = &mut self.insts[value.index()];
+        (inst.first_arg, inst.arg_count) = (first as u32, (self.args.len() - first) as u32);
+    }
+}
+
+impl Index<Value> for Body {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value.index()]
+    }
+}

@@ -1,0 +1,159 @@
+//! The one way to make code. Constants are folded, rules applied and equal values shared before an instruction is
+//! added, so what a later pass would delete is never made.
+
+mod regions;
+mod variables;
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use self::regions::Region;
+pub use self::variables::Variable;
+use self::variables::Variables;
+use crate::{Alu, Body, Effect, ImageArgs, ImageOp, Op, Origin, Slot, Type, Value, compact};
+
+pub struct Builder {
+    body: Body,
+    /// Given to each new instruction.
+    pub origin: Origin,
+    /// Given to each new instruction: see [`Inst::exact`](crate::Inst::exact).
+    pub exact: bool,
+    /// The pure instructions, each with the scope that holds it. An entry lapses when its scope closes.
+    numbered: HashTable<(Value, u32)>,
+    scope_is_open: Vec<bool>,
+    scope: u32,
+    regions: Vec<Region>,
+    variables: Variables,
+    reachable: bool,
+}
+
+impl Builder {
+    /// `capacity` is a guess at the number of instructions.
+    pub fn new(capacity: usize) -> Self {
+        Builder {
+            body: Body::with_capacity(capacity),
+            origin: Origin::NONE,
+            exact: false,
+            numbered: HashTable::with_capacity(capacity),
+            scope_is_open: vec![true],
+            scope: 0,
+            regions: Vec::new(),
+            variables: Variables::default(),
+            reachable: true,
+        }
+    }
+
+    /// The code so far. Until [`finish`](Self::finish), a loop's phis lie where they were first needed.
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    /// The finished code, without whatever has no effect.
+    pub fn finish(self) -> Body {
+        debug_assert!(self.regions.is_empty(), "a region is still open");
+        compact::compact(&self.body)
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.body[value].ty
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.number(Op::Const(bits), ty, &[])
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        self.constant(Type::Bool, value.into())
+    }
+
+    pub fn u32(&mut self, value: u32) -> Value {
+        self.constant(Type::B32, value.into())
+    }
+
+    /// The float of this width that is nearest to `value`.
+    pub fn float(&mut self, ty: Type, value: f64) -> Value {
+        let bits = match ty {
+            Type::B16 => half::f16::from_f64(value).to_bits().into(),
+            Type::B32 => (value as f32).to_bits().into(),
+            _ => value.to_bits(),
+        };
+        self.constant(ty, bits)
+    }
+
+    /// Any operation but a conversion.
+    pub fn alu<const N: usize>(&mut self, alu: Alu, args: [Value; N]) -> Value {
+        use Alu::*;
+        debug_assert!(N == alu.arity() && !matches!(alu, FToF | FToI | FToU | IToF | UToF), "{alu:?}");
+        let ty = match alu {
+            FEq | FLessOrGreater | FLt | FLe | IEq | ILt | ULt => Type::Bool,
+            FrexpExponent | BitCount | FindLowestOne | LeadingZeros | LeadingSigns | Low32 | High32 | HalfToBits => {
+                Type::B32
+            }
+            Pack64 => Type::B64,
+            BitsToHalf => Type::B16,
+            Select => self.ty(args[N - 1]),
+            _ => self.ty(args[0]),
+        };
+        self.emit(Op::Alu(alu), ty, &args)
+    }
+
+    /// A two-argument operation whose second argument is a 32-bit constant.
+    pub fn alu_with(&mut self, alu: Alu, value: Value, constant: u32) -> Value {
+        let constant = self.u32(constant);
+        self.alu(alu, [value, constant])
+    }
+
+    pub fn convert(&mut self, alu: Alu, to: Type, value: Value) -> Value {
+        self.emit(Op::Alu(alu), to, &[value])
+    }
+
+    pub fn extract(&mut self, tuple: Value, component: u8) -> Value {
+        match self.body[tuple].op {
+            Op::Tuple => self.body.args(tuple)[usize::from(component)],
+            _ => self.emit(Op::Extract(component), Type::B32, &[tuple]),
+        }
+    }
+
+    pub fn image(&mut self, op: ImageOp, ty: Type, args: &ImageArgs) -> Value {
+        self.emit(Op::Image(ImageOp { slots: args.slots(), ..op }), ty, &args.range(Slot::Image, Slot::MinLod))
+    }
+
+    /// Any instruction but a region marker. The result may be an older value, or a simpler instruction.
+    pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        debug_assert!(self.reachable, "{op:?} in unreachable code");
+        match op.effect() {
+            Effect::Pure => self.number(op, ty, args),
+            _ => self.push(op, ty, args),
+        }
+    }
+
+    fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        self.body.push(op, ty, self.exact, self.origin, args)
+    }
+
+    /// Finds an equal instruction that is still in scope, or adds this one.
+    fn number(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        let Self { body, numbered, .. } = self;
+        let exact = self.exact && matches!(op, Op::Alu(_));
+        let scope = if matches!(op, Op::Const(_)) { 0 } else { self.scope };
+        let hash_of = |op: Op, args: &[Value]| FxBuildHasher.hash_one((op, args));
+        let hash = hash_of(op, args);
+        let is_equal = |&(old, _): &(Value, u32)| {
+            body[old].op == op && body[old].ty == ty && body[old].exact == exact && body.args(old) == args
+        };
+        match numbered.find_mut(hash, is_equal) {
+            Some(&mut (old, scope)) if self.scope_is_open[scope as usize] => old,
+            Some(lapsed) => {
+                *lapsed = (body.push(op, ty, exact, self.origin, args), scope);
+                lapsed.0
+            }
+            None => {
+                let value = body.push(op, ty, exact, self.origin, args);
+                numbered.insert_unique(hash, (value, scope), |&(old, _)| hash_of(body[old].op, body.args(old)));
+                value
+            }
+        }
+    }
+}

@@ -1,0 +1,343 @@
+//! What an instruction does. Each variant's comment lists its arguments in brackets.
+
+use bitflags::bitflags;
+use wavescope_source::Varying;
+
+use crate::{Alu, ImageAction, ImageOp, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// The bits, extended with zeros. True is 1.
+    Const(u64),
+    Alu(Alu),
+    /// `[tuple]`
+    Extract(u8),
+    /// `[dwords…]`
+    Tuple,
+
+    /// `[condition]`
+    If {
+        otherwise: Value,
+    },
+    /// `[results of the first arm…]`; `reached` is false, and there are no arguments, if that arm never gets here.
+    Else {
+        end: Value,
+        reached: bool,
+    },
+    Block {
+        end: Value,
+    },
+    /// `[initial values…]`
+    Loop {
+        end: Value,
+    },
+    /// `[results, or a loop's next values…]`
+    End {
+        begin: Value,
+        reached: bool,
+    },
+    /// `[results of the target…]`. Always the last instruction of its region or arm.
+    Break {
+        target: Value,
+    },
+    /// The n-th phi after the `Loop` or `End` marker `after` takes the n-th argument of each edge that leads there.
+    Phi {
+        after: Value,
+    },
+
+    BuiltIn(BuiltIn),
+    /// 32 bits of a vertex attribute.
+    Attribute {
+        location: u8,
+        component: u8,
+    },
+    /// `[i, j]`: a fragment input at those barycentric coordinates.
+    Interpolate {
+        varying: Varying,
+        component: u8,
+    },
+    /// A fragment input as the primitive's given vertex wrote it; flat inputs are those of vertex 0.
+    VertexValue {
+        varying: Varying,
+        component: u8,
+        vertex: u8,
+    },
+    /// `[32 bits]`. Outputs stand outside every region, at the end, each component once.
+    Output {
+        output: Output,
+        component: u8,
+    },
+
+    /// `[array index]`: a tuple. `binding` indexes `Shader::bindings`; `sampler` picks that half of a combined one.
+    Descriptor {
+        binding: u16,
+        sampler: bool,
+        non_uniform: bool,
+    },
+    /// `[descriptor]`: a buffer's size in bytes.
+    BufferSize,
+    /// `[base, offset]`: 32 bits, extended with zeros.
+    Load(Access),
+    /// `[base, offset, 32 bits]`
+    Store(Access),
+    /// `[base, offset, value]`, and the comparand last for a compare-and-swap: the old value.
+    Atomic(Atomic, Access),
+    /// See [`ImageArgs`](crate::ImageArgs).
+    Image(ImageOp),
+    Barrier(Barrier),
+
+    /// `[float]`
+    Derivative {
+        vertical: bool,
+        fine: bool,
+    },
+    /// `[condition]`: those lanes stop for good. The code goes on, so this ends no region.
+    Discard,
+    /// `[condition]`: those lanes go on as helpers.
+    Demote,
+    IsHelper,
+    Subgroup(Subgroup),
+
+    /// Only in code that the back end has lowered.
+    Launch(Launch),
+}
+
+/// Values that the pipeline supplies, 32 bits each unless said otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BuiltIn {
+    VertexIndex,
+    InstanceIndex,
+    BaseVertex,
+    BaseInstance,
+    DrawIndex,
+    ViewIndex,
+    FragCoord(u8),
+    /// A boolean.
+    FrontFacing,
+    SampleId,
+    SampleMask,
+    /// The position within the pixel of sample `[index]`, along this axis.
+    SamplePosition(u8),
+    Layer,
+    ShadingRate,
+    /// The weight of vertex 1 (`i`, component 0) or vertex 2 (`j`, component 1).
+    Barycentric {
+        perspective: bool,
+        at: SamplePoint,
+        component: u8,
+    },
+    LocalInvocationId(u8),
+    WorkgroupId(u8),
+    WorkgroupCount(u8),
+    SubgroupId,
+    SubgroupSize,
+    SubgroupInvocation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SamplePoint {
+    Sample,
+    Centre,
+    Centroid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Output {
+    Position,
+    PointSize,
+    Layer,
+    ViewportIndex,
+    /// Clip distances, then cull distances: 0 is the first four, 1 the rest.
+    Distances(u8),
+    /// A varying, or a colour target.
+    Location(u8),
+    Depth,
+    Stencil,
+    SampleMask,
+}
+
+/// Where memory lies, and so what the `base` argument is. Where there is none, it is the constant 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    /// The base is a descriptor.
+    Buffer,
+    /// The base is a 64-bit address; the offset is unsigned.
+    Global,
+    Shared,
+    PushConstant,
+    /// One of `Shader::locals`. The optimiser leaves none of these.
+    Local(u16),
+    /// Each lane's own `Shader::scratch_bytes`.
+    Scratch,
+    /// `Shader::constant_data`.
+    ConstantData,
+    /// A vertex buffer: the base is a descriptor, and the offset is the index of the element. Made by the back end.
+    Vertex,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct AccessFlags: u8 {
+        /// Nothing writes this memory while the shader runs, so a load is a pure function of its address.
+        const READ_ONLY = 1;
+        /// Other waves must see it, or be seen: it bypasses the caches that they do not share.
+        const COHERENT = 2;
+        /// Never merged, moved or removed.
+        const VOLATILE = 4;
+    }
+}
+
+/// The address is `base + offset argument + self.offset`, and is a multiple of `bytes`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub space: Space,
+    /// 1, 2 or 4; an atomic may have 8.
+    pub bytes: u8,
+    pub flags: AccessFlags,
+    /// Adding this to the offset argument never wraps round.
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Atomic {
+    Add,
+    Sub,
+    IMin,
+    IMax,
+    UMin,
+    UMax,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    CompareExchange,
+    FAdd,
+    FMin,
+    FMax,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Barrier: u8 {
+        /// Waits for the whole workgroup.
+        const EXECUTION = 1;
+        /// Orders accesses to shared memory.
+        const SHARED = 2;
+        /// Orders accesses to buffers and images.
+        const MEMORY = 4;
+        /// The order holds for the device, not just the workgroup.
+        const DEVICE = 8;
+    }
+}
+
+/// Operations across the active lanes. Values have 32 bits unless said otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subgroup {
+    /// `[boolean]`: 64 bits, one per lane.
+    Ballot,
+    /// `[64 bits]`: how many of them are set below this lane's.
+    CountBelow,
+    /// `[value]`
+    ReadFirst,
+    /// `[value, lane]`, the lane being the same for all.
+    ReadLane,
+    /// `[value, lane]`
+    Shuffle,
+    /// `[value]`: two bits for each lane of a quad name the lane that it reads.
+    QuadPermute(u8),
+    /// `[value of any width]`, combined by an associative operation.
+    Scan(Alu, Scan),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scan {
+    Reduce,
+    /// A reduction within each run of this many lanes, a power of two.
+    Clustered(u8),
+    Inclusive,
+    Exclusive,
+}
+
+/// The hardware's own stage plumbing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Launch {
+    /// What this scalar register holds when the wave starts.
+    Sgpr(u8),
+    Vgpr(u8),
+    /// `[32-bit pointer]`: the 64-bit address of one of the driver's tables.
+    Table,
+    /// The 64-bit address of `Shader::constant_data`.
+    ConstantData,
+    /// `[count]`: true in the lanes below bits 6:0 of a uniform count.
+    LanesBelow,
+    /// `[a value per bit of the mask…]`
+    Export {
+        target: u8,
+        mask: u8,
+        done: bool,
+    },
+    /// `[payload]`: asks for room for an NGG group's vertices and primitives.
+    AllocateOutputs,
+    /// `[descriptor, vertex index, wave's offset, four values]`: one parameter into the attribute ring.
+    StoreAttribute {
+        parameter: u8,
+    },
+}
+
+/// How far an instruction is from being a function of its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Equal instructions give equal results, so an earlier one can stand in for a later.
+    Pure,
+    /// The result depends on memory or on which lanes are active. Removed when unused, but never moved.
+    Reads,
+    Writes,
+    /// A region marker or a phi.
+    Control,
+}
+
+impl Op {
+    pub fn effect(self) -> Effect {
+        let of_load = |flags: AccessFlags| match flags {
+            _ if flags.contains(AccessFlags::VOLATILE) => Effect::Writes,
+            _ if flags.contains(AccessFlags::READ_ONLY) => Effect::Pure,
+            _ => Effect::Reads,
+        };
+        match self {
+            Op::If { .. }
+            | Op::Else { .. }
+            | Op::Block { .. }
+            | Op::Loop { .. }
+            | Op::End { .. }
+            | Op::Break { .. }
+            | Op::Phi { .. } => Effect::Control,
+            Op::Load(access) => of_load(access.flags),
+            Op::Image(image) => match image.action {
+                ImageAction::Store | ImageAction::Atomic(_) => Effect::Writes,
+                ImageAction::Load => of_load(image.flags),
+                _ => Effect::Pure,
+            },
+            Op::Subgroup(Subgroup::CountBelow) => Effect::Pure,
+            Op::IsHelper | Op::Subgroup(_) => Effect::Reads,
+            Op::Output { .. }
+            | Op::Store(_)
+            | Op::Atomic(..)
+            | Op::Barrier(_)
+            | Op::Discard
+            | Op::Demote
+            | Op::Launch(Launch::Export { .. } | Launch::AllocateOutputs | Launch::StoreAttribute { .. }) => {
+                Effect::Writes
+            }
+            _ => Effect::Pure,
+        }
+    }
+
+    /// Whether it reads the other lanes of its quad, which must then be running, if only as helpers.
+    pub fn needs_whole_quads(self) -> bool {
+        match self {
+            Op::Derivative { .. } | Op::Subgroup(Subgroup::QuadPermute(_)) => true,
+            Op::Image(image) => image.has_implicit_derivatives(),
+            _ => false,
+        }
+    }
+}
