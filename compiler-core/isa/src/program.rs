@@ -1,6 +1,7 @@
 //! Machine code with its launch state: all that analysis and the emulator get.
 
-use crate::launch::{HardwareStage, Layout};
+use crate::launch::{HardwareStage, Layout, Usage};
+use crate::register::{Register, launch_words};
 use crate::target::Target;
 
 /// The value of one hardware register, named as in AMD's headers.
@@ -23,11 +24,47 @@ pub struct Program {
 }
 
 impl Program {
+    /// The program with the register words that `usage` calls for.
+    #[must_use]
+    pub fn with_registers(self, usage: &Usage) -> Self {
+        Program { registers: launch_words(&self, usage), ..self }
+    }
+
     pub fn code(&self) -> &[u32] {
         &self.words[..self.code_words]
     }
 
     pub fn register(&self, name: &str) -> Option<u32> {
         self.registers.iter().find(|register| register.name == name).map(|register| register.value)
+    }
+
+    /// The value of a field, if the program sets the register and the target has the field.
+    pub fn field(&self, register: &str, field: &str) -> Option<u32> {
+        Some(Register::find(register)?.field(self.target, field)?.read(self.register(register)?))
+    }
+}
+
+impl HardwareStage {
+    pub fn name(self) -> &'static str {
+        self.names()[0]
+    }
+
+    /// The name of the stage's PGM_RSRC1 register.
+    pub fn rsrc1(self) -> &'static str {
+        self.names()[1]
+    }
+
+    /// The name of the stage's PGM_RSRC2 register.
+    pub fn rsrc2(self) -> &'static str {
+        self.names()[2]
+    }
+
+    fn names(self) -> [&'static str; 3] {
+        match self {
+            Self::Vs => ["vs", "SPI_SHADER_PGM_RSRC1_VS", "SPI_SHADER_PGM_RSRC2_VS"],
+            Self::Gs => ["gs", "SPI_SHADER_PGM_RSRC1_GS", "SPI_SHADER_PGM_RSRC2_GS"],
+            Self::Ps => ["ps", "SPI_SHADER_PGM_RSRC1_PS", "SPI_SHADER_PGM_RSRC2_PS"],
+            Self::Cs => ["cs", "COMPUTE_PGM_RSRC1", "COMPUTE_PGM_RSRC2"],
+        }
     }
 }

@@ -1,0 +1,150 @@
+//! Computes the register words that launch a program from what the program uses.
+
+use super::Register;
+use crate::launch::{HardwareStage, Usage};
+use crate::program::{Program, RegisterWord};
+use crate::{Features, Generation, Target};
+
+/// The unit of the LDS_SIZE fields, in bytes.
+pub(super) const LDS_UNIT: u32 = 512;
+/// The unit of INST_PREF_SIZE, in bytes.
+pub(super) const PREFETCH_UNIT: u32 = 128;
+/// The unit of SGPRS.
+pub(super) const SGPR_UNIT: u32 = 8;
+/// The unit of ACCUM_OFFSET.
+pub(super) const ACCUM_OFFSET_UNIT: u32 = 4;
+
+/// The unit of EXTRA_LDS_SIZE, in bytes.
+pub(super) fn pixel_lds_unit(target: &Target) -> u32 {
+    if target.generation >= Generation::Gfx11 { 1024 } else { LDS_UNIT }
+}
+
+pub(crate) fn launch_words(program: &Program, usage: &Usage) -> Vec<RegisterWord> {
+    let mut words = Words { program, usage, list: Vec::with_capacity(8) };
+    words.rsrc1();
+    words.rsrc2();
+    match program.stage {
+        HardwareStage::Cs => words.compute(),
+        HardwareStage::Ps => words.pixel(),
+        HardwareStage::Vs | HardwareStage::Gs => words.vertex(),
+    }
+    words.scratch();
+    words.list
+}
+
+/// How fields count an allocation: in units, less one.
+fn blocks(count: u32, unit: u32) -> u32 {
+    count.max(1).div_ceil(unit) - 1
+}
+
+struct Words<'a> {
+    program: &'a Program,
+    usage: &'a Usage,
+    list: Vec<RegisterWord>,
+}
+
+impl Words<'_> {
+    /// Adds a register if the target has it. Fields that it lacks there are left out, and a value too large for its
+    /// field becomes the largest that fits.
+    fn add(&mut self, name: &'static str, values: &[(&str, u32)]) {
+        let target = self.program.target;
+        let Some(register) = Register::find(name).filter(|register| register.offset(target).is_some()) else { return };
+        let mut value = 0;
+        for field in register.fields(target) {
+            if let Some(&(_, wanted)) = values.iter().find(|(name, _)| *name == field.name) {
+                value |= wanted.min(field.max()) << field.low;
+            }
+        }
+        self.list.push(RegisterWord { name, value });
+    }
+
+    fn rsrc1(&mut self) {
+        let (&Program { target, stage, wave_size, .. }, usage) = (self.program, self.usage);
+        let sgprs = if target.sgprs_per_simd == 0 { 0 } else { blocks(usage.total_sgprs(target), SGPR_UNIT) };
+        let fields = [
+            ("VGPRS", blocks(usage.total_vgprs(target), target.vgpr_encoding_granule(wave_size))),
+            ("SGPRS", sgprs),
+            ("FLOAT_MODE", usage.float_mode.into()),
+            ("DX10_CLAMP", 1),
+            ("VGPR_COMP_CNT", usage.input_vgpr_components),
+            ("WGP_MODE", usage.wgp_mode.into()),
+            ("MEM_ORDERED", 1),
+        ];
+        self.add(stage.rsrc1(), &fields);
+    }
+
+    fn rsrc2(&mut self) {
+        let usage = self.usage;
+        let [x, y, z] = usage.workgroup_ids.map(u32::from);
+        let fields = [
+            ("SCRATCH_EN", (usage.scratch_bytes > 0).into()),
+            ("USER_SGPR", usage.user_sgprs % 32),
+            ("USER_SGPR_MSB", usage.user_sgprs / 32),
+            ("TGID_X_EN", x),
+            ("TGID_Y_EN", y),
+            ("TGID_Z_EN", z),
+            ("TG_SIZE_EN", usage.workgroup_info.into()),
+            ("TIDIG_COMP_CNT", usage.input_vgpr_components),
+            ("ES_VGPR_COMP_CNT", usage.input_vgpr_components),
+            ("LDS_SIZE", usage.lds_bytes.div_ceil(LDS_UNIT)),
+            ("EXTRA_LDS_SIZE", usage.lds_bytes.div_ceil(pixel_lds_unit(self.program.target))),
+        ];
+        self.add(self.program.stage.rsrc2(), &fields);
+    }
+
+    fn compute(&mut self) {
+        let prefetch = (self.program.code_words as u32 * 4).div_ceil(PREFETCH_UNIT);
+        let accum_offset = blocks(self.usage.vgprs, ACCUM_OFFSET_UNIT);
+        self.add("COMPUTE_PGM_RSRC3", &[("ACCUM_OFFSET", accum_offset), ("INST_PREF_SIZE", prefetch)]);
+        let names = ["COMPUTE_NUM_THREAD_X", "COMPUTE_NUM_THREAD_Y", "COMPUTE_NUM_THREAD_Z"];
+        for (name, threads) in names.into_iter().zip(self.usage.workgroup_size) {
+            self.add(name, &[("NUM_THREAD_FULL", threads)]);
+        }
+    }
+
+    fn pixel(&mut self) {
+        let usage = self.usage;
+        self.list.extend([
+            RegisterWord { name: "SPI_PS_INPUT_ENA", value: usage.ps_inputs },
+            RegisterWord { name: "SPI_PS_INPUT_ADDR", value: usage.ps_inputs },
+            RegisterWord { name: "SPI_SHADER_COL_FORMAT", value: usage.colour_formats },
+            RegisterWord { name: "SPI_SHADER_Z_FORMAT", value: usage.depth_format },
+        ]);
+        self.add("SPI_PS_IN_CONTROL", &[("NUM_INTERP", self.parameters()), ("PS_W32_EN", self.wave32())]);
+    }
+
+    fn vertex(&mut self) {
+        let parameters = self.parameters();
+        let exports = [("VS_EXPORT_COUNT", blocks(parameters, 1)), ("NO_PC_EXPORT", (parameters == 0).into())];
+        self.add("SPI_VS_OUT_CONFIG", &exports);
+        if self.program.stage == HardwareStage::Gs {
+            const ES_IS_VERTEX_SHADER: u32 = 2;
+            let fields = [
+                ("ES_EN", ES_IS_VERTEX_SHADER),
+                ("PRIMGEN_EN", 1),
+                ("PRIMGEN_PASSTHRU_EN", 1),
+                ("GS_W32_EN", self.wave32()),
+            ];
+            self.add("VGT_SHADER_STAGES_EN", &fields);
+        } else if self.program.target.has(Features::WAVE32) {
+            self.add("VGT_SHADER_STAGES_EN", &[("VS_W32_EN", self.wave32())]);
+        }
+    }
+
+    /// WAVES stays 0: how many waves get scratch is the driver's choice.
+    fn scratch(&mut self) {
+        let &Program { target, stage, wave_size, .. } = self.program;
+        if self.usage.scratch_bytes > 0 {
+            let name = if stage == HardwareStage::Cs { "COMPUTE_TMPRING_SIZE" } else { "SPI_TMPRING_SIZE" };
+            self.add(name, &[("WAVESIZE", self.usage.scratch_blocks(target, wave_size))]);
+        }
+    }
+
+    fn parameters(&self) -> u32 {
+        self.program.layout.parameters.len() as u32
+    }
+
+    fn wave32(&self) -> u32 {
+        (self.program.wave_size == 32).into()
+    }
+}
