@@ -1,1 +1,20 @@
 //! Compiles GLSL and SPIR-V to AMD machine code, with statistics and registers.
+//!
+//! [`compile`] does the work and [`Compilation::report`] prints it, so that a caller can time the first alone. The
+//! crate does no I/O and reads no clock.
+
+mod compile;
+pub mod devices;
+pub mod input;
+pub mod registers;
+mod report;
+mod request;
+mod suggest;
+
+pub use compile::{Compilation, compile, compile_with_includes};
+pub use report::{CodeLine, Quantity, Report, ShaderReport, Unit};
+pub use request::{Denormals, File, Options, Request};
+pub use wavescope_analysis::{StatisticRow, Statistics};
+pub use wavescope_isa::Target;
+pub use wavescope_isa::occupancy::{Limit, Occupancy};
+pub use wavescope_source::{Diagnostic, Severity, Stage};

@@ -1,1 +1,5 @@
 //! Statistics of AMD machine code.
+
+mod statistics;
+
+pub use statistics::{StatisticRow, Statistics};

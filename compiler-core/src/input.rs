@@ -1,0 +1,118 @@
+//! Tells what a file holds from its bytes, and a GLSL file's stage from its name.
+
+use std::borrow::Cow;
+
+use wavescope_source::Stage;
+
+const SPIRV_MAGIC: u32 = 0x0723_0203;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Content<'a> {
+    Glsl(Cow<'a, str>),
+    /// A listing of machine code.
+    Assembly(Cow<'a, str>),
+    Spirv,
+    Elf,
+}
+
+pub fn identify(bytes: &[u8]) -> Content<'_> {
+    if bytes.starts_with(&SPIRV_MAGIC.to_le_bytes()) || bytes.starts_with(&SPIRV_MAGIC.to_be_bytes()) {
+        Content::Spirv
+    } else if bytes.starts_with(b"\x7fELF") {
+        Content::Elf
+    } else {
+        let text = decode_text(bytes);
+        if is_assembly(&text) { Content::Assembly(text) } else { Content::Glsl(text) }
+    }
+}
+
+/// UTF-8, or UTF-16 where a byte order mark says so.
+pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The stage that a name such as `a.frag` or `a.frag.glsl` gives.
+pub fn stage_from_name(name: &str) -> Option<Stage> {
+    endings(name).find_map(|ending| Stage::ALL.into_iter().find(|stage| ending.eq_ignore_ascii_case(stage.extension())))
+}
+
+/// What a file's name says that it holds, if that is something we cannot compile.
+pub(crate) fn unsupported_kind(name: &str) -> Option<&'static str> {
+    endings(name).take(2).find_map(|ending| {
+        Some(match ending.to_ascii_lowercase().as_str() {
+            "tesc" | "tese" => "tessellation shaders",
+            "geom" => "geometry shaders",
+            "task" | "mesh" => "task and mesh shaders",
+            "rgen" | "rint" | "rahit" | "rchit" | "rmiss" | "rcall" => "ray tracing shaders",
+            "spvas" | "spvasm" => "SPIR-V assembly files",
+            "pipe" => "pipeline files",
+            "hlsl" | "slang" | "wgsl" | "metal" => "shading languages other than GLSL",
+            _ => return None,
+        })
+    })
+}
+
+/// The parts of a file name that follow a dot, last first.
+fn endings(path: &str) -> impl Iterator<Item = &str> {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    name.split_once('.').into_iter().flat_map(|(_, endings)| endings.rsplit('.'))
+}
+
+/// The words of a SPIR-V binary of either byte order, or nothing if its length is no multiple of four.
+pub(crate) fn spirv_words(bytes: &[u8]) -> Option<Vec<u32>> {
+    let (words, []) = bytes.as_chunks() else { return None };
+    Some(if bytes.starts_with(&SPIRV_MAGIC.to_be_bytes()) {
+        words.iter().map(|&word| u32::from_be_bytes(word)).collect()
+    } else {
+        words.iter().map(|&word| u32::from_le_bytes(word)).collect()
+    })
+}
+
+/// Whether a line that only a listing would have comes before any that only GLSL would have.
+fn is_assembly(text: &str) -> bool {
+    for line in text.lines() {
+        let mut words = line.split_whitespace();
+        match words.next() {
+            Some("#version" | "#extension" | "void" | "layout" | "uniform" | "precision") => return false,
+            Some(first) if is_mnemonic(first) && words.next().is_none_or(|operand| !operand.ends_with('=')) => {
+                return true;
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+fn is_mnemonic(word: &str) -> bool {
+    const PREFIXES: [&str; 9] = ["s_", "v_", "ds_", "buffer_", "tbuffer_", "image_", "flat_", "global_", "scratch_"];
+    PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+        && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_the_same_however_it_was_saved() {
+        let utf16: Vec<u8> = "\u{feff}void main() {}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [&b"void main() {}"[..], b"\xef\xbb\xbfvoid main() {}", &utf16] {
+            assert_eq!(identify(bytes), Content::Glsl("void main() {}".into()));
+        }
+    }
+
+    #[test]
+    fn listings_are_told_from_glsl_with_similar_names() {
+        assert!(is_assembly("; a comment\nmain:\n\ts_endpgm\n"));
+        assert!(is_assembly("BB0:\n\tv_mov_b32_e32 v0, 0 ; 7e000280"));
+        assert!(!is_assembly("float f()\n{\n  v_uv += 1.0;\n  s_total = 2;\n}"));
+        assert!(!is_assembly("#version 450\nout vec2\nv_uv\n;"));
+    }
+
+    #[test]
+    fn the_stage_comes_from_any_ending_of_the_name() {
+        assert_eq!(stage_from_name("dir.vert/a.FRAG.glsl"), Some(Stage::Fragment));
+        assert_eq!(stage_from_name("dir.vert/comp"), None);
+        assert_eq!(unsupported_kind("a.geom.glsl"), Some("geometry shaders"));
+    }
+}

@@ -1,0 +1,92 @@
+//! The result of a compile as plain data. Serialised, it is the command's JSON.
+
+use serde::{Deserialize, Serialize};
+use wavescope_analysis::Statistics;
+use wavescope_isa::occupancy::Occupancy;
+use wavescope_source::{Diagnostic, Severity, Stage};
+
+use crate::registers::DecodedRegister;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Report {
+    pub files: Vec<String>,
+    /// The target's LLVM name.
+    pub target: String,
+    /// The time from input bytes to statistics, registers and machine words, as the caller measured it.
+    pub compile_us: u32,
+    pub diagnostics: Vec<Diagnostic>,
+    /// What the input left open and how it was settled.
+    pub assumptions: Vec<String>,
+    /// Empty when there is an error.
+    pub shaders: Vec<ShaderReport>,
+}
+
+impl Report {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+}
+
+/// The program of one hardware stage.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ShaderReport {
+    /// The file, or for a code object the symbol.
+    pub name: String,
+    /// Empty for machine code that does not say where it came from.
+    pub stages: Vec<Stage>,
+    /// `vs`, `gs`, `ps` or `cs`.
+    pub hardware_stage: String,
+    pub wave_size: u32,
+    pub wave_size_reason: String,
+    pub statistics: Statistics,
+    /// Absent when the input does not give the workgroup's size and LDS.
+    pub occupancy: Option<Occupancy>,
+    /// The quantities that LLVM keeps for a program, from which its register words follow.
+    pub program_info: Vec<Quantity>,
+    pub registers: Vec<DecodedRegister>,
+    /// The `text` of these lines, joined, assembles to their `words`.
+    pub code: Vec<CodeLine>,
+    /// The words that follow the code, in hexadecimal: padding and constant data.
+    pub data: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Quantity {
+    pub name: String,
+    pub value: u32,
+    pub meaning: String,
+}
+
+/// An instruction, or the label of a branch target. A label has no words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CodeLine {
+    /// In bytes from the start of the code.
+    pub offset: u32,
+    /// Eight hexadecimal digits each.
+    pub words: Vec<String>,
+    /// In LLVM's assembler syntax.
+    pub text: String,
+    /// The source line that caused the instruction, if one did.
+    pub line: Option<u32>,
+    /// That line's file, if it is not the shader's own.
+    pub file: Option<String>,
+    pub unit: Unit,
+}
+
+/// What kind of work a line of the listing does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unit {
+    Valu,
+    Salu,
+    Vmem,
+    Smem,
+    Lds,
+    Export,
+    Branch,
+    /// Waits, no-ops and scheduling hints.
+    Wait,
+    /// Barriers, messages, the end of the program and the like.
+    Control,
+    Label,
+}
