@@ -17,19 +17,19 @@ pub(super) static CHIPS: &[Target] = &[
     GCN4.chip("gfx803", 0x2A, &["Polaris10", "Polaris11", "Polaris12", "Polaris22", "VegaM"], &["Radeon RX 480", "Radeon RX 580", "Radeon RX 460", "Radeon RX 550"]),
     GCN3.chip("gfx803", 0x2A, &["Fiji"], &["Radeon R9 Fury"]),
     GCN3.chip("gfx805", 0x3C, &["TongaPro"], &["FirePro W7100"]).with(Features::SGPR_INIT_BUG),
-    GCN3.chip("gfx810", 0x2B, &["Stoney"], &[]).with(Features::XNACK),
+    GCN3.chip("gfx810", 0x2B, &["Stoney"], &[]).without(Features::UNPACKED_D16).with(Features::XNACK),
     GCN5.chip("gfx900", 0x2C, &["Vega10"], &["Radeon RX Vega 64", "Radeon RX Vega 56"]),
     GCN5.chip("gfx902", 0x2D, &["Raven"], &["Ryzen 5 2400G"]),
-    GCN5.chip("gfx904", 0x2E, &["Vega12"], &[]),
-    GCN5.chip("gfx906", 0x2F, &["Vega20"], &["Radeon VII"]),
+    GCN5.chip("gfx904", 0x2E, &["Vega12"], &[]).with(Features::FMA_MIX),
+    GCN5.chip("gfx906", 0x2F, &["Vega20"], &["Radeon VII"]).with(Features::VEGA20),
     GCN5.chip("gfx909", 0x31, &["Raven2"], &["Ryzen 3 3200U"]),
     GCN5.chip("gfx90c", 0x32, &["Renoir"], &["Ryzen 7 4700G"]),
     CDNA1.chip("gfx908", 0x30, &["CDNA1", "Arcturus", "MI100"], &["Instinct MI100"]),
     CDNA2.chip("gfx90a", 0x3F, &["CDNA2", "Aldebaran", "MI200"], &["Instinct MI250X"]),
     CDNA3.chip("gfx942", 0x4C, &["CDNA3", "MI300"], &["Instinct MI300X"]),
     RDNA1.chip("gfx1010", 0x33, &["Navi10", "Navi10_A0"], &["Radeon RX 5700 XT"]),
-    RDNA1.chip("gfx1011", 0x34, &["Navi12"], &["Radeon Pro 5600M"]),
-    RDNA1.chip("gfx1012", 0x35, &["Navi14"], &["Radeon RX 5500 XT"]),
+    RDNA1.chip("gfx1011", 0x34, &["Navi12"], &["Radeon Pro 5600M"]).with(Features::DOT_PRODUCTS),
+    RDNA1.chip("gfx1012", 0x35, &["Navi14"], &["Radeon RX 5500 XT"]).with(Features::DOT_PRODUCTS),
     RDNA2.chip("gfx1030", 0x36, &["Navi21"], &["Radeon RX 6900 XT", "Radeon RX 6800 XT"]),
     RDNA2.chip("gfx1031", 0x37, &["Navi22"], &["Radeon RX 6700 XT"]),
     RDNA2.chip("gfx1032", 0x38, &["Navi23"], &["Radeon RX 6600"]),
@@ -117,6 +117,10 @@ impl Target {
 
     const fn with(self, features: Features) -> Self {
         Target { features: self.features.union(features), ..self }
+    }
+
+    const fn without(self, features: Features) -> Self {
+        Target { features: self.features.difference(features), ..self }
     }
 
     const fn with_large_vgpr_file(self) -> Self {

@@ -39,6 +39,12 @@ bitflags::bitflags! {
 
         /// A 32-bit fused multiply-add runs at full rate.
         const FAST_FMA32 = 1 << 32;
+        /// Has `v_fma_mix_f32` in place of `v_mad_mix_f32`.
+        const FMA_MIX = 1 << 70;
+        /// Has `v_dot2_f32_f16`, `v_dot4_u32_u8` and their like.
+        const DOT_PRODUCTS = 1 << 71;
+        /// Each 16-bit component of a formatted or image access takes a whole register.
+        const UNPACKED_D16 = 1 << 72;
 
         // Hazards: bits 80 to 127.
     }
@@ -46,19 +52,25 @@ bitflags::bitflags! {
 
 impl Features {
     pub(super) const GCN2: Self = Self::GRAPHICS;
-    pub(super) const GCN3: Self = Self::GCN2;
-    pub(super) const GCN5: Self = Self::GCN3.union(Self::XNACK).union(Self::FAST_FMA32);
+    pub(super) const GCN3: Self = Self::GCN2.union(Self::UNPACKED_D16);
+    pub(super) const GCN5: Self = Self::GCN2.union(Self::XNACK).union(Self::FAST_FMA32);
+    pub(super) const VEGA20: Self = Self::GCN5.union(Self::FMA_MIX).union(Self::DOT_PRODUCTS);
 
-    pub(super) const CDNA1: Self = Self::GCN5.difference(Self::GRAPHICS).union(Self::AGPRS);
+    pub(super) const CDNA1: Self = Self::VEGA20.difference(Self::GRAPHICS).union(Self::AGPRS);
     pub(super) const CDNA2: Self =
         Self::CDNA1.union(Self::UNIFIED_VGPR_FILE).union(Self::ALIGNED_VGPR_TUPLES).union(Self::PACKED_LOCAL_IDS);
     pub(super) const CDNA3: Self = Self::CDNA2.union(Self::ARCHITECTED_SCRATCH);
 
-    const RDNA: Self = Self::GRAPHICS.union(Self::WAVE32).union(Self::WGP).union(Self::NGG).union(Self::FAST_FMA32);
+    const RDNA: Self = Self::GRAPHICS
+        .union(Self::FMA_MIX)
+        .union(Self::WAVE32)
+        .union(Self::WGP)
+        .union(Self::NGG)
+        .union(Self::FAST_FMA32);
     pub(super) const RDNA1: Self = Self::RDNA.union(Self::XNACK);
-    pub(super) const RDNA2: Self = Self::RDNA;
+    pub(super) const RDNA2: Self = Self::RDNA.union(Self::DOT_PRODUCTS);
     const RDNA3_AND_LATER: Self =
-        Self::RDNA.union(Self::ARCHITECTED_SCRATCH).union(Self::PACKED_LOCAL_IDS).union(Self::ATTRIBUTE_RING);
+        Self::RDNA2.union(Self::ARCHITECTED_SCRATCH).union(Self::PACKED_LOCAL_IDS).union(Self::ATTRIBUTE_RING);
     pub(super) const RDNA3: Self = Self::RDNA3_AND_LATER;
     pub(super) const RDNA3_5: Self = Self::RDNA3_AND_LATER;
     pub(super) const RDNA4: Self = Self::RDNA3_AND_LATER.union(Self::IDS_IN_TTMP);
