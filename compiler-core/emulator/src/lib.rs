@@ -1,1 +1,14 @@
-//! Runs AMD machine code wave by wave, more strictly than hardware.
+//! Runs AMD machine code wave by wave, more strictly than hardware does.
+//!
+//! The emulator sees only a [`Program`](wavescope_isa::program::Program): machine words, register words and the
+//! user-data layout. [`dispatch`], [`shade_vertices`] and [`shade_pixels`] play the driver: they build descriptors and
+//! tables in emulated memory and launch waves as the registers say. A run stops with an [`Error`] wherever hardware
+//! would be allowed to give a wrong result.
+
+mod driver;
+mod error;
+mod format;
+
+pub use driver::*;
+pub use error::{Error, Fault};
+pub use format::{Channels, Format, Numeric};
