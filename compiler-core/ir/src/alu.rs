@@ -1,5 +1,7 @@
 //! The pure arithmetic operations, one row each.
 
+use crate::Type;
+
 macro_rules! operations {
     ($($(#[$doc:meta])* $name:ident $arity:literal $($commutative:ident)?,)*) => {
         /// A pure function of its arguments. Float operations take any of the three float widths; integer ones take
@@ -132,4 +134,31 @@ operations! {
     CubeT 3,
     /// Twice the major axis, with its sign.
     CubeMajorAxis 3,
+}
+
+impl Alu {
+    pub fn is_conversion(self) -> bool {
+        matches!(self, Alu::FToF | Alu::FToI | Alu::FToU | Alu::IToF | Alu::UToF)
+    }
+
+    /// Whether the first argument is a float.
+    pub fn takes_floats(self) -> bool {
+        use Alu::*;
+        self as u8 <= FLe as u8 || matches!(self, FToF | FToI | FToU | CubeFace | CubeS | CubeT | CubeMajorAxis)
+    }
+
+    /// Of anything but a conversion, given the types of its first and last arguments.
+    pub(crate) fn result_type(self, first: Type, last: Type) -> Type {
+        use Alu::*;
+        match self {
+            FEq | FLessOrGreater | FLt | FLe | IEq | ILt | ULt => Type::Bool,
+            FrexpExponent | BitCount | FindLowestOne | LeadingZeros | LeadingSigns | Low32 | High32 | HalfToBits => {
+                Type::B32
+            }
+            Pack64 => Type::B64,
+            BitsToHalf => Type::B16,
+            Select => last,
+            _ => first,
+        }
+    }
 }

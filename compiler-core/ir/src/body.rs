@@ -31,6 +31,24 @@ pub enum Type {
     Tuple,
 }
 
+impl Type {
+    /// The width of a scalar; 0 for the others.
+    pub fn bits(self) -> u32 {
+        match self {
+            Type::Void | Type::Tuple => 0,
+            Type::Bool => 1,
+            Type::B16 => 16,
+            Type::B32 => 32,
+            Type::B64 => 64,
+        }
+    }
+
+    /// The value with every bit set.
+    pub fn mask(self) -> u64 {
+        u64::MAX.checked_shr(64 - self.bits()).unwrap_or(0)
+    }
+}
+
 /// The source position that caused an instruction: an index into `Shader::positions`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Origin(pub u32);

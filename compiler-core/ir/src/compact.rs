@@ -157,9 +157,10 @@ impl<'a> Graph<'a> {
     fn copy(&self, live: &[bool]) -> Body {
         let body = self.body;
         let mut order = Vec::with_capacity(body.len());
+        order.extend(body.values().filter(|&value| live[value.index()] && body.constant(value).is_some()));
         for value in body.values().filter(|value| live[value.index()]) {
             match body[value].op {
-                Op::Phi { .. } => {}
+                Op::Phi { .. } | Op::Const(_) => {}
                 Op::Loop { .. } | Op::End { .. } => {
                     order.push(value);
                     order.extend(self.ties(value).phis.iter().filter(|phi| live[phi.index()]));

@@ -11,7 +11,8 @@
 //!
 //! `continue`, `switch` and `return` are all breaks out of blocks. A value is used only after its definition and
 //! inside the region (or arm) that defines it, so whatever leaves a region goes through a phi. Constants are exempt:
-//! they hold everywhere.
+//! they hold everywhere, and a finished body lists them first. A loop that nothing leaves is taken to end, so the end
+//! of a body is always reachable.
 //!
 //! Code is only ever made by the [`Builder`], which folds, simplifies and numbers values as they arrive. Passes are
 //! [`Rebuild`]s through that same builder.
@@ -20,17 +21,24 @@ mod alu;
 mod body;
 mod builder;
 mod compact;
+mod divergence;
 mod image;
 mod op;
+mod optimise;
+mod print;
 mod rebuild;
 mod shader;
+mod validate;
 
 pub use alu::Alu;
 pub use body::{Body, Inst, Origin, Type, Value};
 pub use builder::{Builder, Variable};
+pub use divergence::Divergence;
 pub use image::{Dimension, ImageAction, ImageArgs, ImageOp, Slot};
 pub use op::{
     Access, AccessFlags, Atomic, Barrier, BuiltIn, Effect, Launch, Op, Output, SamplePoint, Scan, Space, Subgroup,
 };
+pub use optimise::{Options, optimise};
 pub use rebuild::{Pass, Rebuild};
 pub use shader::{Shader, SourcePosition};
+pub use validate::validate;

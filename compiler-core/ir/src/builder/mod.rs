@@ -84,18 +84,8 @@ impl Builder {
 
     /// Any operation but a conversion.
     pub fn alu<const N: usize>(&mut self, alu: Alu, args: [Value; N]) -> Value {
-        use Alu::*;
-        debug_assert!(N == alu.arity() && !matches!(alu, FToF | FToI | FToU | IToF | UToF), "{alu:?}");
-        let ty = match alu {
-            FEq | FLessOrGreater | FLt | FLe | IEq | ILt | ULt => Type::Bool,
-            FrexpExponent | BitCount | FindLowestOne | LeadingZeros | LeadingSigns | Low32 | High32 | HalfToBits => {
-                Type::B32
-            }
-            Pack64 => Type::B64,
-            BitsToHalf => Type::B16,
-            Select => self.ty(args[N - 1]),
-            _ => self.ty(args[0]),
-        };
+        debug_assert!(N == alu.arity() && !alu.is_conversion(), "{alu:?}");
+        let ty = alu.result_type(self.ty(args[0]), self.ty(args[N - 1]));
         self.emit(Op::Alu(alu), ty, &args)
     }
 

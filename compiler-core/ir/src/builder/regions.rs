@@ -12,6 +12,8 @@ pub(super) struct Region {
     log_len: usize,
     /// The edges that lead to its end.
     edges: Vec<Edge>,
+    /// The outermost target of the breaks inside it so far, or `LATER`.
+    farthest_break: Value,
 }
 
 struct Edge {
@@ -24,7 +26,7 @@ struct Edge {
 const LATER: Value = Value(u32::MAX);
 
 impl Builder {
-    /// False after a break, and after a region that nothing leaves by its end. Unreachable code must not be built:
+    /// False after a break, and after a region that is only left by breaks beyond it. Unreachable code must not be built:
     /// only [`begin_else`](Self::begin_else) and [`end`](Self::end) may follow.
     pub fn is_reachable(&self) -> bool {
         self.reachable
@@ -68,6 +70,7 @@ impl Builder {
         let marker = self.push(Op::Break { target }, Type::Void, &[]);
         let index = self.regions.iter().rposition(|region| region.begin == target).expect("the target is open");
         self.add_edge(index, marker);
+        self.note_break(target);
         self.reachable = false;
     }
 
@@ -104,7 +107,8 @@ impl Builder {
         self.variables.undo_to(region.log_len);
         self.scope_is_open[self.scope as usize] = false;
         self.scope = region.outer_scope;
-        self.reachable = !region.edges.is_empty();
+        self.reachable = !region.edges.is_empty() || region.farthest_break > begin;
+        self.note_break(region.farthest_break);
         self.merge(&region, end);
     }
 
@@ -112,9 +116,15 @@ impl Builder {
         debug_assert!(self.reachable);
         let begin = self.push(op, Type::Void, args);
         let log_len = self.variables.log_len();
-        self.regions.push(Region { begin, outer_scope: self.scope, log_len, edges: Vec::new() });
+        self.regions.push(Region { begin, outer_scope: self.scope, log_len, edges: Vec::new(), farthest_break: LATER });
         self.open_scope();
         begin
+    }
+
+    fn note_break(&mut self, target: Value) {
+        if let Some(innermost) = self.regions.last_mut() {
+            innermost.farthest_break = innermost.farthest_break.min(target);
+        }
     }
 
     fn open_scope(&mut self) {
