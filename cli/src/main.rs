@@ -1,3 +1,46 @@
-//! The wavescope command.
+//! The `wavescope` command: all the I/O, timing and printing around `wavescope-core`.
 
-fn main() {}
+mod arguments;
+mod compile;
+mod decode;
+mod diagnostics;
+mod sources;
+mod targets;
+mod text;
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+
+/// How a command ended. Wrong usage, status 2, ends in clap.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Done = 0,
+    BadInput = 1,
+}
+
+impl Outcome {
+    fn bad_input_if(failed: bool) -> Self {
+        if failed { Outcome::BadInput } else { Outcome::Done }
+    }
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::from_command_line();
+    let out = &mut BufWriter::new(io::stdout().lock());
+    let outcome = match &arguments.command {
+        None => compile::run(&arguments.compile, out),
+        Some(Command::Decode(arguments)) => decode::run(arguments, out),
+        Some(Command::Targets(arguments)) => targets::run(arguments, out),
+    };
+    match outcome.and_then(|outcome| out.flush().map(|()| outcome)) {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        // The reader, such as `head`, has all that it wants.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: cannot write the output: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -7,7 +7,9 @@ use wavescope_source::Diagnostic;
 use crate::suggest::{did_you_mean, offer};
 
 /// amdllpc's default, gfxip 8.0.0.
-pub const DEFAULT_TARGET: &str = "gfx802";
+pub fn default_target() -> &'static Target {
+    Target::find("gfx802").expect("the table has gfx802")
+}
 
 /// Finds a target by gfxip, LLVM name or ASIC name. The error offers the nearest names.
 pub fn find_target(name: &str) -> Result<&'static Target, Diagnostic> {

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use wavescope_source::Stage;
 
+/// The largest input file.
+pub const MAX_FILE_BYTES: usize = 64 << 20;
+
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,16 +59,6 @@ pub(crate) fn unsupported_kind(name: &str) -> Option<&'static str> {
 fn endings(path: &str) -> impl Iterator<Item = &str> {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     name.split_once('.').into_iter().flat_map(|(_, endings)| endings.rsplit('.'))
-}
-
-/// The words of a SPIR-V binary of either byte order, or nothing if its length is no multiple of four.
-pub(crate) fn spirv_words(bytes: &[u8]) -> Option<Vec<u32>> {
-    let (words, []) = bytes.as_chunks() else { return None };
-    Some(if bytes.starts_with(&SPIRV_MAGIC.to_be_bytes()) {
-        words.iter().map(|&word| u32::from_be_bytes(word)).collect()
-    } else {
-        words.iter().map(|&word| u32::from_le_bytes(word)).collect()
-    })
 }
 
 /// Whether a line that only a listing would have comes before any that only GLSL would have.

@@ -50,6 +50,31 @@ pub enum Limit {
     WorkgroupSize,
 }
 
+impl Occupancy {
+    /// The waves that each resource allows. Of equal limits, the first is said to bind.
+    pub fn limits(&self) -> [(Limit, u32); 5] {
+        [
+            (Limit::Hardware, self.max_waves_per_simd),
+            (Limit::WorkgroupSize, self.workgroup_limit),
+            (Limit::Lds, self.lds_limit),
+            (Limit::Vgprs, self.vgpr_limit),
+            (Limit::Sgprs, self.sgpr_limit),
+        ]
+    }
+}
+
+impl Limit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Limit::Hardware => "wave slots",
+            Limit::Vgprs => "VGPRs",
+            Limit::Sgprs => "SGPRs",
+            Limit::Lds => "LDS",
+            Limit::WorkgroupSize => "workgroup size",
+        }
+    }
+}
+
 impl Workgroup<'_> {
     /// The occupancy with these registers, as [`Usage::total_vgprs`] and [`Usage::total_sgprs`] count them.
     pub fn occupancy(&self, vgprs: u32, sgprs: u32) -> Occupancy {
@@ -63,24 +88,19 @@ impl Workgroup<'_> {
         };
         let lds_limit = self.waves_of(self.groups_by_lds()).min(max);
         let workgroup_limit = Workgroup { lds_bytes: 0, pixel_inputs: 0, ..*self }.fit(max);
-        let limits = [
-            (max, Limit::Hardware),
-            (workgroup_limit, Limit::WorkgroupSize),
-            (lds_limit, Limit::Lds),
-            (vgpr_limit, Limit::Vgprs),
-            (sgpr_limit, Limit::Sgprs),
-        ];
-        let limited_by = limits.into_iter().min_by_key(|&(waves, _)| waves).map_or(Limit::Hardware, |(_, limit)| limit);
-        let waves_per_simd = self.fit(vgpr_limit.min(sgpr_limit));
-        Occupancy {
-            waves_per_simd,
+        let mut occupancy = Occupancy {
+            waves_per_simd: self.fit(vgpr_limit.min(sgpr_limit)),
             max_waves_per_simd: max,
             vgpr_limit,
             sgpr_limit,
             lds_limit,
             workgroup_limit,
-            limited_by,
+            limited_by: Limit::Hardware,
+        };
+        if let Some((limit, _)) = occupancy.limits().into_iter().min_by_key(|&(_, waves)| waves) {
+            occupancy.limited_by = limit;
         }
+        occupancy
     }
 
     /// How many waves run on a SIMD whose registers would hold `waves`, since workgroups launch whole.

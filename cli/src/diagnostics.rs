@@ -1,0 +1,40 @@
+//! Prints diagnostics for people, on the standard error.
+
+use std::io::{self, IsTerminal, Write};
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use wavescope_core::{Diagnostic, Severity};
+
+use crate::sources::Sources;
+
+pub fn print(diagnostics: &[Diagnostic], sources: &Sources) -> io::Result<()> {
+    let mut errors = io::stderr().lock();
+    let in_colour = errors.is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
+    diagnostics.iter().try_for_each(|diagnostic| writeln!(errors, "{}", render(diagnostic, sources, &renderer)))
+}
+
+fn render(diagnostic: &Diagnostic, sources: &Sources, renderer: &Renderer) -> String {
+    let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let title = level.primary_title(&diagnostic.message);
+    let Some(file) = &diagnostic.file else { return renderer.render(&[Group::with_title(title)]) };
+    let path = crate::text::printable(file);
+    let Some(line) = diagnostic.line else { return renderer.render(&[title.element(Origin::path(path))]) };
+    let column = diagnostic.column.unwrap_or(1) as usize;
+    let group = match sources.line(file, line) {
+        Some(text) => {
+            let mark = AnnotationKind::Primary.span(word_at(&text, column));
+            title.element(Snippet::source(text).path(path).line_start(line as usize).annotation(mark))
+        }
+        None => title.element(Origin::path(path).line(line as usize).char_column(column)),
+    };
+    renderer.render(&[group])
+}
+
+/// The bytes of the word that starts at a column.
+fn word_at(line: &str, column: usize) -> Range<usize> {
+    let start = line.char_indices().nth(column.saturating_sub(1)).map_or(line.len(), |(offset, _)| offset);
+    let rest = &line[start..];
+    start..start + rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())
+}

@@ -1,0 +1,67 @@
+//! Reads input files and the files that they include, and remembers them for diagnostics.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use wavescope_core::input::{MAX_FILE_BYTES, decode_text};
+use wavescope_core::{Diagnostic, File};
+
+/// The files of one pipeline.
+pub struct Sources<'a> {
+    include_folders: &'a [PathBuf],
+    contents: RefCell<HashMap<String, Vec<u8>>>,
+    include_time: Cell<Duration>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(include_folders: &'a [PathBuf]) -> Self {
+        Sources { include_folders, contents: RefCell::default(), include_time: Cell::default() }
+    }
+
+    /// Reads a file that the command line names.
+    pub fn open(&self, path: &Path) -> Result<File, Diagnostic> {
+        let name = path.to_string_lossy().into_owned();
+        match read(path) {
+            Ok(bytes) => {
+                self.contents.borrow_mut().insert(name.clone(), bytes.clone());
+                Ok(File { name, bytes })
+            }
+            Err(error) => {
+                Err(Diagnostic { file: Some(name), ..Diagnostic::error(format!("cannot read the file: {error}")) })
+            }
+        }
+    }
+
+    /// The name and text of the file that `includer` means by `wanted`.
+    pub fn include(&self, wanted: &str, includer: &str) -> Option<(String, String)> {
+        let start = Instant::now();
+        let folders = Path::new(includer).parent().into_iter().chain(self.include_folders.iter().map(PathBuf::as_path));
+        let path = folders.map(|folder| folder.join(wanted)).find(|path| path.is_file());
+        let file = path.and_then(|path| self.open(&path).ok()).filter(|file| file.bytes.len() <= MAX_FILE_BYTES);
+        self.include_time.set(self.include_time.get() + start.elapsed());
+        file.map(|file| (file.name, decode_text(&file.bytes).into_owned()))
+    }
+
+    /// The time spent reading included files since the last call.
+    pub fn take_include_time(&self) -> Duration {
+        self.include_time.take()
+    }
+
+    /// A line of a file that has been read, counting from 1.
+    pub fn line(&self, name: &str, line: u32) -> Option<String> {
+        let contents = self.contents.borrow();
+        decode_text(contents.get(name)?).lines().nth(line.checked_sub(1)? as usize).map(String::from)
+    }
+}
+
+/// Reads a file, or for `-` the standard input, stopping one byte past the size that the core refuses.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let reader: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
+    let mut bytes = Vec::new();
+    reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,96 @@
+//! Prints results: as aligned text for people, or as a line of JSON.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use wavescope_core::registers::DecodedRegister;
+use wavescope_core::{CodeLine, Report, ShaderReport, Unit};
+
+pub fn json_line(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out)
+}
+
+pub fn report(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    for shader in &report.shaders {
+        self::shader(shader, &report.target, out)?;
+    }
+    if !report.shaders.is_empty() && !report.assumptions.is_empty() {
+        writeln!(out, "Assumptions")?;
+        report.assumptions.iter().try_for_each(|assumption| writeln!(out, "  {}", printable(assumption)))?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn shader(shader: &ShaderReport, target: &str, out: &mut impl Write) -> io::Result<()> {
+    let stages: String = shader.stages.iter().map(|stage| format!("{} ", stage.name())).collect();
+    let (name, hardware_stage) = (printable(&shader.name), shader.hardware_stage.to_uppercase());
+    writeln!(out, "{name}: {stages}shader as {hardware_stage} on {target}")?;
+    writeln!(out, "wave{}: {}\n", shader.wave_size, shader.wave_size_reason)?;
+    shader.code.iter().try_for_each(|line| code_line(line, out))?;
+
+    writeln!(out, "\nStatistics")?;
+    let statistics = shader.statistics.rows().into_iter();
+    table(statistics.map(|row| [row.label.into(), row.value.unwrap_or("-".into())]), out)?;
+    if let Some(occupancy) = &shader.occupancy {
+        let (waves, most) = (occupancy.waves_per_simd, occupancy.max_waves_per_simd);
+        writeln!(out, "\nOccupancy: {waves} of {most} waves per SIMD, limited by {}", occupancy.limited_by.name())?;
+        table(occupancy.limits().map(|(limit, waves)| [limit.name().into(), waves.to_string()]), out)?;
+    }
+    if !shader.program_info.is_empty() {
+        writeln!(out, "\nProgram")?;
+        let quantities = shader.program_info.iter();
+        table(quantities.map(|row| [row.name.clone(), row.value.to_string(), row.meaning.clone()]), out)?;
+    }
+    writeln!(out)?;
+    shader.registers.iter().try_for_each(|decoded| register(decoded, false, out))
+}
+
+fn code_line(line: &CodeLine, out: &mut impl Write) -> io::Result<()> {
+    if line.unit == Unit::Label {
+        return writeln!(out, "{}", line.text);
+    }
+    let source = match (&line.file, line.line) {
+        (Some(file), Some(number)) => format!("{}:{number}", printable(file)),
+        (None, Some(number)) => format!("line {number}"),
+        (_, None) => String::new(),
+    };
+    let text = format!("  {:64} ; {:04x}: {:17}  {source}", line.text, line.offset, line.words.join(" "));
+    writeln!(out, "{}", text.trim_end())
+}
+
+/// A shader's report leaves out the flags that are off and the descriptions; `decode` shows them `in_full`.
+pub fn register(register: &DecodedRegister, in_full: bool, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "{} = {:#010x}", register.name, register.value)?;
+    let fields = register.fields.iter().filter(|field| in_full || field.meaning != "off");
+    let rows = fields.map(|field| {
+        let bits =
+            if field.high == field.low { field.low.to_string() } else { format!("{}:{}", field.high, field.low) };
+        let meaning = match &field.description {
+            Some(description) if in_full => format!("{} ({description})", field.meaning),
+            _ => field.meaning.clone(),
+        };
+        [bits, field.name.clone(), field.value.to_string(), meaning]
+    });
+    table(rows, out)?;
+    if register.reserved_bits != 0 {
+        writeln!(out, "  warning: reserved bits are set: {:#010x}", register.reserved_bits)?;
+    }
+    writeln!(out)
+}
+
+/// Indented rows with their columns aligned.
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, out: &mut impl Write) -> io::Result<()> {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let widths: [usize; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    rows.iter().try_for_each(|row| {
+        let line: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        writeln!(out, "{}", line.trim_end())
+    })
+}
+
+/// Names come from the user's files, and must not reach a terminal as control sequences.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

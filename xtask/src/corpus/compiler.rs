@@ -1,0 +1,188 @@
+//! Builds the `wavescope` command and runs it over many files, surviving a crash or a hang on any of them.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde::Deserialize;
+
+use super::{target_folder, work_file};
+use crate::process::{self, command};
+
+/// A compile that takes longer has hung.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Which shaders to compile, and with which build.
+#[derive(Args)]
+pub struct Selection {
+    /// Searched at every depth for .vert, .frag and .comp files and their .spv binaries
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// Leaves out the files whose path contains this
+    #[arg(long, value_name = "TEXT")]
+    pub skip: Vec<String>,
+    /// The Cargo profile in which to build the command; `quick` builds sooner and runs a little slower
+    #[arg(long, default_value = "release")]
+    profile: String,
+    /// Uses this build of the command and builds none
+    #[arg(long, value_name = "FILE")]
+    command: Option<PathBuf>,
+}
+
+pub struct Compiler {
+    path: PathBuf,
+}
+
+#[derive(Deserialize)]
+pub struct Device {
+    pub id: String,
+    pub name: String,
+    pub graphics: bool,
+    pub wave_sizes: Vec<u32>,
+}
+
+pub enum Outcome {
+    Compiled(Compiled),
+    /// The first error.
+    Refused(String),
+    Crashed(String),
+}
+
+#[derive(Deserialize)]
+pub struct Compiled {
+    #[serde(skip)]
+    pub microseconds: f64,
+    pub wave_size: u32,
+    statistics: HashMap<String, serde_json::Value>,
+    pub code: Vec<CodeLine>,
+}
+
+#[derive(Deserialize, Hash)]
+pub struct CodeLine {
+    pub words: Vec<String>,
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    compile_us: f64,
+    diagnostics: Vec<Diagnostic>,
+    shaders: Vec<Compiled>,
+}
+
+#[derive(Deserialize)]
+struct Diagnostic {
+    severity: String,
+    message: String,
+}
+
+impl Compiler {
+    pub fn new(selection: &Selection) -> Result<Self> {
+        if let Some(path) = &selection.command {
+            return Ok(Compiler { path: std::path::absolute(path)? });
+        }
+        process::run(command("cargo").args(["build", "--package", "wavescope", "--profile", &selection.profile]))?;
+        let folder = if selection.profile == "dev" { "debug" } else { &selection.profile };
+        Ok(Compiler { path: target_folder().join(folder).join("wavescope") })
+    }
+
+    pub fn command(&self) -> Command {
+        command(&self.path)
+    }
+
+    /// The devices with these LLVM names, or every device for `all`.
+    pub fn devices(&self, names: &[String]) -> Result<Vec<Device>> {
+        #[derive(Deserialize)]
+        struct List {
+            targets: Vec<Device>,
+        }
+        let list: List = serde_json::from_str(&process::output(self.command().args(["targets", "--format=json"]))?)?;
+        if let Some(name) =
+            names.iter().find(|&name| name != "all" && list.targets.iter().all(|device| device.id != *name))
+        {
+            anyhow::bail!("`{name}` is not the LLVM name of a target");
+        }
+        Ok(list
+            .targets
+            .into_iter()
+            .filter(|device| names.iter().any(|name| name == "all" || *name == device.id))
+            .collect())
+    }
+
+    /// One outcome per file.
+    pub fn compile_each(&self, arguments: &[String], files: &[&Path]) -> Result<Vec<Outcome>> {
+        let mut outcomes = Vec::new();
+        while outcomes.len() < files.len() {
+            let last_words = self.compile_until_crash(arguments, &files[outcomes.len()..], &mut outcomes)?;
+            if outcomes.len() < files.len() {
+                outcomes.push(Outcome::Crashed(format!("CRASH: {last_words}")));
+            }
+        }
+        Ok(outcomes)
+    }
+
+    /// Adds the outcomes that one process gives, and returns how it ended.
+    fn compile_until_crash(
+        &self,
+        arguments: &[String],
+        files: &[&Path],
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<String> {
+        let log = work_file("wavescope.log")?;
+        let mut command = self.command();
+        command.args(["--each", "--format=json"]).args(arguments).args(files);
+        command.stdout(Stdio::piped()).stderr(fs::File::create(&log)?);
+        let mut child = command.spawn().with_context(|| format!("cannot start {}", self.path.display()))?;
+        let output = BufReader::new(child.stdout.take().context("the output is piped")?);
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        loop {
+            match lines.recv_timeout(PATIENCE) {
+                Ok(line) => outcomes.push(Outcome::new(serde_json::from_str(&line)?)),
+                Err(RecvTimeoutError::Timeout) => {
+                    child.kill()?;
+                    child.wait()?;
+                    return Ok(format!("no answer within {PATIENCE:?}"));
+                }
+                Err(RecvTimeoutError::Disconnected) => {
+                    let status = child.wait()?;
+                    let log = fs::read_to_string(&log)?;
+                    let first_lines: Vec<_> = log.trim().lines().take(2).collect();
+                    return Ok(format!("{} ({status})", first_lines.join(" ")));
+                }
+            }
+        }
+    }
+}
+
+impl Outcome {
+    fn new(report: Report) -> Self {
+        match report.shaders.into_iter().next() {
+            Some(shader) => Outcome::Compiled(Compiled { microseconds: report.compile_us, ..shader }),
+            None => match report.diagnostics.into_iter().find(|diagnostic| diagnostic.severity == "error") {
+                Some(error) => Outcome::Refused(error.message),
+                None => Outcome::Crashed("neither code nor an error".into()),
+            },
+        }
+    }
+
+    pub fn compiled(&self) -> Option<&Compiled> {
+        if let Outcome::Compiled(compiled) = self { Some(compiled) } else { None }
+    }
+
+    pub fn failure(&self) -> Option<&str> {
+        if let Outcome::Refused(message) | Outcome::Crashed(message) = self { Some(message) } else { None }
+    }
+}
+
+impl Compiled {
+    pub fn statistic(&self, key: &str) -> f64 {
+        self.statistics[key].as_f64().unwrap_or(f64::NAN)
+    }
+}
