@@ -1,17 +1,28 @@
 //! Set-up, build, test and measurement tasks.
 
 mod bench;
+mod check;
 mod corpus;
 mod process;
+mod setup;
+mod site;
 
 use anyhow::Result;
 use clap::Parser;
 
+use crate::setup::WebTools;
+
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
 enum Task {
-    /// Sets up what is missing and runs the tests
-    Test,
+    /// Sets up what is missing, builds the playground and serves it on loopback
+    Serve(site::Serve),
+    /// Sets up what is missing and writes the static site to dist/
+    Build(site::Profile),
+    /// Sets up what is missing and runs the tests, browser tests included
+    Test(check::Test),
+    /// Runs rustfmt, Clippy, ESLint and tsc, with warnings denied
+    Lint,
     /// Compiles a folder of shaders and checks the results against spirv-val, llvm-mc and ACO
     Corpus(corpus::Corpus),
     /// Times compiles of a folder of shaders, beside glslang and ACO
@@ -20,7 +31,10 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
-        Task::Test => process::run(process::command("cargo").args(["test", "--workspace"])),
+        Task::Serve(options) => site::serve(&WebTools::set_up()?, &options),
+        Task::Build(profile) => site::build(&WebTools::set_up()?, profile, "dist"),
+        Task::Test(options) => check::test(&options),
+        Task::Lint => check::lint(),
         Task::Corpus(options) => corpus::run(&options),
         Task::Bench(options) => bench::run(&options),
     }

@@ -82,14 +82,18 @@ struct Diagnostic {
     message: String,
 }
 
+/// Builds the command in a Cargo profile and returns its path.
+pub fn build(profile: &str) -> Result<PathBuf> {
+    process::run(command("cargo").args(["build", "--package", "wavescope", "--profile", profile]))?;
+    Ok(target_folder().join(if profile == "dev" { "debug" } else { profile }).join("wavescope"))
+}
+
 impl Compiler {
     pub fn new(selection: &Selection) -> Result<Self> {
         if let Some(path) = &selection.command {
             return Ok(Compiler { path: std::path::absolute(path)? });
         }
-        process::run(command("cargo").args(["build", "--package", "wavescope", "--profile", &selection.profile]))?;
-        let folder = if selection.profile == "dev" { "debug" } else { &selection.profile };
-        Ok(Compiler { path: target_folder().join(folder).join("wavescope") })
+        Ok(Compiler { path: build(&selection.profile)? })
     }
 
     pub fn command(&self) -> Command {

@@ -1,0 +1,93 @@
+// What the browser tests share: the built site on loopback, Chromium, and the `wavescope` command as the oracle.
+// `cargo xtask test browser` builds them and sets the three variables.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium } from "playwright-core";
+import sirv from "sirv";
+
+const setting = (name) => process.env[name] ?? assert.fail(`${name} is not set; run \`cargo xtask test browser\``);
+
+/** The site is served from this folder alone, so any address that is not relative fails every test. */
+const FOLDER = "/tools/wavescope/";
+const PATIENCE_MS = 30_000;
+const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+
+export const EXAMPLES = join(import.meta.dirname, "../static/examples");
+export const example = (name) => readFileSync(join(EXAMPLES, name), "utf8");
+
+let server, browser, scratch;
+
+before(async () => {
+  const serveFile = sirv(setting("WAVESCOPE_SITE"));
+  server = createServer((request, response) => {
+    if (!request.url.startsWith(FOLDER)) return response.writeHead(404).end();
+    request.url = request.url.slice(FOLDER.length - 1);
+    serveFile(request, response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  browser = await chromium.launch({ executablePath: setting("CHROMIUM"), args: CHROMIUM_FLAGS });
+  scratch = mkdtempSync(join(tmpdir(), "wavescope-e2e-"));
+});
+
+after(async () => {
+  await browser?.close();
+  server?.close();
+  if (scratch) rmSync(scratch, { recursive: true });
+});
+
+/**
+ * A test with a fresh page. It also fails if the page throws, or asks for anything outside the site's folder.
+ * `prepare` runs before the page loads; the other options are those of a browser context.
+ */
+export function pageTest(name, body, { prepare, errorsExpected = false, ...options } = {}) {
+  test(name, async (t) => {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, permissions, ...options });
+    t.after(() => context.close());
+    context.setDefaultTimeout(PATIENCE_MS);
+    const address = `http://127.0.0.1:${server.address().port}${FOLDER}`;
+    const faults = [];
+    context.on("request", (request) => request.url().startsWith(address) || faults.push(request.url()));
+    const page = await context.newPage();
+    page.on("pageerror", (error) => errorsExpected || faults.push(error.message));
+    await prepare?.(page);
+    await page.goto(address);
+    await body(page);
+    assert.deepEqual(faults, []);
+  });
+}
+
+/** Repeats a check until it passes, since results arrive from the worker in their own time. */
+export async function eventually(check) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(25)) {
+    try {
+      return await check();
+    } catch {
+      // Only the last failure is reported.
+    }
+  }
+  return check();
+}
+
+/** The path of a file in a folder that lasts as long as the tests. */
+export function scratchFile(name, contents = "") {
+  writeFileSync(join(scratch, name), contents);
+  return join(scratch, name);
+}
+
+/** What the command prints as JSON. */
+export function wavescope(...args) {
+  return JSON.parse(execFileSync(setting("WAVESCOPE"), [...args, "--format=json"], { maxBuffer: 1 << 28 }));
+}
+
+export function commandShader(name, contents, ...args) {
+  return wavescope(scratchFile(name, contents), ...args).shaders[0];
+}

@@ -1,0 +1,38 @@
+#version 450
+
+// Edit anything: the machine code follows as you type.
+// Sample a second texture and watch the VGPR count.
+
+layout(binding = 0) uniform Scene {
+    vec3 to_light;
+    float roughness;
+    vec3 light_color;
+    float ambient;
+};
+
+layout(binding = 1) uniform sampler2D albedo_map;
+
+layout(location = 0) in vec3 normal;
+layout(location = 1) in vec3 to_eye;
+layout(location = 2) in vec2 uv;
+
+layout(location = 0) out vec4 color;
+
+// The GGX distribution of microfacet normals.
+float ggx(float n_dot_h) {
+    float a2 = roughness * roughness;
+    float d = n_dot_h * n_dot_h * (a2 - 1.0) + 1.0;
+    return a2 / (3.14159265 * d * d);
+}
+
+void main() {
+    vec4 albedo = texture(albedo_map, uv);
+    vec3 n = normalize(normal);
+    vec3 h = normalize(normalize(to_eye) + to_light);
+
+    float diffuse = clamp(dot(n, to_light), 0.0, 1.0);
+    float shine = 0.04 * ggx(max(dot(n, h), 0.0));
+
+    vec3 lit = (albedo.rgb + shine) * diffuse * light_color;
+    color = vec4(lit + albedo.rgb * ambient, albedo.a);
+}

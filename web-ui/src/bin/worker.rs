@@ -1,0 +1,5 @@
+//! The worker that compiles for the page.
+
+fn main() {
+    wavescope_web::serve_page();
+}

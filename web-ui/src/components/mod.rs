@@ -1,0 +1,37 @@
+//! The parts of the page. Those that change the state take the [`Store`]; the rest take plain data.
+
+mod app;
+mod controls;
+mod decoder;
+mod device_card;
+mod editor;
+mod files;
+mod listing;
+mod occupancy;
+mod options;
+mod problems;
+mod register;
+mod results;
+mod source;
+mod statistics;
+mod target_picker;
+mod toolbar;
+
+use yew::prelude::*;
+
+use crate::state::{Action, State};
+
+pub use app::App;
+
+type Store = UseReducerHandle<State>;
+
+#[derive(Properties, PartialEq)]
+struct StoreProps {
+    store: Store,
+}
+
+/// A callback that sends the store the action which `make` gives for its input.
+fn action<T: 'static>(store: &Store, make: impl Fn(T) -> Action + 'static) -> Callback<T> {
+    let dispatcher = store.dispatcher();
+    Callback::from(move |input| dispatcher.dispatch(make(input)))
+}

@@ -1,0 +1,67 @@
+//! The compiler's less common options, behind one button.
+
+use wavescope_core::devices::Device;
+use wavescope_core::{Denormals, Options, Target};
+use yew::prelude::*;
+
+use super::controls::{Number, checkbox, choice};
+use super::{Store, StoreProps, action};
+use crate::state::Action;
+
+const DENORMALS: [(Option<Denormals>, &str); 3] =
+    [(None, "auto"), (Some(Denormals::Flush), "flush to zero"), (Some(Denormals::Keep), "keep")];
+const WORKGROUP_MODES: [(Option<bool>, &str); 3] = [(None, "auto"), (Some(false), "CU"), (Some(true), "WGP")];
+
+#[component]
+pub(super) fn OptionsMenu(StoreProps { store }: &StoreProps) -> Html {
+    let options = &store.options;
+    let device = Device::new(store.target);
+    let defaults = Options { wave_size: options.wave_size, ..Options::default() };
+    let changed = *options != defaults;
+    let modes = WORKGROUP_MODES.into_iter().filter(|(mode, _)| device.wgp || *mode == Some(false));
+
+    let set_vgprs = setter(store, |options| &mut options.vgpr_limit);
+    let set_sgprs = setter(store, |options| &mut options.sgpr_limit);
+    let set_waves = setter(store, |options| &mut options.waves_per_eu);
+    let set_denormals = setter(store, |options| &mut options.denormals);
+    let set_robust = setter(store, |options| &mut options.robust_buffer_access);
+    let reset = action(store, move |_| Action::SetOptions(defaults.clone()));
+    html! {
+        <>
+            <button class="button opener options-opener" popovertarget="options">
+                { "Options" }
+                if changed { <span class="badge accent">{ "changed" }</span> }
+            </button>
+            <div id="options" class="options" popover="auto" role="dialog" aria-label="Options">
+                { limit("VGPR limit", options.vgpr_limit, Target::ADDRESSABLE_VGPRS, set_vgprs) }
+                { limit("SGPR limit", options.sgpr_limit, device.addressable_sgprs, set_sgprs) }
+                { limit("Waves per EU", options.waves_per_eu, device.max_waves_per_simd, set_waves) }
+                <p class="hint">{ "Values that do not fit within a limit are spilled." }</p>
+                { choice("FP32 denormals", options.denormals, DENORMALS, set_denormals) }
+                { choice("Workgroup mode", options.wgp_mode, modes, setter(store, |options| &mut options.wgp_mode)) }
+                { checkbox("Robust buffer access", options.robust_buffer_access, false, set_robust) }
+                { checkbox("XNACK replay", options.xnack, !device.xnack, setter(store, |options| &mut options.xnack)) }
+                <button class="button small" disabled={!changed} onclick={reset}>{ "Reset" }</button>
+            </div>
+        </>
+    }
+}
+
+/// A callback that sets one of the options.
+fn setter<T: 'static>(store: &Store, option: fn(&mut Options) -> &mut T) -> Callback<T> {
+    let current = store.options.clone();
+    action(store, move |value| {
+        let mut options = current.clone();
+        *option(&mut options) = value;
+        Action::SetOptions(options)
+    })
+}
+
+fn limit(label: &'static str, value: Option<u32>, max: u32, on_change: Callback<Option<u32>>) -> Html {
+    html! {
+        <label class="field">
+            <span>{ label }</span>
+            <Number {label} {value} min=1 {max} placeholder="auto" {on_change} />
+        </label>
+    }
+}

@@ -1,0 +1,144 @@
+//! Finds the tools that the page needs, and installs those that are missing.
+//!
+//! A tool on `PATH` is used as it is. The rest go to a per-user cache folder, which every clone shares.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::process::{self, root};
+
+pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+const CONDA_RUST_VERSION: &str = "1.96.0";
+const TRUNK_VERSION: &str = "0.21.14";
+const CHROMIUM_NAMES: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+
+/// A search path that holds Rust with the WebAssembly target, Trunk, wasm-bindgen and npm.
+pub struct WebTools {
+    path: OsString,
+    cache: PathBuf,
+}
+
+impl WebTools {
+    pub fn set_up() -> Result<Self> {
+        let mut tools = WebTools { path: env::var_os("PATH").unwrap_or_default(), cache: cache_folder()? };
+        tools.set_up_npm_packages()?;
+        tools.set_up_rust()?;
+        tools.set_up_trunk()?;
+        tools.set_up_wasm_bindgen()?;
+        Ok(tools)
+    }
+
+    /// A command for one of the tools, whose children find the same tools.
+    pub fn command(&self, program: &str) -> Result<Command> {
+        let found = which::which_in(program, Some(&self.path), root());
+        let mut command = process::command(found.with_context(|| format!("`{program}` is not on PATH"))?);
+        // `CARGO` names the Cargo that started this task, which may lack the WebAssembly target.
+        command.env("PATH", &self.path).env_remove("CARGO");
+        Ok(command)
+    }
+
+    fn output(&self, program: &str, arguments: &[&str]) -> Result<String> {
+        process::output(self.command(program)?.args(arguments))
+    }
+
+    fn put_first(&mut self, prefix: PathBuf) -> Result<()> {
+        self.path = env::join_paths(std::iter::once(prefix.join("bin")).chain(env::split_paths(&self.path)))?;
+        Ok(())
+    }
+
+    fn set_up_npm_packages(&self) -> Result<()> {
+        let modified = |file| fs::metadata(root().join(file)).and_then(|metadata| metadata.modified()).ok();
+        if modified("node_modules/.package-lock.json") >= modified("package-lock.json") {
+            return Ok(());
+        }
+        let mut npm = self.command("npm").context("the page needs Node.js 20.19 or later, with npm")?;
+        process::run(npm.args(["ci", "--no-audit", "--no-fund", "--ignore-scripts"]))
+    }
+
+    fn has_wasm_target(&self) -> bool {
+        let folder = self.output("rustc", &["--print", "target-libdir", "--target", WASM_TARGET]);
+        folder.is_ok_and(|folder| PathBuf::from(folder.trim()).is_dir())
+    }
+
+    fn set_up_rust(&mut self) -> Result<()> {
+        if self.has_wasm_target() {
+            return Ok(());
+        }
+        let toolchain = self.cache.join("toolchain");
+        if !toolchain.join("lib/rustlib").join(WASM_TARGET).is_dir() {
+            let rustup =
+                self.command("rustup").and_then(|mut rustup| process::run(rustup.args(["target", "add", WASM_TARGET])));
+            let Err(rustup_failure) = rustup else { return Ok(()) };
+            let mut micromamba = self.command("micromamba").with_context(|| {
+                format!(
+                    "Rust's {WASM_TARGET} target is missing; install it, or rustup, or micromamba: {rustup_failure}"
+                )
+            })?;
+            micromamba.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(&toolchain);
+            micromamba.arg(format!("rust={CONDA_RUST_VERSION}"));
+            micromamba.arg(format!("rust-std-{WASM_TARGET}={CONDA_RUST_VERSION}"));
+            process::run(micromamba.arg(format!("trunk={TRUNK_VERSION}")))?;
+        }
+        self.put_first(toolchain)
+    }
+
+    fn set_up_trunk(&mut self) -> Result<()> {
+        if self.command("trunk").is_ok() {
+            return Ok(());
+        }
+        self.cargo_install("trunk", "trunk", TRUNK_VERSION)
+    }
+
+    /// The tool reads a private format that the library writes, so their versions must be equal.
+    fn set_up_wasm_bindgen(&mut self) -> Result<()> {
+        let package = self.output("cargo", &["pkgid", "wasm-bindgen"])?;
+        let (_, version) = package.trim().rsplit_once('@').context("Cargo.lock gives wasm-bindgen no version")?;
+        let found = self.output("wasm-bindgen", &["--version"]).unwrap_or_default();
+        if found.split_whitespace().nth(1) == Some(version) {
+            return Ok(());
+        }
+        self.cargo_install("wasm-bindgen-cli", "wasm-bindgen", version)
+    }
+
+    fn cargo_install(&mut self, package: &str, program: &str, version: &str) -> Result<()> {
+        let prefix = self.cache.join(format!("{program}-{version}"));
+        if which::which_in(program, Some(prefix.join("bin")), root()).is_err() {
+            let mut cargo = self.command("cargo")?;
+            cargo.args(["install", "--locked", package, "--version", version, "--root"]).arg(&prefix);
+            // These tools run for a second or two, so optimising them fully costs more than it ever saves.
+            process::run(cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1").env("CARGO_PROFILE_RELEASE_LTO", "off"))?;
+        }
+        self.put_first(prefix)
+    }
+}
+
+fn cache_folder() -> Result<PathBuf> {
+    if let Some(folder) = env::var_os("WAVESCOPE_CACHE") {
+        return Ok(std::path::absolute(folder)?);
+    }
+    let home = env::home_dir().context("no home folder; set WAVESCOPE_CACHE to a folder for tools")?;
+    Ok(home.join(".cache").join("wavescope"))
+}
+
+/// The browser for the end-to-end tests: `CHROMIUM`, or else the first on `PATH`. Root gets Debian's if there is none.
+pub fn chromium() -> Result<PathBuf> {
+    if let Some(setting) = env::var_os("CHROMIUM") {
+        return which::which(&setting).with_context(|| format!("CHROMIUM is {setting:?}, which is not a program"));
+    }
+    if let Some(found) = CHROMIUM_NAMES.iter().find_map(|name| which::which(name).ok()) {
+        return Ok(found);
+    }
+    let is_root = process::output(process::command("id").arg("-u")).is_ok_and(|id| id.trim() == "0");
+    ensure!(
+        is_root && which::which("apt-get").is_ok(),
+        "the browser tests need Chromium or Chrome: put it on PATH, or set CHROMIUM to its full path"
+    );
+    process::run(process::command("apt-get").args(["update", "-qq"]))?;
+    process::run(process::command("apt-get").args(["install", "-y", "-qq", "--no-install-recommends", "chromium"]))?;
+    Ok(which::which("chromium")?)
+}
