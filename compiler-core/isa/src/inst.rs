@@ -82,6 +82,12 @@ impl Inst {
         Some([Self::new(self.opcode, x_defs, x_srcs), Self::new(second, y_defs, y_srcs)])
     }
 
+    /// A source, or `Off` beyond the last.
+    #[inline]
+    pub fn src(&self, index: usize) -> Operand {
+        self.srcs.get(index).copied().unwrap_or(Operand::Off)
+    }
+
     /// The registers among the sources.
     #[inline]
     pub fn source_regs(&self) -> impl Iterator<Item = Reg> + '_ {

@@ -18,7 +18,8 @@ pub struct Modifiers {
     pub opsel_hi: u8,
     pub clamp: bool,
     pub omod: Omod,
-    /// Use the long encoding (VOP3, or NSA for an image) even though the short one would do.
+    /// Use the long encoding (VOP3, or NSA for an image) even if the short one would do. The decoder sets it
+    /// wherever the words have it.
     pub long: bool,
     pub dpp: Option<Dpp>,
     pub dpp8: Option<Dpp8>,

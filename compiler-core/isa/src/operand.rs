@@ -27,6 +27,8 @@ impl Reg {
     /// The trap base and trap memory addresses of gfx7 and gfx8.
     pub const TBA: Reg = Reg::new(132, 2);
     pub const TMA: Reg = Reg::new(134, 2);
+    /// From gfx9 on. The limit of LDS, the base and limit of scratch, and the POPS exiting wave id follow it.
+    pub const SHARED_BASE: Reg = Reg::new(235, 1);
     pub const VCCZ: Reg = Reg::new(251, 1);
     pub const EXECZ: Reg = Reg::new(252, 1);
     /// SCC as a source. Instructions that read or write it as their condition say so in their flags instead.
@@ -178,6 +180,7 @@ pub(crate) fn literal_value(word: u32, ty: Type) -> u64 {
 
 pub(crate) const ZERO_CODE: u16 = 128;
 pub(crate) const FIRST_FLOAT_CODE: u16 = 240;
+pub(crate) const LITERAL_CODE: u16 = 255;
 
 /// ±0.5, ±1, ±2, ±4 and, from gfx8 on, 1/2π.
 const F16_CONSTANTS: [u64; 9] = [0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118];

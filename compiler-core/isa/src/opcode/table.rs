@@ -1708,8 +1708,8 @@ opcodes! {
     global_atomic_cond_sub_u32 [B32] [Any B64 B32] Vmem [LOAD STORE] => Gfx12-Gfx12 Global 0x50;
     global_load_block [B1024] [Any B64] Vmem [LOAD] => Gfx12-Gfx12 Global 0x53;
     global_store_block [] [Any B64 B1024] Vmem [STORE] => Gfx12-Gfx12 Global 0x54;
-    global_load_tr_b128 [Any] [Any B64] Vmem [LOAD] => Gfx12-Gfx12 Global 0x57;
-    global_load_tr_b64 [Any] [Any B64] Vmem [LOAD] => Gfx12-Gfx12 Global 0x58;
+    global_load_tr_b128 [B128] [Any B64] Vmem [WMMA LOAD] => Gfx12-Gfx12 Global 0x57;
+    global_load_tr_b64 [B64] [Any B64] Vmem [WMMA LOAD] => Gfx12-Gfx12 Global 0x58;
     global_atomic_ordered_add_b64 [B64] [Any B64 B64] Vmem [LOAD STORE] => Gfx12-Gfx12 Global 0x73;
 
     // Scratch memory.

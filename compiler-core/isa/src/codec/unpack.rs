@@ -1,0 +1,185 @@
+//! Decodes an instruction. Bits that the hardware ignores are ignored; all others are kept, so that encoding the
+//! result gives the same words.
+
+use std::fmt;
+
+use arrayvec::ArrayVec;
+use smallvec::SmallVec;
+
+use super::header::{Encoding, Header};
+use super::registers::scalar_register;
+use super::{Bits, Codec, Field, MAX_WORDS, Place, Slot, image, vopd, walk};
+use crate::inst::Inst;
+use crate::machine::Machine;
+use crate::modifiers::Modifiers;
+use crate::opcode::{Format, Opcode, Type};
+use crate::operand::{LITERAL_CODE, Operand, Reg, inline_value, is_inline_constant, literal_value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecodeError {
+    UnknownOpcode,
+    InvalidField,
+    Truncated,
+}
+
+impl fmt::Display for DecodeError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::UnknownOpcode => "the target has no such instruction",
+            Self::InvalidField => "the instruction names a register or a mode that does not exist",
+            Self::Truncated => "the code ends in the middle of an instruction",
+        })
+    }
+}
+
+impl std::error::Error for DecodeError {}
+
+impl Machine {
+    /// The instruction at the start of `code`, and how many words it takes.
+    pub fn decode(self, code: &[u32]) -> Result<(Inst, usize), DecodeError> {
+        let words: [u32; MAX_WORDS] = std::array::from_fn(|index| code.get(index).copied().unwrap_or(0));
+        let header = Header::find(words[0], self.generation).ok_or(DecodeError::UnknownOpcode)?;
+        let (encoding, number) = (header.encoding, header.number(&words));
+        let mut unpacker;
+        if encoding == Encoding::Vopd {
+            let (first, second) = vopd::opcodes(number).ok_or(DecodeError::UnknownOpcode)?;
+            unpacker = Unpacker::new(self, first, words);
+            vopd::walk(&mut unpacker, second);
+        } else {
+            let format = if let Encoding::Plain(format) = encoding { format } else { Format::Mimg };
+            let opcode = Opcode::from_number(self.dialect, format, number)
+                .filter(|&opcode| {
+                    format != Format::Mimg || image::uses_vsample(opcode, self) == (encoding == Encoding::Vsample)
+                })
+                .ok_or(DecodeError::UnknownOpcode)?;
+            unpacker = Unpacker::new(self, opcode, words);
+            walk(&mut unpacker, encoding, opcode.span(self.dialect).ok_or(DecodeError::UnknownOpcode)?);
+        }
+        match unpacker.count + usize::from(unpacker.has_literal) {
+            length if length > code.len() => Err(DecodeError::Truncated),
+            _ if !unpacker.valid => Err(DecodeError::InvalidField),
+            length => Ok((unpacker.inst, length)),
+        }
+    }
+}
+
+struct Unpacker {
+    machine: Machine,
+    inst: Inst,
+    words: [u32; MAX_WORDS],
+    count: usize,
+    has_literal: bool,
+    valid: bool,
+}
+
+impl Unpacker {
+    #[inline]
+    fn new(machine: Machine, opcode: Opcode, words: [u32; MAX_WORDS]) -> Self {
+        let places = opcode.sources();
+        // The last place of an image instruction stands for the list of addresses.
+        let count = if places.last() == Some(&Type::Any) { places.len() - 1 } else { places.len() };
+        let srcs = SmallVec::from_buf_and_len([Operand::Off; 4], count);
+        let inst = Inst { opcode, defs: ArrayVec::new(), srcs, mods: Modifiers::default() };
+        Self { machine, inst, words, count: 1, has_literal: false, valid: true }
+    }
+
+    #[inline]
+    fn read(&mut self, ty: Type, dwords: u8, place: Place) -> Option<Operand> {
+        let code = |field: Field| field.read(&self.words) as u16;
+        match place {
+            Place::Vgpr(field) => vector(Reg::vgpr(code(field), dwords)),
+            Place::Agpr(field) => vector(Reg::agpr(code(field), dwords)),
+            Place::Scalar(field, shift) => {
+                scalar_register(code(field) << shift, dwords, self.machine).map(Operand::Reg)
+            }
+            Place::Number(field) => Some(Operand::Const(code(field).into())),
+            Place::Implied(reg) => Some(reg.into()),
+            Place::Literal => Some(Operand::Const(self.literal(ty))),
+            Place::Source(field) | Place::Inline(field) => {
+                let ty = if ty == Type::Mask && dwords == 1 { Type::B32 } else { ty };
+                match code(field) {
+                    code @ Reg::FIRST_VGPR.. => vector(Reg::new(code, dwords)),
+                    LITERAL_CODE if matches!(place, Place::Inline(_)) => None,
+                    LITERAL_CODE => {
+                        let bits = self.literal(ty);
+                        let could_be_inline = is_inline_constant(bits, ty, self.machine.target);
+                        Some(if could_be_inline { Operand::Literal(bits) } else { Operand::Const(bits) })
+                    }
+                    code => inline_value(code, ty, self.machine.target)
+                        .map(Operand::Const)
+                        .or_else(|| scalar_register(code, dwords, self.machine).map(Operand::Reg)),
+                }
+            }
+        }
+    }
+
+    fn literal(&mut self, ty: Type) -> u64 {
+        self.has_literal = true;
+        literal_value(self.words[self.count], ty)
+    }
+}
+
+#[inline]
+fn vector(reg: Reg) -> Option<Operand> {
+    (reg.number() + u16::from(reg.dwords) <= 256).then_some(reg.into())
+}
+
+impl Codec for Unpacker {
+    #[inline]
+    fn machine(&self) -> Machine {
+        self.machine
+    }
+
+    #[inline]
+    fn inst(&self) -> &Inst {
+        &self.inst
+    }
+
+    #[inline]
+    fn words(&mut self, count: usize) {
+        self.count = count;
+    }
+
+    #[inline]
+    fn choose(&self, field: Field, _: impl FnOnce(&Inst) -> u32) -> u32 {
+        field.read(&self.words)
+    }
+
+    #[inline]
+    fn constant(&mut self, _: Field, _: u32) {}
+
+    #[inline]
+    fn modifier_part<T: Bits>(&mut self, field: Field, shift: u32, of: impl FnOnce(&mut Modifiers) -> &mut T) {
+        self.valid &= of(&mut self.inst.mods).put(field.read(&self.words) << shift);
+    }
+
+    fn signed_offset(&mut self, field: Field) {
+        let unused = 32 - field.1;
+        self.inst.mods.offset = (field.read(&self.words) << unused) as i32 >> unused;
+    }
+
+    fn typed_operand(&mut self, slot: Slot, ty: Type, dwords: u8, place: Place) {
+        match (slot, self.read(ty, dwords, place)) {
+            (Slot::Def(_), Some(Operand::Reg(reg))) => self.inst.defs.push(reg),
+            (Slot::Src(index), Some(operand)) => {
+                if index >= self.inst.srcs.len() {
+                    self.inst.srcs.resize(index + 1, Operand::Off);
+                }
+                self.inst.srcs[index] = operand;
+            }
+            _ => self.valid = false,
+        }
+    }
+
+    fn address(&mut self, _: u8, dwords: u8, field: Field) {
+        self.tuple(Slot::Src(self.inst.srcs.len()), dwords, Place::Vgpr(field));
+    }
+
+    #[inline]
+    fn implies(&mut self, set: impl FnOnce(&mut Modifiers), _: impl FnOnce(&mut Modifiers)) {
+        set(&mut self.inst.mods);
+    }
+
+    #[inline]
+    fn require(&mut self, _: &'static str, _: impl FnOnce(&Inst) -> bool) {}
+}

@@ -1,0 +1,45 @@
+//! A target at one wave size: all that it takes to write or read its machine code.
+
+use crate::opcode::{Dialect, Flags, Opcode, Type};
+use crate::operand::Reg;
+use crate::target::{Generation, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Machine {
+    pub target: &'static Target,
+    pub wave_size: u32,
+    pub(crate) dialect: Dialect,
+    pub(crate) generation: Generation,
+}
+
+impl Machine {
+    pub fn new(target: &'static Target, wave_size: u32) -> Self {
+        Self { target, wave_size, dialect: Dialect::of(target), generation: target.generation }
+    }
+
+    pub fn vcc(self) -> Reg {
+        Reg::vcc(self.wave_size)
+    }
+
+    pub fn exec(self) -> Reg {
+        Reg::exec(self.wave_size)
+    }
+
+    /// How many different SGPRs and literals one vector instruction may read.
+    #[inline]
+    pub fn constant_bus_limit(self, opcode: Opcode) -> usize {
+        let wide_shift = matches!(opcode, Opcode::v_lshlrev_b64 | Opcode::v_lshrrev_b64 | Opcode::v_ashrrev_i64);
+        if self.generation >= Generation::Gfx10 && !wide_shift { 2 } else { 1 }
+    }
+
+    /// The width of an operand whose width in the table is that of gfx12 in wave32: see [`Flags::WMMA`].
+    pub(crate) fn matrix_dwords(self, opcode: Opcode, ty: Type, is_factor: bool) -> u8 {
+        debug_assert!(opcode.is(Flags::WMMA));
+        let (dwords, halves) = (ty.dwords(32), (self.wave_size / 32) as u8);
+        match self.generation {
+            Generation::Gfx12 => dwords.div_ceil(halves),
+            _ if is_factor => dwords * 2,
+            _ => 8 / halves,
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Scalar ALU and control instructions as text, with their symbolic immediates.
+
+use std::fmt;
+
+use super::Printer;
+use super::names::{DELAY_CAUSES, DELAY_SKIPS, DEPENDENCY_COUNTERS, HARDWARE_REGISTERS, MESSAGES, name_of};
+use crate::listing::Label;
+use crate::opcode::Opcode::*;
+use crate::opcode::{Class, Flags, Format};
+use crate::target::Generation;
+use crate::wait::{Counter, Waits};
+
+impl Printer<'_> {
+    pub(super) fn scalar(&mut self, label: Option<Label>) -> fmt::Result {
+        let (opcode, imm) = (self.inst.opcode, self.inst.mods.imm);
+        let sets_register = matches!(opcode, s_setreg_b32 | s_setreg_imm32_b32);
+        if sets_register {
+            self.hardware_register()?;
+        }
+        self.results()?;
+        self.shown_sources().try_for_each(|index| self.source(index))?;
+        match opcode {
+            _ if sets_register => Ok(()),
+            _ if opcode.is(Flags::BRANCH) => match label {
+                Some(label) => self.item(label),
+                None => self.item(imm),
+            },
+            s_getreg_b32 => self.hardware_register(),
+            s_waitcnt => self.wait_counts(),
+            s_waitcnt_depctr => self.dependency_counters(),
+            s_delay_alu => self.delay(),
+            s_sendmsg | s_sendmsghalt | s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 => {
+                match name_of(MESSAGES, imm, self.machine.generation) {
+                    Some(name) => self.item(format_args!("sendmsg({name})")),
+                    None => self.item(imm),
+                }
+            }
+            s_barrier_wait => self.item(imm as i16),
+            s_nop | s_sleep | s_setprio | s_trap | s_sethalt | s_setkill | s_incperflevel | s_decperflevel
+            | s_denorm_mode | s_set_gpr_idx_on | s_set_gpr_idx_mode => self.item(imm),
+            s_clause | s_inst_prefetch | s_round_mode | s_ttracedata_imm | s_wait_event => self.hexadecimal(),
+            _ if self.format() == Some(Format::Sopk) => self.hexadecimal(),
+            _ if opcode.class() == Class::Waitcnt && opcode != s_wait_idle => self.hexadecimal(),
+            _ if imm != 0 => self.item(imm),
+            _ => Ok(()),
+        }
+    }
+
+    fn hexadecimal(&mut self) -> fmt::Result {
+        let imm = self.inst.mods.imm;
+        self.item(format_args!("{imm:#x}"))
+    }
+
+    fn hardware_register(&mut self) -> fmt::Result {
+        let imm = self.inst.mods.imm;
+        let (number, offset, width) = (imm & 63, imm >> 6 & 31, (imm >> 11) + 1);
+        match name_of(HARDWARE_REGISTERS, number, self.machine.generation) {
+            Some(name) => self.item(format_args!("hwreg({name}"))?,
+            None => self.item(format_args!("hwreg({number}"))?,
+        }
+        if width == 32 && offset == 0 { self.out.write_str(")") } else { write!(self.out, ", {offset}, {width})") }
+    }
+
+    fn wait_counts(&mut self) -> fmt::Result {
+        let target = self.machine.target;
+        let is_plain = |waits: &Waits| *waits != Waits::NONE && waits.pack(target) == self.inst.mods.imm;
+        let Some(waits) = Waits::of(self.inst, target).filter(is_plain) else { return self.hexadecimal() };
+        for (name, counter) in [("vmcnt", Counter::Load), ("expcnt", Counter::Export), ("lgkmcnt", Counter::Lds)] {
+            if let Some(count) = waits.get(counter) {
+                write!(self.out, " {name}({count})")?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The symbolic form has zeros in the bits that belong to no counter.
+    fn dependency_counters(&mut self) -> fmt::Result {
+        let imm = self.inst.mods.imm;
+        let counters = &DEPENDENCY_COUNTERS[usize::from(self.machine.generation < Generation::Gfx10_3)..];
+        let used = counters.iter().fold(0, |used, (_, lowest, width)| used | ((1 << width) - 1) << lowest);
+        if imm & !used != 0 || imm == used {
+            return self.hexadecimal();
+        }
+        for (name, lowest, width) in counters {
+            let (count, limit) = (imm >> lowest, (1 << width) - 1);
+            if count & limit != limit {
+                write!(self.out, " {name}({})", count & limit)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn delay(&mut self) -> fmt::Result {
+        let imm = self.inst.mods.imm as usize;
+        let fields: [(&str, &[&str], usize); 3] = [
+            ("instid0", &DELAY_CAUSES, imm & 15),
+            ("instskip", &DELAY_SKIPS, imm >> 4 & 7),
+            ("instid1", &DELAY_CAUSES, imm >> 7),
+        ];
+        if imm == 0 || fields.iter().any(|(_, names, value)| *value >= names.len()) {
+            return self.hexadecimal();
+        }
+        let mut separator = " ";
+        for (field, names, value) in fields.into_iter().filter(|field| field.2 != 0) {
+            write!(self.out, "{}{field}({})", std::mem::replace(&mut separator, " | "), names[value])?;
+        }
+        Ok(())
+    }
+}
