@@ -1,5 +1,6 @@
 //! The binding to the code editor of `web-ui/editor/editor.ts`. The editor owns the text while it is being edited.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use wasm_bindgen::prelude::*;
@@ -30,7 +31,7 @@ extern "C" {
 
 /// Lets the editor's parent move its cursor.
 #[derive(Clone, Default)]
-pub(super) struct EditorHandle(Rc<std::cell::RefCell<Option<CodeMirror>>>);
+pub(super) struct EditorHandle(Rc<RefCell<Option<CodeMirror>>>);
 
 impl PartialEq for EditorHandle {
     fn eq(&self, other: &Self) -> bool {
@@ -77,7 +78,8 @@ pub(super) fn Editor(props: &EditorProps) -> Html {
     use_effect_with(props.opening, move |_| handle.with(|editor| editor.open(&text)));
 
     let handle = props.handle.clone();
-    use_effect_with(props.diagnostics.clone(), move |diagnostics| {
+    // Edits move and delete marks, so those of each compile are set afresh, even if they equal the last ones.
+    use_effect_with((Rc::as_ptr(&props.diagnostics), props.diagnostics.clone()), move |(_, diagnostics)| {
         let placed: Vec<_> = diagnostics.iter().filter(|diagnostic| diagnostic.line.is_some()).collect();
         let messages = serde_wasm_bindgen::to_value(&placed).expect("diagnostics are plain data");
         handle.with(|editor| editor.mark(messages));
