@@ -8,7 +8,11 @@ mod image;
 mod memory;
 mod pack;
 mod registers;
+#[cfg(test)]
+pub(crate) mod samples;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod unpack;
 mod vector;
 mod vector_forms;
@@ -189,7 +193,7 @@ fn walk(c: &mut impl Codec, encoding: Encoding, span: &Span) {
         Format::Vop3 => vector::long(c, span),
         Format::Vop3p => vector::packed(c, span.takes),
         Format::Vintrp => vector::vintrp(c),
-        Format::Vinterp => vector::vinterp(c),
+        Format::Vinterp => vector::vinterp(c, span.takes),
         Format::Ldsdir => memory::parameter_load(c),
         Format::Ds => memory::ds(c),
         Format::Mubuf | Format::Mtbuf => memory::buffer(c, span),

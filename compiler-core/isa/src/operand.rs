@@ -167,7 +167,7 @@ pub fn is_inline_constant(bits: u64, ty: Type, target: &Target) -> bool {
 /// The literal word from which an operand of this type gets these bits, if there is one.
 pub fn literal_word(bits: u64, ty: Type) -> Option<u32> {
     let word = if ty == Type::F64 { (bits >> 32) as u32 } else { bits as u32 };
-    (literal_value(word, ty) == bits).then_some(word)
+    (literal_value(word, ty) == bits && bits <= width_mask(ty)).then_some(word)
 }
 
 pub(crate) fn literal_value(word: u32, ty: Type) -> u64 {

@@ -77,6 +77,12 @@ impl Header {
         words
     }
 
+    /// The bits of the first word that it takes.
+    #[cfg(test)]
+    pub fn fixed_bits(&self) -> u32 {
+        self.mask | self.number.mask() << self.number.0
+    }
+
     #[inline]
     pub fn number(&self, words: &[u32; MAX_WORDS]) -> u16 {
         (self.number.read(words) | self.top_bit.read(words) << self.number.1) as u16

@@ -98,10 +98,34 @@ fn operands(c: &mut impl Codec, descriptor: Place, sampler: Place, data: Place, 
     }
     let inst = c.inst();
     let dwords = data_dwords(inst.opcode, &inst.mods, c.machine().target);
-    c.require("a gather takes one component", |inst| {
-        !inst.opcode.is(Flags::GATHER) || inst.mods.dmask.count_ones() == 1
-    });
+    let generation = c.generation();
+    c.require("the opcode does not take this dmask", has_legal_dmask);
+    c.require("the opcode does not take one of its modifiers", |inst| has_legal_modifiers(inst, generation));
     shared_data(c, Src(2), dwords, data, returns);
+}
+
+fn has_legal_dmask(&Inst { opcode, ref mods, .. }: &Inst) -> bool {
+    match mods.dmask {
+        dmask if opcode.is(Flags::GATHER | Flags::MSAA_LOAD) => dmask.count_ones() == 1,
+        dmask if opcode.is(Flags::COMPARE_SWAP) => matches!(dmask, 3 | 15),
+        dmask => !opcode.is_atomic() || matches!(dmask, 1 | 3),
+    }
+}
+
+fn has_legal_modifiers(&Inst { opcode, ref mods, .. }: &Inst, generation: Generation) -> bool {
+    let is_multisampled = matches!(mods.dim, Dim::D2Msaa | Dim::D2MsaaArray);
+    if opcode.is(Flags::RAY) {
+        let takes_a16 = matches!(opcode, Opcode::image_bvh_intersect_ray | Opcode::image_bvh64_intersect_ray);
+        return *mods == Modifiers { a16: mods.a16 && takes_a16, long: mods.long, ..Modifiers::default() };
+    }
+    let takes_dim = match opcode.sources()[1] {
+        _ if opcode.is(Flags::MSAA_LOAD) => is_multisampled,
+        Type::None => !is_multisampled || !opcode.is(Flags::LOD) || opcode.is(Flags::NO_COORDINATES),
+        _ => !is_multisampled,
+    };
+    (takes_dim || generation < Generation::Gfx10)
+        && !(mods.d16 && opcode.is(Flags::NO_D16))
+        && !(mods.tfe && opcode.is(Flags::STORE))
 }
 
 /// The fields that have one legal value in a ray intersection. `unorm` has no place in gfx12's VIMAGE.

@@ -2,8 +2,11 @@
 
 use super::Slot::{self, Def, Src};
 use super::registers::null_code;
+use super::vector::attribute;
 use super::{Codec, Field, Place, bit, operand_at};
 use crate::inst::Inst;
+use crate::modifiers::Cache;
+use crate::modifiers::export_target::{DUAL_SOURCE0, MRT0, MRTZ, NULL, PARAM0, POS0, PRIMITIVE};
 use crate::opcode::{Dialect, Flags, Format, Opcode, Span};
 use crate::operand::Operand;
 use crate::target::{Features, Generation};
@@ -52,6 +55,10 @@ pub(super) fn cache_policy(c: &mut impl Codec, bits: CacheBits) -> bool {
 
 /// Returns false for an atomic that does not ask for the old value.
 pub(super) fn gfx12_cache_policy(c: &mut impl Codec, scope: Field, hint: Field) -> bool {
+    c.require("the temporal hint is reserved", |inst| match inst.mods.cache.temporal_hint {
+        4.. if inst.opcode.is_atomic() => inst.defs.is_empty(),
+        hint => hint < 7 || inst.opcode.is(Flags::STORE),
+    });
     c.modifier(scope, |m| &mut m.cache.scope);
     if c.inst().opcode.is_atomic() {
         c.modifier_part(Field(hint.0 + 1, hint.1 - 1), 1, |m| &mut m.cache.temporal_hint);
@@ -97,6 +104,7 @@ pub(super) fn ds(c: &mut impl Codec) {
         c.modifier(Field(0, 16), |m| &mut m.offset);
     }
     match generation {
+        _ if has_agpr_data(c) && !opcode.is(Flags::GDS_ONLY) => {}
         Generation::Gfx8 | Generation::Gfx9 => c.modifier(bit(16), |m| &mut m.gds),
         Generation::Gfx12 => {}
         _ => c.modifier(bit(17), |m| &mut m.gds),
@@ -163,24 +171,33 @@ pub(super) fn buffer(c: &mut impl Codec, span: &Span) {
         Generation::Gfx11 | Generation::Gfx11_5 => (&GFX11_BUFFER, cache_policy(c, CacheBits::rdna(14, 12, 13))),
         Generation::Gfx12 => (&GFX12_BUFFER, gfx12_vector_cache_policy(c)),
     };
+    let (opcode, has_scopes) = (c.inst().opcode, c.machine().dialect == Dialect::Gfx942);
     if !c.has(Src(0)) {
-        return;
+        return c.require("the opcode has no such cache policy", |inst| {
+            inst.mods.cache == Cache::default() || has_scopes && !inst.mods.cache.slc
+        });
     }
+    c.require("before gfx11, a buffer atomic has no DLC", |inst| {
+        !(inst.mods.cache.dlc && opcode.is_atomic() && generation < Generation::Gfx11)
+    });
     if typed {
         c.modifier(fields.format, |m| &mut m.format);
     } else if generation == Generation::Gfx12 {
         c.constant(fields.format, 1);
-    } else if generation < Generation::Gfx11 {
+    } else if generation < Generation::Gfx11 && opcode.is(Flags::LOADS_TO_LDS) {
         c.modifier(bit(16), |m| &mut m.lds);
     }
     buffer_address(c, fields);
-    if c.inst().mods.lds || c.inst().opcode == Opcode::buffer_store_lds_dword {
+    if opcode == Opcode::buffer_store_lds_dword {
+        return c.constant(bit(16), 1);
+    }
+    if c.inst().mods.lds {
         return;
     }
     if !has_agpr_data(c) && !typed && !c.has(Src(3)) {
         c.modifier(bit(fields.tfe), |m| &mut m.tfe);
     }
-    let dwords = if c.inst().opcode.is(Flags::D16) && c.machine().target.has(Features::UNPACKED_D16) {
+    let dwords = if opcode.is(Flags::D16) && c.machine().target.has(Features::UNPACKED_D16) {
         // These opcodes come in runs of x, xy, xyz and xyzw.
         span.number as u8 % 4 + 1
     } else {
@@ -192,10 +209,12 @@ pub(super) fn buffer(c: &mut impl Codec, span: &Span) {
 
 fn buffer_address(c: &mut impl Codec, fields: &BufferFields) {
     c.modifier(fields.offset, |m| &mut m.offset);
-    c.modifier(bit(fields.offen), |m| &mut m.offen);
-    c.modifier(bit(fields.idxen), |m| &mut m.idxen);
     if c.generation() == Generation::Gfx7 {
         c.modifier(bit(15), |m| &mut m.addr64);
+    }
+    if c.has(Src(1)) && !c.inst().mods.addr64 {
+        c.modifier(bit(fields.offen), |m| &mut m.offen);
+        c.modifier(bit(fields.idxen), |m| &mut m.idxen);
     }
     c.operand(Src(0), fields.descriptor);
     let mods = &c.inst().mods;
@@ -227,11 +246,13 @@ pub(super) fn flat(c: &mut impl Codec, format: Format) {
         Generation::Gfx11 | Generation::Gfx11_5 => cache_policy(c, CacheBits::rdna(14, 15, 13)),
         Generation::Gfx12 => gfx12_vector_cache_policy(c),
     };
-    flat_offset(c, format);
+    if !c.inst().opcode.sources().is_empty() {
+        flat_offset(c, format);
+    }
     flat_address(c, format);
     let has_lds_bit =
         (Generation::Gfx9..Generation::Gfx11).contains(&generation) && c.machine().dialect != Dialect::Gfx942;
-    if has_lds_bit && format != Format::Flat {
+    if has_lds_bit && c.inst().opcode.is(Flags::LOADS_TO_LDS) {
         c.modifier(bit(13), |m| &mut m.lds);
     }
     let data = data_file(c, 55);
@@ -299,8 +320,7 @@ fn flat_address(c: &mut impl Codec, format: Format) {
 pub(super) fn parameter_load(c: &mut impl Codec) {
     c.operand(Def(0), Place::Vgpr(Field(0, 8)));
     if c.inst().opcode == Opcode::lds_param_load {
-        c.modifier(Field(8, 2), |m| &mut m.channel);
-        c.modifier(Field(10, 6), |m| &mut m.attribute);
+        attribute(c, 10, 8);
     }
     c.modifier(Field(16, 4), |m| &mut m.wait);
     if c.generation() == Generation::Gfx12 {
@@ -319,11 +339,25 @@ pub(super) fn export(c: &mut impl Codec) {
         c.modifier(bit(10), |m| &mut m.compressed);
         c.modifier(bit(12), |m| &mut m.valid_mask);
     }
-    let mods = c.inst().mods;
+    let (mods, generation) = (c.inst().mods, c.generation());
+    c.require("the target has no such export target", |_| has_export_target(mods.export_target, generation));
+    c.require("a compressed export has its channels in pairs", |_| {
+        !mods.compressed || matches!(mods.dmask, 0 | 3 | 12 | 15)
+    });
     for index in 0..4 {
         let channels = if mods.compressed { 3 << (2 * index) } else { 1 << index };
         if mods.dmask & channels != 0 {
             c.operand(Src(index as usize), Place::Vgpr(Field(32 + 8 * index, 8)));
         }
+    }
+}
+
+fn has_export_target(target: u8, generation: Generation) -> bool {
+    const POS4: u8 = POS0 + 4;
+    match target {
+        MRT0..=MRTZ | POS0..POS4 => true,
+        NULL | PARAM0.. => generation < Generation::Gfx11,
+        POS4 | PRIMITIVE => generation >= Generation::Gfx10,
+        _ => generation >= Generation::Gfx11 && (DUAL_SOURCE0..DUAL_SOURCE0 + 2).contains(&target),
     }
 }

@@ -143,7 +143,9 @@ impl<'a> Packer<'a> {
         const NOTHING: (Field, u16) = (Field(0, 0), 0);
         match (operand, place) {
             (Operand::Off, _) => Err("an operand is missing"),
-            (Operand::Reg(reg), _) if reg.dwords != dwords && !reg.is_null() => Err("a register has the wrong width"),
+            (Operand::Reg(reg), _) if reg.dwords != dwords && !(reg.is_null() && dwords <= 2) => {
+                Err("a register has the wrong width")
+            }
             (Operand::Reg(reg), Place::Implied(only)) if reg == only => Ok(NOTHING),
             (_, Place::Implied(_)) => Err("an operand is not the register that the opcode implies"),
             (Operand::Reg(reg), _) if !reg.is_scalar() => self.vector_code(reg, ty, place),
@@ -171,7 +173,9 @@ impl<'a> Packer<'a> {
         if !is_aligned_scalar(reg) {
             return Err("a tuple of scalar registers is not aligned");
         }
-        scalar_code(reg, self.machine).ok_or("the target lacks this scalar register")
+        let is_absent = reg.is_null() && reg.dwords > 2
+            || reg.overlaps(Reg::XNACK_MASK) && !self.machine.target.has(Features::XNACK);
+        scalar_code(reg, self.machine).filter(|_| !is_absent).ok_or("the target lacks this scalar register")
     }
 
     #[inline]

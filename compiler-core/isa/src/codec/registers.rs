@@ -12,6 +12,7 @@ const EXEC: Run = (Reg::exec(64), 126);
 /// VCCZ, EXECZ, SCC and LDS direct.
 const CONDITIONS: Run = (Reg::VCCZ.with_dwords(4), 251);
 const APERTURES: Run = (Reg::SHARED_BASE.with_dwords(5), 235);
+const GFX11_APERTURES: Run = (Reg::SHARED_BASE.with_dwords(4), 235);
 const TTMPS: Run = (Reg::ttmp(0, 16), 108);
 const OLD_TRAP: [Run; 3] = [(Reg::TBA, 108), (Reg::TMA, 110), (Reg::ttmp(0, 12), 112)];
 
@@ -23,9 +24,10 @@ fn special_registers(generation: Generation) -> impl Iterator<Item = &'static Ru
         }
         Generation::Gfx9 => &[(Reg::M0, 124), (Reg::FLAT_SCRATCH, 102), (Reg::XNACK_MASK, 104), TTMPS, APERTURES],
         Generation::Gfx10 | Generation::Gfx10_3 => &[(Reg::M0, 124), (Reg::NULL, 125), TTMPS, APERTURES],
-        _ => &[(Reg::M0, 125), (Reg::NULL, 124), TTMPS, APERTURES],
+        _ => &[(Reg::M0, 125), (Reg::NULL, 124), TTMPS, GFX11_APERTURES, (Reg::SCC, 253)],
     };
-    [VCC, EXEC].iter().chain(own).chain(&[CONDITIONS])
+    let conditions: &[Run] = if generation < Generation::Gfx11 { &[CONDITIONS] } else { &[] };
+    [VCC, EXEC].iter().chain(own).chain(conditions)
 }
 
 /// Whether a register reads as a value of any width, rather than as the first of a tuple.

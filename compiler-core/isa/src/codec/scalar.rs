@@ -4,8 +4,9 @@ use super::Slot::{Def, Src};
 use super::memory::{CacheBits, cache_policy, gfx12_cache_policy};
 use super::registers::null_code;
 use super::{Codec, Field, Place, bit};
-use crate::opcode::{Flags, Format, Opcode, Type};
-use crate::operand::{LITERAL_CODE, Operand};
+use crate::opcode::Opcode::{s_cbranch_join, s_movrels_b32, s_movrels_b64, s_rfe_b64, s_set_gpr_idx_on, s_setpc_b64};
+use crate::opcode::{Flags, Format, Type};
+use crate::operand::{LITERAL_CODE, Operand, Reg};
 use crate::target::Generation;
 
 const SDST: Place = Place::Scalar(Field(16, 7), 0);
@@ -16,18 +17,19 @@ pub(super) fn alu(c: &mut impl Codec, format: Format) {
     if c.has(Def(0)) {
         c.operand(Def(0), SDST);
     }
+    let needs_register = matches!(opcode, s_setpc_b64 | s_rfe_b64 | s_cbranch_join | s_movrels_b32 | s_movrels_b64);
     let mut fields = [Field(0, 8), Field(8, 8)].into_iter();
     for index in 0..opcode.sources().len() {
         if !unencoded_source(c, index)
             && let Some(field) = fields.next()
         {
-            c.operand(Src(index), Place::Source(field));
+            c.operand(Src(index), if needs_register { Place::Scalar(field, 0) } else { Place::Source(field) });
         }
     }
     if format == Format::Sop1 && opcode.is(Flags::LOAD) {
         // The message of s_sendmsg_rtn.
         c.modifier(Field(0, 8), |m| &mut m.imm);
-    } else if opcode == Opcode::s_set_gpr_idx_on {
+    } else if opcode == s_set_gpr_idx_on {
         c.modifier(Field(8, 4), |m| &mut m.imm);
     }
 }
@@ -58,11 +60,17 @@ pub(super) fn sopk(c: &mut impl Codec) {
 }
 
 pub(super) fn sopp(c: &mut impl Codec) {
-    c.modifier(SIMM16, |m| &mut m.imm);
+    if !c.inst().opcode.is(Flags::NO_IMMEDIATE) {
+        c.modifier(SIMM16, |m| &mut m.imm);
+    }
 }
 
 pub(super) fn smem(c: &mut impl Codec) {
     let generation = c.generation();
+    c.require("scalar memory cannot move M0 or EXEC", |inst| {
+        let mut data = inst.defs.iter().copied().chain(inst.src(2).reg());
+        !data.any(|reg| reg.overlaps(Reg::M0) || reg.overlaps(Reg::exec(64)))
+    });
     if generation == Generation::Gfx7 {
         return smrd(c);
     }
@@ -76,7 +84,7 @@ pub(super) fn smem(c: &mut impl Codec) {
     };
     let data = Field(6, 7);
     if c.inst().opcode.is(Flags::IMMEDIATE_DATA) {
-        c.modifier(data, |m| &mut m.imm);
+        c.modifier(if generation == Generation::Gfx12 { Field(6, 5) } else { data }, |m| &mut m.imm);
     } else if c.has(Src(2)) {
         c.operand(Src(2), Place::Scalar(data, 0));
         if returns && c.has(Def(0)) {

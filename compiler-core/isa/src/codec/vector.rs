@@ -23,7 +23,7 @@ pub(super) fn short(c: &mut impl Codec, format: Format, takes: Takes) {
     }
     match extension {
         Extension::None => {}
-        Extension::Sdwa => sdwa_fields(c, format),
+        Extension::Sdwa => sdwa_fields(c, format, takes),
         _ => lane_fields(c, extension, 32, true),
     }
     match c.type_of(Def(0)) {
@@ -107,12 +107,37 @@ fn short_register(c: &mut impl Codec, slot: Slot, lowest: u32, halves: bool) {
 }
 
 fn require_takes(c: &mut impl Codec, takes: Takes, always_clamps: bool) {
-    c.require("the opcode does not take one of its modifiers", |Inst { mods, .. }| {
+    c.require("the opcode does not take one of its modifiers", |&Inst { opcode, ref mods, .. }| {
         (mods.neg | mods.abs | mods.neg_hi) & !takes.sign_mask() == 0
             && (!mods.clamp || always_clamps || takes.contains(Takes::CLAMP))
             && (mods.omod == Omod::None || takes.contains(Takes::OMOD))
-            && (mods.opsel == 0 || takes.contains(Takes::OPSEL))
+            && (mods.opsel == 0 || takes.contains(Takes::OPSEL) && mods.opsel & !opsel_mask(opcode) == 0)
     });
+}
+
+/// The bits of `opsel` that mean something to an opcode that takes it.
+fn opsel_mask(opcode: Opcode) -> u8 {
+    let sources = opcode.sources().iter().take(3).enumerate();
+    let operands = sources.chain(opcode.results().iter().take(1).map(|ty| (3, ty)));
+    let has_halves = |ty: &Type| ty.is_16_bit() || matches!(ty, Type::PkI16 | Type::PkF16 | Type::PkF32 | Type::Mix);
+    match operands.filter(|(_, ty)| has_halves(ty)).fold(0, |mask, (index, _)| mask | 1 << index) {
+        _ if opcode.sources().first() == Some(&Type::Vgpr) => 0b11,
+        0 => 0b1111,
+        mask => mask,
+    }
+}
+
+/// The attribute and channel of an interpolation or a parameter load.
+pub(super) fn attribute(c: &mut impl Codec, attribute: u32, channel: u32) {
+    c.require("there is no such attribute", |inst| inst.mods.attribute <= 32);
+    c.modifier(Field(attribute, 6), |m| &mut m.attribute);
+    c.modifier(Field(channel, 2), |m| &mut m.channel);
+}
+
+/// Which of P10, P20 and P0 `v_interp_mov_f32` reads.
+fn interpolation_parameter(c: &mut impl Codec, lowest: u32) {
+    c.require("there is no such parameter", |inst| inst.src(0).constant() < Some(3));
+    c.operand(Src(0), Place::Number(Field(lowest, 2)));
 }
 
 /// VOP3.
@@ -175,7 +200,8 @@ fn long_sources(c: &mut impl Codec, takes: Takes) {
     if opcode.results() == [Type::Scalar] && opcode.sources().len() == 1 {
         c.require("a scalar result needs a scalar source", |inst| !inst.src(0).is_vgpr());
     }
-    let has_literal = generation >= Generation::Gfx10 && extension == Extension::None;
+    let has_literal =
+        generation >= Generation::Gfx10 && extension == Extension::None && opcode != Opcode::v_readlane_b32;
     for (index, &ty) in opcode.sources().iter().enumerate().skip((extension != Extension::None).into()) {
         match (LONG_SOURCES.get(index), ty) {
             _ if unencoded_source(c, index) => {}
@@ -196,13 +222,12 @@ fn vector_source(c: &mut impl Codec, index: usize, Field(lowest, _): Field, is_a
 }
 
 fn long_interpolation_sources(c: &mut impl Codec, format: Format) {
-    c.modifier(Field(32, 6), |m| &mut m.attribute);
-    c.modifier(Field(38, 2), |m| &mut m.channel);
+    attribute(c, 32, 38);
     if format == Format::Vop3 {
         c.modifier(bit(40), |m| &mut m.high);
     }
     if c.inst().opcode == Opcode::v_interp_mov_f32 {
-        return c.operand(Src(0), Place::Number(Field(41, 2)));
+        return interpolation_parameter(c, 41);
     }
     vector_source(c, 0, LONG_SOURCES[1], false, 1);
     if c.has(Src(1)) && !unencoded_source(c, 1) {
@@ -243,6 +268,7 @@ pub(super) fn packed(c: &mut impl Codec, takes: Takes) {
 }
 
 fn wmma_operands(c: &mut impl Codec) {
+    c.require("a matrix cannot be in scalar registers", |inst| inst.source_regs().all(|reg| reg.is_vgpr()));
     let (machine, opcode) = (c.machine(), c.inst().opcode);
     let result = machine.matrix_dwords(opcode, c.type_of(Def(0)), false);
     c.tuple(Def(0), result, Place::Vgpr(Field(0, 8)));
@@ -261,13 +287,15 @@ fn mfma(c: &mut impl Codec) {
     let is_sparse = c.inst().opcode.is(Flags::SPARSE);
     c.modifier_part(Field(8, 3), 0, |m| &mut m.imm);
     c.modifier_part(Field(11, 4), 4, |m| &mut m.imm);
-    c.modifier_part(Field(61, 3), 8, |m| &mut m.imm);
+    if !is_sparse {
+        c.modifier_part(Field(61, 3), 8, |m| &mut m.imm);
+    }
     let accumulates = !c.machine().target.has(Features::UNIFIED_VGPR_FILE) || c.flag(15, is_agpr(Def(0)));
     c.operand(Def(0), if accumulates { Place::Agpr(Field(0, 8)) } else { Place::Vgpr(Field(0, 8)) });
     for (index, field) in LONG_SOURCES.into_iter().enumerate() {
         let in_agprs =
             if index < 2 { c.flag(59 + index as u32, is_agpr(Src(index))) } else { accumulates && !is_sparse };
-        if c.flag(field.0 + 8, |inst| inst.src(index).constant().is_none()) {
+        if index < 2 || is_sparse || c.flag(field.0 + 8, |inst| inst.src(index).constant().is_none()) {
             vector_source(c, index, field, in_agprs, c.type_of(Src(index)).dwords(64));
         } else {
             c.operand(Src(index), Place::Inline(field));
@@ -276,18 +304,20 @@ fn mfma(c: &mut impl Codec) {
 }
 
 pub(super) fn vintrp(c: &mut impl Codec) {
-    c.modifier(Field(8, 2), |m| &mut m.channel);
-    c.modifier(Field(10, 6), |m| &mut m.attribute);
+    attribute(c, 10, 8);
     c.operand(Def(0), Place::Vgpr(Field(18, 8)));
-    let moves = c.inst().opcode == Opcode::v_interp_mov_f32;
-    c.operand(Src(0), if moves { Place::Number(Field(0, 2)) } else { Place::Vgpr(Field(0, 8)) });
+    if c.inst().opcode == Opcode::v_interp_mov_f32 {
+        return interpolation_parameter(c, 0);
+    }
+    c.operand(Src(0), Place::Vgpr(Field(0, 8)));
     if c.has(Src(1)) {
         unencoded_source(c, 1);
     }
 }
 
-pub(super) fn vinterp(c: &mut impl Codec) {
+pub(super) fn vinterp(c: &mut impl Codec, takes: Takes) {
     c.words(2);
+    require_takes(c, takes, false);
     c.modifier(Field(8, 3), |m| &mut m.wait);
     c.modifier(Field(11, 4), |m| &mut m.opsel);
     c.modifier(bit(15), |m| &mut m.clamp);

@@ -93,7 +93,7 @@ fn has_control(dpp: Dpp, inst: &Inst, machine: Machine) -> bool {
 }
 
 /// The SDWA word without its operands.
-pub(super) fn sdwa_fields(c: &mut impl Codec, format: Format) {
+pub(super) fn sdwa_fields(c: &mut impl Codec, format: Format, takes: Takes) {
     fn sdwa(mods: &mut Modifiers) -> &mut Sdwa {
         mods.sdwa.get_or_insert_default()
     }
@@ -116,7 +116,7 @@ pub(super) fn sdwa_fields(c: &mut impl Codec, format: Format) {
     for source in 0..if format == Format::Vop1 { 1 } else { 2 } {
         let byte = 48 + 8 * source;
         c.modifier(Field(byte, 3), |m| &mut sdwa(m).src[source as usize]);
-        if !c.type_of(Src(source as usize)).is_float() {
+        if takes.sign_mask() >> source & 1 == 0 {
             c.modifier_part(bit(byte + 3), source, |m| &mut sdwa(m).sext);
         }
         c.modifier_part(bit(byte + 4), source, |m| &mut m.neg);

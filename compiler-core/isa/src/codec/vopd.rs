@@ -87,17 +87,16 @@ fn sources(c: &mut impl Codec, opcode: Opcode, half: usize, first_slot: usize) {
     }
 }
 
-/// Sources 0 and 1 each come from one of four banks, and source 2 from one of two. gfx12 lets both halves read the
-/// same register, and two moves read anything.
+/// Sources 0 and 1 each come from one of four banks, and source 2 from one of two. On gfx12, two moves can read
+/// any banks.
 fn has_bank_conflict(inst: &Inst, second: Opcode, generation: Generation) -> bool {
-    let is_gfx12 = generation >= Generation::Gfx12;
-    if is_gfx12 && inst.opcode == Opcode::v_mov_b32 && second == Opcode::v_mov_b32 {
+    if generation >= Generation::Gfx12 && inst.opcode == Opcode::v_mov_b32 && second == Opcode::v_mov_b32 {
         return false;
     }
     let count = inst.opcode.sources().len();
     let vgpr = |index| inst.src(index).reg().filter(|reg| reg.is_vgpr());
     [4, 4, 2].into_iter().take(count).enumerate().any(|(index, banks)| match (vgpr(index), vgpr(count + index)) {
-        (Some(x), Some(y)) => x.index % banks == y.index % banks && !(is_gfx12 && x == y),
+        (Some(x), Some(y)) => x.index % banks == y.index % banks,
         _ => false,
     })
 }

@@ -275,6 +275,12 @@ bitflags::bitflags! {
         const GATHER = 1 << 33;
         const MSAA_LOAD = 1 << 34;
         const RAY = 1 << 35;
+        /// An image opcode without the `d16` modifier.
+        const NO_D16 = 1 << 36;
+        /// Takes the `lds` modifier.
+        const LOADS_TO_LDS = 1 << 37;
+        /// A control opcode whose `imm` is always zero.
+        const NO_IMMEDIATE = 1 << 38;
     }
 }
 

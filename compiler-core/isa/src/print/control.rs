@@ -6,7 +6,7 @@ use super::Printer;
 use super::names::{DELAY_CAUSES, DELAY_SKIPS, DEPENDENCY_COUNTERS, HARDWARE_REGISTERS, MESSAGES, name_of};
 use crate::listing::Label;
 use crate::opcode::Opcode::*;
-use crate::opcode::{Class, Flags, Format};
+use crate::opcode::{Flags, Format};
 use crate::target::Generation;
 use crate::wait::{Counter, Waits};
 
@@ -36,12 +36,11 @@ impl Printer<'_> {
                 }
             }
             s_barrier_wait => self.item(imm as i16),
-            s_nop | s_sleep | s_setprio | s_trap | s_sethalt | s_setkill | s_incperflevel | s_decperflevel
-            | s_denorm_mode | s_set_gpr_idx_on | s_set_gpr_idx_mode => self.item(imm),
-            s_clause | s_inst_prefetch | s_round_mode | s_ttracedata_imm | s_wait_event => self.hexadecimal(),
-            _ if self.format() == Some(Format::Sopk) => self.hexadecimal(),
-            _ if opcode.class() == Class::Waitcnt && opcode != s_wait_idle => self.hexadecimal(),
-            _ if imm != 0 => self.item(imm),
+            s_endpgm if imm == 0 => Ok(()),
+            s_nop | s_sleep | s_setprio | s_trap | s_denorm_mode | s_set_gpr_idx_on => self.item(imm),
+            _ if matches!(self.format(), Some(Format::Sopk | Format::Sopp)) && !opcode.is(Flags::NO_IMMEDIATE) => {
+                self.hexadecimal()
+            }
             _ => Ok(()),
         }
     }

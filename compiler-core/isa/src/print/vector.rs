@@ -7,6 +7,7 @@ use super::names::{CHANNELS, DPP_CONTROLS, INTERPOLATION_PARAMETERS, OMODS, SELE
 use crate::codec::has_half_registers;
 use crate::modifiers::{Dpp, Omod, Sdwa};
 use crate::opcode::{Dialect, Flags, Format, Opcode, Takes, Type};
+use crate::operand::{Operand, is_inline_constant};
 use crate::target::Generation;
 
 fn bits(value: u8, count: usize) -> impl Iterator<Item = u32> {
@@ -65,9 +66,13 @@ impl Printer<'_> {
     fn names_halves(&self, format: Format) -> bool {
         let (opcode, generation) = (self.inst.opcode, self.machine.generation);
         let is_short = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
+        let mods = &self.inst.mods;
+        let lacks_op_sel = is_short || format == Format::Vinterp || mods.dpp.is_some() || mods.dpp8.is_some();
         let has_no_other_spelling =
-            self.inst.mods.opsel != 0 || matches!(opcode, Opcode::v_mov_b16 | Opcode::v_swap_b16);
-        is_short && has_half_registers(opcode, generation) && (generation < Generation::Gfx12 || has_no_other_spelling)
+            mods.opsel != 0 && lacks_op_sel || matches!(opcode, Opcode::v_mov_b16 | Opcode::v_swap_b16);
+        format != Format::Vop3p
+            && has_half_registers(opcode, generation)
+            && (is_short && generation < Generation::Gfx12 || has_no_other_spelling)
     }
 
     fn vector_operands(&mut self, halves: bool) -> fmt::Result {
@@ -121,7 +126,15 @@ impl Printer<'_> {
             _ => ("", ""),
         };
         self.item(before)?;
-        self.bare_source(index)?;
+        match source {
+            // LLVM applies modifiers to a double only if it is written as one.
+            Operand::Const(bits)
+                if ty == Type::F64 && !before.is_empty() && !is_inline_constant(bits, ty, self.machine.target) =>
+            {
+                write!(self.out, "{:.17e}", f64::from_bits(bits))?;
+            }
+            _ => self.bare_source(index)?,
+        }
         self.half(halves && ty.is_16_bit() && source.is_vgpr(), index)?;
         self.out.write_str(after)
     }
