@@ -101,7 +101,7 @@ pub struct CodeOptions {
     /// Uses few enough registers for N waves per SIMD
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     waves_per_eu: Option<u32>,
-    /// What 32-bit float arithmetic does with denormal numbers [default: the shader's mode, else flush]
+    /// What 32-bit float arithmetic does with denormal numbers [default: flush]
     #[arg(long, value_parser = one_of(&[("flush", Denormals::Flush), ("keep", Denormals::Keep)]))]
     denormals: Option<Denormals>,
     /// From gfx10: whether a workgroup may span both compute units of a WGP [default: the driver's choice]

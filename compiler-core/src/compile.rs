@@ -1,13 +1,15 @@
-//! The way from input bytes to machine code.
+//! The way from input bytes to measured machine code.
 
 use wavescope_glsl::Include;
+use wavescope_isa::Target;
 use wavescope_isa::program::Program;
-use wavescope_isa::{Features, Target};
 use wavescope_source::{Diagnostic, Severity, Stage};
 
 use crate::devices::{default_target, find_target};
+use crate::import::{self, Module};
 use crate::input::{Content, MAX_FILE_BYTES, identify, stage_from_name, unsupported_kind};
-use crate::{File, Options, Report, Request};
+use crate::shader::Shader;
+use crate::{File, Options, Report, Request, generate};
 
 /// Machine words, statistics and register words, not yet printed.
 pub struct Compilation {
@@ -16,7 +18,7 @@ pub struct Compilation {
     diagnostics: Vec<Diagnostic>,
     assumptions: Vec<String>,
     spirv: Vec<Vec<u32>>,
-    shaders: Vec<Program>,
+    shaders: Vec<Shader>,
 }
 
 /// Compiles a request whose files include no others.
@@ -27,11 +29,7 @@ pub fn compile(request: &Request) -> Compilation {
 /// `include` gets the wanted name and the includer's name, and gives the found file's name and text.
 pub fn compile_with_includes(request: &Request, include: &Include) -> Compilation {
     let Request { files, options } = request;
-    let names = files.iter().map(|file| file.name.clone()).collect();
-    let mut compilation = Compilation::new(names, options);
-    if files.is_empty() {
-        compilation.diagnostics.push(Diagnostic::error("there is no file to compile"));
-    }
+    let mut compilation = Compilation::new(files.iter().map(|file| file.name.clone()).collect(), options);
     if compilation.has_errors() {
         return compilation;
     }
@@ -41,9 +39,7 @@ pub fn compile_with_includes(request: &Request, include: &Include) -> Compilatio
             compilation.diagnostics.push(error);
         }
     }
-    if compilation.has_errors() {
-        compilation.shaders.clear();
-    }
+    compilation.finish();
     compilation
 }
 
@@ -62,7 +58,7 @@ impl Compilation {
             compile_us,
             diagnostics: self.diagnostics.clone(),
             assumptions: self.assumptions.clone(),
-            shaders: Vec::new(),
+            shaders: self.shaders.iter().map(Shader::report).collect(),
         }
     }
 
@@ -71,16 +67,19 @@ impl Compilation {
         self.spirv.iter().map(Vec::as_slice)
     }
 
-    /// The compiled shaders, ready to run.
+    /// The shaders that we compiled, ready to run. Machine code that was read in lacks its launch state.
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
-        self.shaders.iter()
+        self.shaders.iter().filter(|shader| shader.stage.is_some()).map(|shader| &shader.program)
     }
 
     fn new(files: Vec<String>, options: &Options) -> Self {
-        let (target, diagnostics) = match options.target.as_deref().map(find_target).transpose() {
+        let (target, mut diagnostics) = match options.target.as_deref().map(find_target).transpose() {
             Ok(target) => (target.unwrap_or_else(default_target), Vec::new()),
             Err(error) => (default_target(), vec![error]),
         };
+        if files.is_empty() {
+            diagnostics.push(Diagnostic::error("there is no file to compile"));
+        }
         Compilation { files, target, diagnostics, assumptions: Vec::new(), spirv: Vec::new(), shaders: Vec::new() }
     }
 
@@ -89,42 +88,93 @@ impl Compilation {
     }
 
     fn add_file(&mut self, file: &File, options: &Options, include: &Include) -> Result<(), Diagnostic> {
-        if file.bytes.len() > MAX_FILE_BYTES {
+        let File { name, bytes } = file;
+        if bytes.len() > MAX_FILE_BYTES {
             return Err(Diagnostic::error(format!(
                 "the file is larger than the limit of {} MiB",
                 MAX_FILE_BYTES >> 20
             )));
         }
-        let spirv = match identify(&file.bytes) {
-            Content::Spirv => wavescope_spirv::words_from_bytes(&file.bytes)?,
-            Content::Assembly(_) | Content::Elf => return Err(Diagnostic::error("machine code cannot be read yet")),
+        match identify(bytes) {
+            Content::Spirv => self.add_spirv(name, wavescope_spirv::words_from_bytes(bytes)?, options),
+            Content::Elf => self.add_module(import::read_elf(bytes, self.target, options.wave_size)?, options),
+            Content::Assembly(text) => {
+                self.add_module(import::read_text(name, &text, self.target, options.wave_size)?, options)
+            }
             Content::Glsl(text) => {
-                let stage = glsl_stage(&file.name, &text, options)?;
-                let input =
-                    wavescope_glsl::Input { name: &file.name, text: &text, stage, defines: &options.defines, include };
+                let stage = glsl_stage(name, &text, options)?;
+                let input = wavescope_glsl::Input { name, text: &text, stage, defines: &options.defines, include };
                 let output = wavescope_glsl::compile(&input);
                 self.diagnostics.extend(output.diagnostics);
                 self.assumptions.extend(output.assumptions);
-                let Some(spirv) = output.spirv else { return Ok(()) };
-                spirv
+                output.spirv.map_or(Ok(()), |spirv| self.add_spirv(name, spirv, options))
             }
-        };
-        let shader = wavescope_spirv::translate(
+        }
+    }
+
+    fn add_spirv(&mut self, name: &str, spirv: Vec<u32>, options: &Options) -> Result<(), Diagnostic> {
+        let translated = wavescope_spirv::translate(
             &spirv,
             &wavescope_spirv::Options { stage: options.stage, ..Default::default() },
         );
         self.spirv.push(spirv);
-        shader?;
-        check_options(options, self.target)?;
-        Err(Diagnostic::error("the back end is not connected yet"))
+        let translated = translated?;
+        self.check_fits_pipeline(translated.stage)?;
+        self.shaders.push(generate::shader(name, translated, self.target, options, &mut self.assumptions)?);
+        Ok(())
+    }
+
+    fn check_fits_pipeline(&self, stage: Stage) -> Result<(), Diagnostic> {
+        let clashes = |other: Stage| other == stage || other == Stage::Compute || stage == Stage::Compute;
+        let Some((other, name)) =
+            self.shaders.iter().find_map(|shader| Some((shader.stage.filter(|&other| clashes(other))?, &shader.name)))
+        else {
+            return Ok(());
+        };
+        let (stage, other) = (stage.name(), other.name());
+        Err(Diagnostic::error(format!(
+            "this {stage} shader cannot form a pipeline with the {other} shader {name}; compile each on its own"
+        )))
+    }
+
+    fn add_module(&mut self, module: Module, options: &Options) -> Result<(), Diagnostic> {
+        if self.files.len() > 1 {
+            return Err(Diagnostic::error(
+                "machine code cannot form a pipeline with other files; give each on its own",
+            ));
+        }
+        if options.target.is_some() && module.target != self.target {
+            self.assumptions
+                .push(format!("The file is for {}, so it is not read as {}.", module.target.name, self.target.name));
+        }
+        self.target = module.target;
+        for function in module.functions {
+            self.shaders.push(function.into_shader(module.target, &mut self.assumptions)?);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) {
+        if self.has_errors() {
+            self.shaders.clear();
+        } else if self.files.len() > 1 {
+            self.shaders.sort_by_key(|shader| shader.stage.map(|stage| stage as u8));
+            self.assumptions.push("The stages are not linked: each is compiled as if it stood alone.".into());
+        }
+        if self.shaders.len() > 1 {
+            let mut seen = std::collections::HashSet::new();
+            self.assumptions.retain(|assumption| seen.insert(assumption.clone()));
+        }
     }
 }
 
 fn glsl_stage(name: &str, text: &str, options: &Options) -> Result<Stage, Diagnostic> {
     let problem = if text.trim_start().is_empty() {
         "the file is empty".into()
+    } else if name.ends_with(".spv") {
+        "this is no SPIR-V binary: it does not start with the magic number 0x07230203".into()
     } else if text.contains('\0') {
-        "the file is neither text nor a SPIR-V binary nor an ELF file".into()
+        "the file is neither SPIR-V, nor ELF, nor text in UTF-8 or in UTF-16 with a byte order mark".into()
     } else if let Some(stage) = options.stage {
         return Ok(stage);
     } else if let Some(kind) = unsupported_kind(name) {
@@ -135,20 +185,4 @@ fn glsl_stage(name: &str, text: &str, options: &Options) -> Result<Stage, Diagno
         "the name does not tell the shader's stage: end it in .vert, .frag or .comp, or choose a stage".into()
     };
     Err(Diagnostic::error(problem))
-}
-
-/// Refuses what the target does not have.
-fn check_options(options: &Options, target: &Target) -> Result<(), Diagnostic> {
-    let lacks = if let Some(size) = options.wave_size.filter(|size| !target.wave_sizes().contains(size)) {
-        format!("wave{size}")
-    } else if options.wgp_mode == Some(true) && !target.has(Features::WGP) {
-        "WGP mode".into()
-    } else if options.xnack && !target.has(Features::XNACK) {
-        "XNACK".into()
-    } else if let Some(waves) = options.waves_per_eu.filter(|waves| !(1..=target.max_waves_per_simd).contains(waves)) {
-        format!("room for {waves} waves per SIMD: it runs 1 to {}", target.max_waves_per_simd)
-    } else {
-        return Ok(());
-    };
-    Err(Diagnostic::error(format!("{} has no {lacks}", target.name)))
 }

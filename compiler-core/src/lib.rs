@@ -5,16 +5,21 @@
 
 mod compile;
 pub mod devices;
+mod generate;
+mod import;
 pub mod input;
+mod listing;
+mod program_info;
 pub mod registers;
 mod report;
 mod request;
+mod shader;
 mod suggest;
 
 pub use compile::{Compilation, compile, compile_with_includes};
-pub use report::{CodeLine, Quantity, Report, ShaderReport, Unit};
+pub use report::{CodeLine, Quantity, Report, ShaderReport};
 pub use request::{Denormals, File, Options, Request};
-pub use wavescope_analysis::{StatisticRow, Statistics};
+pub use wavescope_analysis::{StatisticRow, Statistics, Unit};
 pub use wavescope_isa::Target;
 pub use wavescope_isa::occupancy::{Limit, Occupancy};
 pub use wavescope_source::{Diagnostic, Severity, Stage};

@@ -3,6 +3,7 @@
 mod parse;
 
 pub use parse::parse;
+pub(crate) use parse::{number, parse_line};
 use serde::{Deserialize, Serialize};
 use wavescope_isa::Target;
 pub use wavescope_isa::register::Register;

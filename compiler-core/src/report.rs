@@ -1,7 +1,7 @@
 //! The result of a compile as plain data. Serialised, it is the command's JSON.
 
 use serde::{Deserialize, Serialize};
-use wavescope_analysis::Statistics;
+use wavescope_analysis::{Statistics, Unit};
 use wavescope_isa::occupancy::Occupancy;
 use wavescope_source::{Diagnostic, Severity, Stage};
 
@@ -71,22 +71,4 @@ pub struct CodeLine {
     /// That line's file, if it is not the shader's own.
     pub file: Option<String>,
     pub unit: Unit,
-}
-
-/// What kind of work a line of the listing does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Unit {
-    Valu,
-    Salu,
-    Vmem,
-    Smem,
-    Lds,
-    Export,
-    Branch,
-    /// Waits, no-ops and scheduling hints.
-    Wait,
-    /// Barriers, messages, the end of the program and the like.
-    Control,
-    Label,
 }

@@ -1,7 +1,7 @@
 //! Machine code with its launch state: all that analysis and the emulator get.
 
 use crate::launch::{HardwareStage, Layout, Usage};
-use crate::register::{Register, launch_words};
+use crate::register::{Register, SGPR_UNIT, launch_words};
 use crate::target::Target;
 
 /// The value of one hardware register, named as in AMD's headers.
@@ -42,9 +42,18 @@ impl Program {
     pub fn field(&self, register: &str, field: &str) -> Option<u32> {
         Some(Register::find(register)?.field(self.target, field)?.read(self.register(register)?))
     }
+
+    /// The VGPRs and SGPRs that the program's PGM_RSRC1 word declares.
+    pub fn declared_registers(&self) -> Option<(u32, u32)> {
+        let rsrc1 = self.registers.iter().find(|register| register.name.contains("PGM_RSRC1"))?.name;
+        let vgprs = (self.field(rsrc1, "VGPRS")? + 1) * self.target.vgpr_encoding_granule(self.wave_size);
+        Some((vgprs, (self.field(rsrc1, "SGPRS")? + 1) * SGPR_UNIT))
+    }
 }
 
 impl HardwareStage {
+    pub const ALL: [Self; 4] = [Self::Vs, Self::Gs, Self::Ps, Self::Cs];
+
     pub fn name(self) -> &'static str {
         self.names()[0]
     }

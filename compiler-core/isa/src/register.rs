@@ -4,7 +4,7 @@ mod launch_words;
 mod layouts;
 mod meaning;
 
-pub(crate) use launch_words::launch_words;
+pub(crate) use launch_words::{SGPR_UNIT, launch_words};
 
 use crate::Target;
 

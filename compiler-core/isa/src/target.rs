@@ -69,6 +69,9 @@ impl Target {
     pub const ADDRESSABLE_VGPRS: u32 = 256;
     /// The LDS of one compute unit, which is also the most that a workgroup can have.
     pub const LDS_BYTES_PER_CU: u32 = 64 * 1024;
+    /// The bytes in which the LDS_SIZE fields count.
+    pub const LDS_FIELD_UNIT: u32 = 512;
+    pub const MAX_WORKGROUP_THREADS: u32 = 1024;
 
     /// Every target, oldest first.
     pub fn all() -> &'static [Target] {

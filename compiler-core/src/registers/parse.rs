@@ -22,6 +22,11 @@ pub fn parse(text: &str, target: &Target) -> (Vec<(&'static Register, u32)>, Vec
     (parser.registers, errors)
 }
 
+/// The register and word of a line that gives one.
+pub(crate) fn parse_line(line: &str, target: &Target) -> Option<(&'static Register, u32)> {
+    parse(line, target).0.pop()
+}
+
 struct Parser<'a> {
     target: &'a Target,
     registers: Vec<(&'static Register, u32)>,
@@ -119,7 +124,7 @@ fn by_name(word: &str) -> Option<&'static Register> {
 }
 
 /// Decimal, or hexadecimal where a `0x`, an `h`, a letter or padding with zeros shows it, or binary after `0b`.
-fn number(word: &str) -> Option<u32> {
+pub(crate) fn number(word: &str) -> Option<u32> {
     let digits = word.replace('_', "");
     let is_padded = digits.len() >= 8 && digits.starts_with('0');
     let (digits, radix) = match (digits.strip_prefix("0X").or(digits.strip_suffix('H')), digits.strip_prefix("0B")) {

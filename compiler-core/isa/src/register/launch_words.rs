@@ -5,18 +5,16 @@ use crate::launch::{HardwareStage, Usage};
 use crate::program::{Program, RegisterWord};
 use crate::{Features, Generation, Target};
 
-/// The unit of the LDS_SIZE fields, in bytes.
-pub(super) const LDS_UNIT: u32 = 512;
 /// The unit of INST_PREF_SIZE, in bytes.
 pub(super) const PREFETCH_UNIT: u32 = 128;
 /// The unit of SGPRS.
-pub(super) const SGPR_UNIT: u32 = 8;
+pub(crate) const SGPR_UNIT: u32 = 8;
 /// The unit of ACCUM_OFFSET.
 pub(super) const ACCUM_OFFSET_UNIT: u32 = 4;
 
 /// The unit of EXTRA_LDS_SIZE, in bytes.
 pub(super) fn pixel_lds_unit(target: &Target) -> u32 {
-    if target.generation >= Generation::Gfx11 { 1024 } else { LDS_UNIT }
+    if target.generation >= Generation::Gfx11 { 1024 } else { Target::LDS_FIELD_UNIT }
 }
 
 pub(crate) fn launch_words(program: &Program, usage: &Usage) -> Vec<RegisterWord> {
@@ -86,7 +84,7 @@ impl Words<'_> {
             ("TG_SIZE_EN", usage.workgroup_info.into()),
             ("TIDIG_COMP_CNT", usage.input_vgpr_components),
             ("ES_VGPR_COMP_CNT", usage.input_vgpr_components),
-            ("LDS_SIZE", usage.lds_bytes.div_ceil(LDS_UNIT)),
+            ("LDS_SIZE", usage.lds_bytes.div_ceil(Target::LDS_FIELD_UNIT)),
             ("EXTRA_LDS_SIZE", usage.lds_bytes.div_ceil(pixel_lds_unit(self.program.target))),
         ];
         self.add(self.program.stage.rsrc2(), &fields);

@@ -1,7 +1,7 @@
 //! What a register field is for, and what its value means.
 
 use super::Field;
-use super::launch_words::{ACCUM_OFFSET_UNIT, LDS_UNIT, PREFETCH_UNIT, SGPR_UNIT, pixel_lds_unit};
+use super::launch_words::{ACCUM_OFFSET_UNIT, PREFETCH_UNIT, SGPR_UNIT, pixel_lds_unit};
 use crate::Target;
 
 impl Field {
@@ -17,7 +17,7 @@ impl Field {
             "USER_SGPR_MSB" => format!("adds {} to USER_SGPR", value * 32),
             "SHARED_VGPR_CNT" => count(value * 8, "register"),
             "ACCUM_OFFSET" => format!("AGPRs start at register {}", (value + 1) * ACCUM_OFFSET_UNIT),
-            "LDS_SIZE" => allocation(value * LDS_UNIT, target.lds_granule, "byte"),
+            "LDS_SIZE" => allocation(value * Target::LDS_FIELD_UNIT, target.lds_granule, "byte"),
             "EXTRA_LDS_SIZE" => count(value * pixel_lds_unit(target), "byte"),
             "WAVESIZE" => count(value * target.scratch_granule, "byte") + " per wave",
             "WAVES" => count(value, "wave"),

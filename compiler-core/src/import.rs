@@ -1,0 +1,160 @@
+//! Machine code that another compiler made: ISA text and AMDGPU code objects.
+//!
+//! Each reader cuts its input into functions and collects what the input states about them. What it does not state
+//! is taken from the code where the code shows it, with a note to the user, and is otherwise left unknown.
+
+mod elf;
+mod metadata;
+mod text;
+
+pub(crate) use elf::read as read_elf;
+pub(crate) use text::read as read_text;
+use wavescope_analysis::{Demands, Statistics, measure};
+use wavescope_ir::SourcePosition;
+use wavescope_isa::launch::{HardwareStage, Layout, Usage};
+use wavescope_isa::program::{Program, RegisterWord};
+use wavescope_isa::register::Register;
+use wavescope_isa::{Machine, Target};
+use wavescope_source::Diagnostic;
+
+use crate::shader::Shader;
+use metadata::Metadata;
+
+/// The functions of one file.
+pub(crate) struct Module {
+    pub target: &'static Target,
+    pub functions: Vec<Function>,
+}
+
+pub(crate) struct Function {
+    name: String,
+    words: Vec<u32>,
+    /// The line of each instruction, for text.
+    lines: Vec<u32>,
+    wave: Wave,
+    metadata: Metadata,
+}
+
+#[derive(Clone, Copy)]
+struct Wave {
+    size: u32,
+    reason: &'static str,
+}
+
+impl Wave {
+    /// Takes the first that is known of: the target's only size, the file's word, the user's, and the code's hints.
+    fn choose(target: &Target, stated: Option<u32>, asked: Option<u32>, hinted: impl FnOnce() -> Option<u32>) -> Self {
+        let valid = |size: &u32| target.wave_sizes().contains(size);
+        let (size, reason) = match (target.wave_sizes(), stated.filter(valid), asked.filter(valid)) {
+            (&[only], ..) => (only, "the target has no other"),
+            (_, Some(size), _) => (size, "the file says so"),
+            (_, _, Some(size)) => (size, "asked for"),
+            _ => hinted().map_or((64, "assumed, as the code does not show it"), |size| {
+                (size, "the code's lane masks are that wide")
+            }),
+        };
+        Wave { size, reason }
+    }
+}
+
+const S_CODE_END: u32 = 0xBF9F_0000;
+
+impl Function {
+    pub fn into_shader(self, target: &'static Target, assumptions: &mut Vec<String>) -> Result<Shader, Diagnostic> {
+        let Function { name, words, lines, wave, metadata } = self;
+        let code_words = words.len() - words.iter().rev().take_while(|&&word| word == S_CODE_END).count();
+        if code_words == 0 {
+            return Err(Diagnostic::error(format!("`{name}` has no instructions")));
+        }
+        let listing = Machine::new(target, wave.size).disassemble(&words[..code_words]);
+        let listing =
+            listing.map_err(|error| Diagnostic::error(format!("`{name}` is not {} code {error}", target.name)))?;
+        let (statistics, demands) = (measure(&listing, &words), Demands::of(&listing));
+        let hardware_stage = metadata.stage.unwrap_or(demands.stage.unwrap_or(HardwareStage::Cs).name());
+        let known_stage = HardwareStage::ALL.into_iter().find(|stage| stage.name() == hardware_stage);
+        let stage = known_stage.unwrap_or(HardwareStage::Vs);
+        let (registers, layout) = (Vec::new(), Layout::default());
+        let mut program = Program { target, stage, wave_size: wave.size, words, code_words, registers, layout };
+
+        let mut usage = stated_usage(&metadata, &demands);
+        program.registers = metadata.registers_of(hardware_stage, target);
+        if program.declared_registers().is_none() && known_stage.is_some() {
+            program = with_derived_registers(program, &usage, &metadata, assumptions);
+        }
+        usage.wgp_mode = program.field(stage.rsrc1(), "WGP_MODE") == Some(1);
+        let lds_field = || Some(program.field(stage.rsrc2(), "LDS_SIZE")? * Target::LDS_FIELD_UNIT);
+        let lds_bytes = metadata.lds_bytes.or_else(lds_field);
+        usage.lds_bytes = lds_bytes.unwrap_or(0).min(Target::LDS_BYTES_PER_CU);
+
+        let knows_workgroup = !demands.needs_workgroup || (lds_bytes.is_some() && metadata.threads.is_some());
+        if knows_workgroup && metadata.threads.is_none() && stage == HardwareStage::Cs {
+            assumptions.push("The occupancy is for workgroups of one wave, since the file gives no size.".into());
+        }
+        let Metadata { scratch_bytes, spilled_sgprs, spilled_vgprs, .. } = metadata;
+        let mut shader = Shader {
+            files: vec![name.clone()],
+            name,
+            stage: None,
+            hardware_stage,
+            wave_size_reason: wave.reason,
+            program,
+            listing,
+            usage,
+            statistics: Statistics { lds_bytes, scratch_bytes, spilled_sgprs, spilled_vgprs, ..statistics },
+            occupancy: None,
+            positions: lines.into_iter().map(|line| Some(SourcePosition { file: 0, line, column: 1 })).collect(),
+        };
+        shader.account(demands.pixel_inputs, knows_workgroup);
+        Ok(shader)
+    }
+}
+
+/// The code's own usage, raised to what the file states.
+fn stated_usage(metadata: &Metadata, demands: &Demands) -> Usage {
+    /// Rounds toward nearest, flushes 32-bit denormals and keeps the others.
+    const DRIVER_FLOAT_MODE: u8 = 0xC0;
+    let usage = &demands.usage;
+    // A stated count includes any AGPRs, and the input registers that the code ignores.
+    let stated_vgprs = metadata.vgprs.filter(|&count| usage.agprs == 0 && count <= Target::ADDRESSABLE_VGPRS);
+    Usage {
+        vgprs: usage.vgprs.max(stated_vgprs.unwrap_or(0)),
+        scratch_bytes: metadata.scratch_bytes.unwrap_or(0),
+        lds_bytes: metadata.lds_bytes.unwrap_or(0),
+        float_mode: DRIVER_FLOAT_MODE,
+        workgroup_size: [metadata.threads.unwrap_or(1).min(Target::MAX_WORKGROUP_THREADS), 1, 1],
+        ..usage.clone()
+    }
+}
+
+/// For a file with no register words: PGM_RSRC words from the code and from the fields that the file states.
+fn with_derived_registers(program: Program, usage: &Usage, metadata: &Metadata, notes: &mut Vec<String>) -> Program {
+    let sgprs = metadata
+        .sgprs
+        .map_or(usage.sgprs, |count| count.clamp(usage.sgprs, usage.sgprs.max(program.target.addressable_sgprs)));
+    let mut program = program.with_registers(&Usage { sgprs, ..usage.clone() });
+    let rsrc1 = program.stage.rsrc1();
+    if metadata.fields.is_empty() {
+        program.registers.retain(|word| word.name == rsrc1);
+        notes.push(format!(
+            "The file has no {rsrc1}: its register counts come from the code, and its modes are a driver's defaults."
+        ));
+    } else {
+        program.registers.retain(|word| word.name.contains("PGM_RSRC"));
+        notes.push(
+            "The register words are built from the settings that the file names; any other field has its default."
+                .into(),
+        );
+    }
+    for RegisterWord { name, value } in &mut program.registers {
+        for &(field, setting) in &metadata.fields {
+            let field = Register::find(name).and_then(|register| register.field(program.target, field));
+            *value = field.and_then(|field| field.write(*value, setting)).unwrap_or(*value);
+        }
+    }
+    program
+}
+
+/// The target that a file names. It wins over the user's, which the page always sends.
+fn own_target(named: &'static Target, asked: &'static Target) -> &'static Target {
+    if named.name == asked.name { asked } else { named }
+}

@@ -1,0 +1,163 @@
+//! Reads ISA text: cuts it into functions, and collects the settings and register words that stand beside the code.
+
+use std::collections::HashMap;
+
+use wavescope_isa::{Machine, Target};
+use wavescope_source::Diagnostic;
+
+use super::metadata::{Metadata, known_words};
+use super::{Function, Module, Wave, own_target};
+use crate::devices::find_target;
+use crate::registers;
+
+pub(crate) fn read(
+    name: &str,
+    text: &str,
+    asked: &'static Target,
+    wave_size: Option<u32>,
+) -> Result<Module, Diagnostic> {
+    let target = own_target(named_target(text).map_or(Ok(asked), find_target)?, asked);
+    let kernels = kernel_settings(text);
+    let words = known_words(text.lines().filter_map(|line| register_word(line, target)), target);
+    let function = |body: Body| {
+        let mut metadata = kernels.get(body.name).cloned().unwrap_or_else(|| Metadata::for_symbol(body.name));
+        metadata.stage = metadata.stage.or_else(|| sole_stage(&words, target));
+        metadata.set_words(&words, target);
+        let wave = Wave::choose(target, metadata.wave_size, wave_size, || hinted_wave_size(body.text));
+        let lines_before = body.first_line - 1;
+        let code = Machine::new(target, wave.size).assemble(body.text).map_err(|error| Diagnostic {
+            message: format!("{} (read as {} code, wave{})", error.message, target.name, wave.size),
+            line: error.line.map(|line| line + lines_before),
+            ..error
+        })?;
+        let lines = code.lines.into_iter().map(|line| line + lines_before).collect();
+        Ok(Function { name: body.name.into(), words: code.words, lines, wave, metadata })
+    };
+    Ok(Module { target, functions: bodies(name, text).into_iter().map(function).collect::<Result<_, _>>()? })
+}
+
+/// The processor of `.amdgcn_target "amdgcn-amd-amdhsa--gfx90a:xnack-"`.
+fn named_target(text: &str) -> Option<&str> {
+    let triple = text.lines().find_map(|line| line.trim_start().strip_prefix(".amdgcn_target"))?;
+    triple.split(|c: char| !c.is_ascii_alphanumeric()).find(|part| part.starts_with("gfx"))
+}
+
+struct Body<'a> {
+    name: &'a str,
+    text: &'a str,
+    first_line: u32,
+}
+
+/// The functions that LLVM's or llvm-objdump's output marks, or else the whole text as one.
+fn bodies<'a>(file_name: &'a str, text: &'a str) -> Vec<Body<'a>> {
+    let mut bodies = Vec::new();
+    let mut open: Option<(Body, usize)> = None;
+    let mut offset = 0;
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        let name = function_name(line.trim());
+        let ends = [".Lfunc_end", ".amdhsa_kernel", ".amdgpu_metadata", ".amdgpu_pal_metadata"];
+        if name.is_some() || ends.iter().any(|end| line.trim_start().starts_with(end)) {
+            bodies.extend(open.take().map(|(body, start)| Body { text: &text[start..offset], ..body }));
+        }
+        offset += line.len();
+        if let Some(name) = name {
+            open = Some((Body { name, text: &text[offset..], first_line: number + 1 }, offset));
+        }
+    }
+    bodies.extend(open.map(|(body, _)| body));
+    if bodies.is_empty() {
+        bodies.push(Body { name: file_name, text, first_line: 1 });
+    }
+    bodies
+}
+
+/// The name in `.type NAME,@function`, or in llvm-objdump's `0000000000000100 <NAME>:`.
+fn function_name(line: &str) -> Option<&str> {
+    if let Some(declaration) = line.strip_prefix(".type") {
+        return declaration.split_once(',').filter(|(_, kind)| kind.contains("@function")).map(|(name, _)| name.trim());
+    }
+    let (address, name) = line.strip_suffix(">:")?.split_once(" <")?;
+    let is_label = name.strip_prefix('L').is_some_and(|number| number.parse::<u32>().is_ok());
+    (u64::from_str_radix(address, 16).is_ok() && !is_label).then_some(name)
+}
+
+/// The `.amdhsa_` directives of each kernel.
+fn kernel_settings(text: &str) -> HashMap<&str, Metadata> {
+    let mut kernels = HashMap::new();
+    let mut kernel = None;
+    for line in text.lines() {
+        let mut words = line.split_whitespace();
+        match (words.next().and_then(|word| word.strip_prefix(".amdhsa_")), words.next(), kernel) {
+            (Some("kernel"), name, _) => kernel = name,
+            (Some(key), Some(value), Some(name)) => {
+                let metadata = kernels.entry(name).or_insert(Metadata { stage: Some("cs"), ..Metadata::default() });
+                registers::number(&value.to_ascii_uppercase()).into_iter().for_each(|value| metadata.set(key, value));
+            }
+            _ => {}
+        }
+    }
+    kernels
+}
+
+/// A register's dword offset and word, from PAL's `'0x2e12 (NAME)': WORD` or from a line such as `NAME = WORD`.
+fn register_word(line: &str, target: &Target) -> Option<(u32, u32)> {
+    let line = line.trim();
+    if let Some((key, word)) = line.strip_prefix('\'').and_then(|entry| entry.split_once("':")) {
+        let number = |text: &str| registers::number(&text.split_whitespace().next()?.to_ascii_uppercase());
+        return number(key).zip(number(word));
+    }
+    // LLVM's comments give only some of a word's fields, as in `COMPUTE_PGM_RSRC2:USER_SGPR: 2`.
+    let words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let is_whole_word = words.count() == 2 && ["COMPUTE_", "SPI_"].iter().any(|prefix| line.contains(prefix));
+    let (register, word) = is_whole_word.then(|| registers::parse_line(line, target))??;
+    Some((register.offset(target)?, word))
+}
+
+/// The stage whose PGM_RSRC1 is the only one that the text gives.
+fn sole_stage(words: &[(u32, u32)], target: &Target) -> Option<&'static str> {
+    let metadata = Metadata { words: words.to_vec(), ..Metadata::default() };
+    let has_rsrc1 = |stage: &&str| metadata.registers_of(stage, target).iter().any(|word| word.name.contains("RSRC1"));
+    let mut stages = super::metadata::STAGES.into_iter().filter(has_rsrc1);
+    stages.next().filter(|_| stages.next().is_none())
+}
+
+/// The width of the lane masks that the text names. Wave64 code also names halves, but wave32 code never a whole.
+fn hinted_wave_size(text: &str) -> Option<u32> {
+    let mut hint = None;
+    for line in text.lines() {
+        let code = line.split([';', '/']).next().unwrap_or_default();
+        let mut words = code.split([' ', '\t', ',']).filter(|word| !word.is_empty());
+        let Some(mnemonic) = words.next() else { continue };
+        let operands: Vec<_> = words.collect();
+        let mask = if mnemonic.starts_with("v_cmp_") { operands.first() } else { None };
+        let is_wide = |word: &&str| matches!(*word, "exec" | "vcc") && !mnemonic.starts_with("v_cmpx");
+        if mnemonic.ends_with("exec_b64")
+            || operands.iter().any(is_wide)
+            || mask.is_some_and(|mask| mask.starts_with("s["))
+        {
+            return Some(64);
+        }
+        let is_narrow = |word: &&str| matches!(*word, "exec_lo" | "vcc_lo");
+        if mnemonic.ends_with("exec_b32")
+            || mnemonic.starts_with("v_dual_")
+            || mask.is_some()
+            || operands.iter().any(is_narrow)
+        {
+            hint = Some(32);
+        }
+    }
+    hint
+}
+// TEMP
+struct Code {
+    words: Vec<u32>,
+    lines: Vec<u32>,
+}
+trait Temp {
+    fn assemble(self, _: &str) -> Result<Code, Diagnostic>;
+}
+impl Temp for Machine {
+    fn assemble(self, _: &str) -> Result<Code, Diagnostic> {
+        Err(Diagnostic::error("ISA text cannot be read yet"))
+    }
+}

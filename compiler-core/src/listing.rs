@@ -1,0 +1,32 @@
+//! Prints a shader's machine words as the lines of its report.
+
+use wavescope_analysis::Unit;
+
+use crate::CodeLine;
+use crate::shader::Shader;
+
+pub(crate) fn lines(shader: &Shader) -> Vec<CodeLine> {
+    let mut lines = Vec::with_capacity(shader.listing.lines.len());
+    for (index, line) in shader.listing.lines.iter().enumerate() {
+        let offset = line.offset * 4;
+        if let Some(label) = line.label {
+            let text = format!("{label}:");
+            lines.push(CodeLine { offset, words: Vec::new(), text, line: None, file: None, unit: Unit::Label });
+        }
+        let position = shader.positions.get(index).copied().flatten();
+        let file = position.and_then(|position| shader.files.get(position.file as usize));
+        lines.push(CodeLine {
+            offset,
+            words: hexadecimal(&shader.program.words[line.words()]),
+            text: shader.listing.text(line).to_string(),
+            line: position.map(|position| position.line),
+            file: file.filter(|&file| *file != shader.name).cloned(),
+            unit: Unit::of(line.inst.opcode),
+        });
+    }
+    lines
+}
+
+pub(crate) fn hexadecimal(words: &[u32]) -> Vec<String> {
+    words.iter().map(|word| format!("{word:08x}")).collect()
+}
