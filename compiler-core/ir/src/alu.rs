@@ -147,8 +147,22 @@ impl Alu {
         self as u8 <= FLe as u8 || matches!(self, FToF | FToI | FToU | CubeFace | CubeS | CubeT | CubeMajorAxis)
     }
 
-    /// Of anything but a conversion, given the types of its first and last arguments.
-    pub(crate) fn result_type(self, first: Type, last: Type) -> Type {
+    /// The type of the argument at this position, if it does not go with that of the operands.
+    pub(crate) fn fixed_type(self, position: usize) -> Option<Type> {
+        match (self, position) {
+            (Alu::Select, 0) => Some(Type::Bool),
+            (Alu::FLdexp | Alu::Shl | Alu::UShr | Alu::IShr, 1) => Some(Type::B32),
+            _ => None,
+        }
+    }
+
+    /// The position of an argument that has the type of the operands.
+    pub(crate) fn first_operand(self) -> usize {
+        usize::from(self == Alu::Select)
+    }
+
+    /// Of anything but a conversion.
+    pub(crate) fn result_type(self, operands: Type) -> Type {
         use Alu::*;
         match self {
             FEq | FLessOrGreater | FLt | FLe | IEq | ILt | ULt => Type::Bool,
@@ -157,8 +171,7 @@ impl Alu {
             }
             Pack64 => Type::B64,
             BitsToHalf => Type::B16,
-            Select => last,
-            _ => first,
+            _ => operands,
         }
     }
 }

@@ -57,12 +57,22 @@ impl Origin {
     pub const NONE: Origin = Origin(u32::MAX);
 }
 
+/// What the source wishes for an `if` or a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    None,
+    /// Flatten the `if`, or unroll the loop, whatever it costs.
+    Remove,
+    Keep,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
     pub op: Op,
     pub ty: Type,
     /// The source asked for this very operation: no rewrite may change its result for any input.
     pub exact: bool,
+    pub hint: Hint,
     pub origin: Origin,
     first_arg: u32,
     arg_count: u32,
@@ -72,11 +82,13 @@ pub struct Inst {
 pub struct Body {
     insts: Vec<Inst>,
     args: Vec<Value>,
+    /// Phis have given way to other values since the builder saw their uses.
+    pub(crate) may_fold_further: bool,
 }
 
 impl Body {
     pub(crate) fn with_capacity(insts: usize) -> Self {
-        Body { insts: Vec::with_capacity(insts), args: Vec::with_capacity(2 * insts) }
+        Body { insts: Vec::with_capacity(insts), args: Vec::with_capacity(2 * insts), may_fold_further: false }
     }
 
     pub fn len(&self) -> usize {
@@ -127,6 +139,16 @@ impl Body {
         }
     }
 
+    /// Whether this marker is an `Else` or `End` that the code before it runs into.
+    pub(crate) fn is_reached(&self, marker: Value) -> bool {
+        matches!(self[marker].op, Op::Else { reached: true, .. } | Op::End { reached: true, .. })
+    }
+
+    /// Whether this marker opens a loop that can go round.
+    pub(crate) fn repeats(&self, marker: Value) -> bool {
+        matches!(self[marker].op, Op::Loop { end } if self.is_reached(end))
+    }
+
     /// If `value` is an edge, the marker whose phis take its arguments.
     pub fn edge_destination(&self, value: Value) -> Option<Value> {
         match self[value].op {
@@ -160,13 +182,17 @@ impl Body {
     pub(crate) fn push(&mut self, op: Op, ty: Type, exact: bool, origin: Origin, args: &[Value]) -> Value {
         let value = self.end();
         let (first_arg, arg_count) = (self.args.len() as u32, args.len() as u32);
-        self.insts.push(Inst { op, ty, exact, origin, first_arg, arg_count });
+        self.insts.push(Inst { op, ty, exact, hint: Hint::None, origin, first_arg, arg_count });
         self.args.extend_from_slice(args);
         value
     }
 
     pub(crate) fn set_op(&mut self, value: Value, op: Op) {
         self.insts[value.index()].op = op;
+    }
+
+    pub(crate) fn set_hint(&mut self, value: Value, hint: Hint) {
+        self.insts[value.index()].hint = hint;
     }
 
     pub(crate) fn set_args(&mut self, value: Value, args: impl IntoIterator<Item = Value>) {

@@ -178,6 +178,9 @@ impl<'a> Graph<'a> {
         let mut args = Vec::new();
         for value in order {
             let inst = body[value];
+            let is_forwarded = |&arg: &Value| self.forward[arg.index()] != arg;
+            compacted.may_fold_further |=
+                inst.op.effect() != Effect::Control && body.args(value).iter().any(is_forwarded);
             args.clear();
             match body.edge_destination(value) {
                 Some(marker) => {
@@ -196,7 +199,8 @@ impl<'a> Graph<'a> {
                 Op::Phi { after } => Op::Phi { after: rename(after) },
                 op => op,
             };
-            compacted.push(op, inst.ty, inst.exact, inst.origin, &args);
+            let copy = compacted.push(op, inst.ty, inst.exact, inst.origin, &args);
+            compacted.set_hint(copy, inst.hint);
         }
         compacted
     }

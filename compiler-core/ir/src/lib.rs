@@ -22,16 +22,21 @@ mod body;
 mod builder;
 mod compact;
 mod divergence;
+mod evaluate;
 mod image;
 mod op;
 mod optimise;
 mod print;
+mod range;
 mod rebuild;
+mod rules;
 mod shader;
+#[cfg(test)]
+mod testing;
 mod validate;
 
 pub use alu::Alu;
-pub use body::{Body, Inst, Origin, Type, Value};
+pub use body::{Body, Hint, Inst, Origin, Type, Value};
 pub use builder::{Builder, Variable};
 pub use divergence::Divergence;
 pub use image::{Dimension, ImageAction, ImageArgs, ImageOp, Slot};
@@ -39,6 +44,7 @@ pub use op::{
     Access, AccessFlags, Atomic, Barrier, BuiltIn, Effect, Launch, Op, Output, SamplePoint, Scan, Space, Subgroup,
 };
 pub use optimise::{Options, optimise};
+pub use range::Range;
 pub use rebuild::{Pass, Rebuild};
 pub use shader::{Shader, SourcePosition};
 pub use validate::validate;

@@ -1,10 +1,12 @@
 //! Copies a body through the builder, letting a pass replace instructions on the way.
 //!
-//! Phis become the builder's variables, so a pass may drop, repeat or add regions without minding them.
+//! The phis of a region that is copied become the builder's variables, so a pass may add regions without minding
+//! them. An `if` whose condition turns out to be constant leaves only the arm that runs. Any other change to the
+//! regions is asked for by a [`Shape`].
 
 use smallvec::SmallVec;
 
-use crate::{Body, Builder, Op, Value, Variable};
+use crate::{Alu, Body, Builder, Op, Value, Variable};
 
 pub trait Pass {
     /// Builds the replacement of an instruction that is not a region marker, or returns `None` to have it copied.
@@ -12,121 +14,263 @@ pub trait Pass {
     fn rewrite(&mut self, rebuild: &mut Rebuild, old: Value) -> Option<Value>;
 }
 
+/// What becomes of a region. A loop that never repeats counts as a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Same,
+    /// A block that no break aims at: its markers go.
+    Inline,
+    /// A block whose breaks lie only inside `Split`s: each becomes the end of an arm, and the block goes.
+    Dissolve,
+    /// An `if` whose arms each run on to the end of the dissolving block.
+    Split,
+    /// An `if` with an arm that never reaches its end: the other arm moves behind the `if`.
+    Unnest,
+    /// An `if` whose arms both run, and whose phis become selects.
+    Flatten,
+    /// A loop with one exit, which it takes in a round that is known: its body is repeated.
+    Unroll,
+    /// The same, inside a block for the sake of its other exits.
+    UnrollInBlock,
+}
+
 pub struct Rebuild<'a> {
     pub old: &'a Body,
     pub builder: Builder,
     /// The new counterpart of each old value and of each old region's first marker.
     new: Vec<Value>,
+    /// The variable of each phi whose region is being copied.
     variables: Vec<Option<Variable>>,
+    /// By each region's first marker. Empty if all stay the same.
+    shapes: Vec<Shape>,
+    /// Inside flattened arms: true in the lanes that would have run them.
+    predicate: Option<Value>,
 }
 
 impl<'a> Rebuild<'a> {
     pub fn new(old: &'a Body) -> Self {
+        Self::reshaping(old, Vec::new())
+    }
+
+    pub(crate) fn reshaping(old: &'a Body, shapes: Vec<Shape>) -> Self {
         let builder = Builder::new(old.len() + old.len() / 2);
-        Rebuild { old, builder, new: vec![Value(u32::MAX); old.len()], variables: vec![None; old.len()] }
+        let (new, variables) = (vec![Value(u32::MAX); old.len()], vec![None; old.len()]);
+        Rebuild { old, builder, new, variables, shapes, predicate: None }
     }
 
     /// The new counterpart of an old value.
     pub fn value(&mut self, old: Value) -> Value {
-        match self.old[old].op {
-            // It may lie in an arm that was dropped.
-            Op::Const(bits) => self.builder.constant(self.old[old].ty, bits),
-            _ => self.new[old.index()],
-        }
+        self.new[old.index()]
     }
 
     /// The new counterparts of an old instruction's arguments.
     pub fn args(&mut self, old: Value) -> SmallVec<[Value; 8]> {
-        self.old.args(old).iter().map(|&arg| self.value(arg)).collect()
+        self.old.args(old).iter().map(|&arg| self.new[arg.index()]).collect()
     }
 
     /// Copies the whole body.
     pub fn run(&mut self, pass: &mut dyn Pass) {
-        self.range(Value(0), self.old.end(), pass);
+        self.walk(Value(0), self.old.end(), pass);
     }
 
-    fn range(&mut self, mut at: Value, end: Value, pass: &mut dyn Pass) {
-        while at < end && self.builder.is_reachable() {
-            let inst = self.old[at];
+    fn shape(&self, begin: Value) -> Shape {
+        self.shapes.get(begin.index()).copied().unwrap_or(Shape::Same)
+    }
+
+    /// Copies from `at` up to `stop`, passing straight through the markers of regions that go. Returns whether the
+    /// edge at `stop` is still to be followed.
+    fn walk(&mut self, mut at: Value, stop: Value, pass: &mut dyn Pass) -> bool {
+        while at < stop && self.builder.is_reachable() {
+            let inst = &self.old[at];
             (self.builder.origin, self.builder.exact) = (inst.origin, inst.exact);
             match inst.op {
-                Op::Const(_) => {}
-                Op::If { .. } | Op::Block { .. } | Op::Loop { .. } => at = self.region(at, pass),
-                Op::Phi { .. } => {
-                    let variable = self.variables[at.index()].expect("its region has been entered");
-                    self.new[at.index()] = self.builder.get(variable);
+                Op::Const(bits) => self.new[at.index()] = self.builder.constant(inst.ty, bits),
+                Op::If { otherwise } => match self.branch(at, otherwise, stop, pass) {
+                    Some(last) => at = last,
+                    None => return false,
+                },
+                Op::Block { .. } if self.shape(at) == Shape::Inline => {}
+                Op::Loop { .. } if self.shape(at) == Shape::Inline => self.forward(at, at),
+                Op::Block { end } | Op::Loop { end } => {
+                    self.block_or_loop(at, end, pass);
+                    at = end;
                 }
+                Op::Else { end, .. } => {
+                    self.forward(at, end);
+                    at = end;
+                }
+                Op::End { .. } => self.forward(at, at),
+                Op::Phi { .. } => {}
                 Op::Break { target } => {
                     self.follow_edge(at);
-                    self.builder.break_to(self.new[target.index()]);
+                    if !matches!(self.shape(target), Shape::Dissolve | Shape::Unroll) {
+                        self.builder.break_to(self.new[target.index()]);
+                    }
+                    return false;
                 }
-                op => {
-                    self.new[at.index()] = pass.rewrite(self, at).unwrap_or_else(|| {
-                        let args = self.args(at);
-                        self.builder.emit(op, inst.ty, &args)
-                    });
-                }
+                _ => self.new[at.index()] = pass.rewrite(self, at).unwrap_or_else(|| self.copy(at)),
             }
             at = at.next();
         }
+        self.builder.is_reachable()
     }
 
-    /// Copies a region and reads its results. Returns the last old instruction that this covers.
-    fn region(&mut self, begin: Value, pass: &mut dyn Pass) -> Value {
-        let old = self.old;
-        let end = old.region_end(begin);
-        let is_loop = matches!(old[begin].op, Op::Loop { .. });
-        let phis = || old.phis(end).chain(old.phis(begin).filter(move |_| is_loop));
-        for phi in phis() {
-            self.variables[phi.index()] = Some(self.builder.variable(old[phi].ty));
+    fn copy(&mut self, old: Value) -> Value {
+        let inst = &self.old[old];
+        let mut args = self.args(old);
+        if let (Op::Discard | Op::Demote, Some(predicate)) = (inst.op, self.predicate) {
+            args[0] = self.builder.alu(Alu::And, [args[0], predicate]);
         }
-        match old[begin].op {
-            Op::If { otherwise } => self.branch(begin, otherwise, end, pass),
-            _ => {
-                self.follow_edge(begin);
-                self.new[begin.index()] = if is_loop { self.builder.begin_loop() } else { self.builder.begin_block() };
-                self.arm(begin, end, pass);
-                self.builder.end();
-            }
-        }
-        let last = old.phis(end).last().unwrap_or(end);
-        self.range(end.next(), last.next(), pass);
-        for variable in phis().filter_map(|phi| self.variables[phi.index()]) {
-            self.builder.retire(variable);
-        }
-        last
+        self.builder.emit(inst.op, inst.ty, &args)
     }
 
-    fn branch(&mut self, begin: Value, otherwise: Value, end: Value, pass: &mut dyn Pass) {
+    /// Returns the marker after which the walk goes on, unless it has been taken to `stop`.
+    fn branch(&mut self, begin: Value, otherwise: Value, stop: Value, pass: &mut dyn Pass) -> Option<Value> {
+        let end = self.old.region_end(begin);
         let condition = self.value(self.old.args(begin)[0]);
-        match self.builder.body().constant(condition) {
-            Some(0) => self.arm(otherwise, end, pass),
-            Some(_) => self.arm(begin, otherwise, pass),
-            None => {
-                self.builder.begin_if(condition);
-                self.arm(begin, otherwise, pass);
-                self.builder.begin_else();
-                self.arm(otherwise, end, pass);
+        match (self.builder.body().constant(condition), self.shape(begin)) {
+            (Some(0), _) => Some(otherwise),
+            (Some(_), _) => Some(begin),
+            (None, Shape::Split) => {
+                self.two_arms(begin, [(begin, stop), (otherwise, stop)], pass);
+                None
+            }
+            (None, Shape::Unnest) => {
+                let then_leaves = matches!(self.old[otherwise].op, Op::Else { reached: false, .. });
+                let (first, last, rest) =
+                    if then_leaves { (begin, otherwise, otherwise) } else { (otherwise, end, begin) };
+                let leaves = if then_leaves { condition } else { self.builder.alu(Alu::Not, [condition]) };
+                self.open_if(begin, leaves);
+                self.walk(first.next(), last, pass);
+                self.builder.end();
+                Some(rest)
+            }
+            (None, Shape::Flatten) => {
+                self.flatten(begin, otherwise, condition, pass);
+                Some(end)
+            }
+            (None, _) => {
+                self.declare_phis(end);
+                self.two_arms(begin, [(begin, otherwise), (otherwise, end)], pass);
+                self.read_phis(end);
+                self.retire_phis(end);
+                Some(end)
+            }
+        }
+    }
+
+    fn open_if(&mut self, old: Value, condition: Value) {
+        let begin = self.builder.begin_if(condition);
+        self.builder.hint(begin, self.old[old].hint);
+    }
+
+    /// Copies an `if` whose arms lie between these markers. Within each, the condition is a constant.
+    fn two_arms(&mut self, begin: Value, [then, otherwise]: [(Value, Value); 2], pass: &mut dyn Pass) {
+        let slot = self.old.args(begin)[0].index();
+        let condition = self.new[slot];
+        self.open_if(begin, condition);
+        self.new[slot] = self.builder.bool(true);
+        self.arm(then.0, then.1, pass);
+        self.builder.begin_else();
+        self.new[slot] = self.builder.bool(false);
+        self.arm(otherwise.0, otherwise.1, pass);
+        self.builder.end();
+        self.new[slot] = condition;
+    }
+
+    fn flatten(&mut self, begin: Value, otherwise: Value, condition: Value, pass: &mut dyn Pass) {
+        let (old, outer) = (self.old, self.predicate);
+        let end = old.region_end(begin);
+        let negated = self.builder.alu(Alu::Not, [condition]);
+        for (first, last, runs) in [(begin, otherwise, condition), (otherwise, end, negated)] {
+            self.predicate = Some(outer.map_or(runs, |outer| self.builder.alu(Alu::And, [outer, runs])));
+            self.walk(first.next(), last, pass);
+        }
+        self.predicate = outer;
+        (self.builder.origin, self.builder.exact) = (old[begin].origin, false);
+        for (phi, (a, b)) in old.phis(end).zip(old.args(otherwise).iter().zip(old.args(end))) {
+            self.new[phi.index()] =
+                self.builder.alu(Alu::Select, [condition, self.new[a.index()], self.new[b.index()]]);
+        }
+    }
+
+    fn block_or_loop(&mut self, begin: Value, end: Value, pass: &mut dyn Pass) {
+        let shape = self.shape(begin);
+        self.declare_phis(end);
+        if shape == Shape::Same && self.old.repeats(begin) {
+            self.repeating_loop(begin, end, pass);
+        } else {
+            let keeps_block = matches!(shape, Shape::Same | Shape::UnrollInBlock);
+            if keeps_block {
+                self.new[begin.index()] = self.builder.begin_block();
+            }
+            self.forward(begin, begin);
+            if self.old.repeats(begin) {
+                // The exit's condition folds to a constant in every round, so this ends.
+                while self.walk(begin.next(), end, pass) {
+                    self.forward(end, begin);
+                }
+            } else {
+                self.arm(begin, end, pass);
+            }
+            if keeps_block {
                 self.builder.end();
             }
         }
+        self.read_phis(end);
+        self.retire_phis(end);
+    }
+
+    fn repeating_loop(&mut self, begin: Value, end: Value, pass: &mut dyn Pass) {
+        self.declare_phis(begin);
+        self.follow_edge(begin);
+        self.new[begin.index()] = self.builder.begin_loop();
+        self.builder.hint(self.new[begin.index()], self.old[begin].hint);
+        self.read_phis(begin);
+        self.arm(begin, end, pass);
+        self.builder.end();
+        self.retire_phis(begin);
     }
 
     /// Copies what lies between two markers, and follows the edge at the second.
     fn arm(&mut self, first: Value, last: Value, pass: &mut dyn Pass) {
-        self.range(first.next(), last, pass);
-        self.builder.origin = self.old[last].origin;
-        if self.builder.is_reachable() {
+        if self.walk(first.next(), last, pass) {
             self.follow_edge(last);
+        }
+        self.builder.origin = self.old[last].origin;
+    }
+
+    /// Follows the only edge that now leads to a marker's phis. An edge that was not reached before lies behind a
+    /// loop that has lost its exits, so any values will do.
+    fn forward(&mut self, edge: Value, marker: Value) {
+        let mut args = self.args(edge).into_iter();
+        for phi in self.old.phis(marker) {
+            self.new[phi.index()] = args.next().unwrap_or_else(|| self.builder.constant(self.old[phi].ty, 0));
         }
     }
 
     fn follow_edge(&mut self, edge: Value) {
-        let old = self.old;
-        let Some(marker) = old.edge_destination(edge) else { return };
-        for (phi, &arg) in old.phis(marker).zip(old.args(edge)) {
-            let value = self.value(arg);
-            self.builder.set(self.variables[phi.index()].expect("its region has been entered"), value);
+        let Some(marker) = self.old.edge_destination(edge) else { return };
+        for (phi, &arg) in self.old.phis(marker).zip(self.old.args(edge)) {
+            self.builder.set(self.variables[phi.index()].expect("it is declared"), self.new[arg.index()]);
+        }
+    }
+
+    fn declare_phis(&mut self, marker: Value) {
+        for phi in self.old.phis(marker) {
+            self.variables[phi.index()] = Some(self.builder.variable(self.old[phi].ty));
+        }
+    }
+
+    fn read_phis(&mut self, marker: Value) {
+        for phi in self.old.phis(marker) {
+            self.new[phi.index()] = self.builder.get(self.variables[phi.index()].expect("it is declared"));
+        }
+    }
+
+    fn retire_phis(&mut self, marker: Value) {
+        for variable in self.old.phis(marker).filter_map(|phi| self.variables[phi.index()]) {
+            self.builder.retire(variable);
         }
     }
 }

@@ -151,14 +151,10 @@ pub(crate) fn alu_types_agree(alu: Alu, args: &[Type], ty: Type) -> bool {
     if args.len() != alu.arity() {
         return false;
     }
-    let first = args[0];
-    let args_agree = match alu {
-        Select => first == Bool && args[1] == args[2] && args[1] != Tuple,
-        FLdexp | Shl | UShr | IShr => args[1] == B32,
-        _ => args.iter().all(|&arg| arg == first),
-    };
+    let first = args[alu.first_operand()];
+    let args_agree = args.iter().enumerate().all(|(position, &arg)| arg == alu.fixed_type(position).unwrap_or(first));
     let width_suits = match alu {
-        Select => true,
+        Select => first != Tuple,
         And | Or | Xor | Not => first == Bool || is_integer(first),
         FMulZero | UMul24 | IMul24 | UMulHigh | IMulHigh | UBitField | IBitField | BitSelect | Pack64 | BitsToHalf
         | CubeFace | CubeS | CubeT | CubeMajorAxis => first == B32,
@@ -170,7 +166,7 @@ pub(crate) fn alu_types_agree(alu: Alu, args: &[Type], ty: Type) -> bool {
     let result_suits = match alu {
         FToF | IToF | UToF => is_float(ty),
         FToI | FToU => is_integer(ty),
-        _ => ty == alu.result_type(first, args[args.len() - 1]),
+        _ => ty == alu.result_type(first),
     };
     args_agree && width_suits && result_suits
 }

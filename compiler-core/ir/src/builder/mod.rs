@@ -1,6 +1,7 @@
 //! The one way to make code. Constants are folded, rules applied and equal values shared before an instruction is
 //! added, so what a later pass would delete is never made.
 
+mod memory;
 mod regions;
 mod variables;
 
@@ -9,10 +10,14 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use self::memory::Known;
 use self::regions::Region;
 pub use self::variables::Variable;
 use self::variables::Variables;
-use crate::{Alu, Body, Effect, ImageArgs, ImageOp, Op, Origin, Slot, Type, Value, compact};
+use crate::{Alu, Body, Effect, ImageArgs, ImageOp, Op, Origin, Slot, Type, Value, compact, rules};
+
+/// How deep rules may set off other rules.
+const MAX_RULE_DEPTH: u32 = 12;
 
 pub struct Builder {
     body: Body,
@@ -26,7 +31,9 @@ pub struct Builder {
     scope: u32,
     regions: Vec<Region>,
     variables: Variables,
+    memory: Vec<Known>,
     reachable: bool,
+    rule_depth: u32,
 }
 
 impl Builder {
@@ -41,7 +48,9 @@ impl Builder {
             scope: 0,
             regions: Vec::new(),
             variables: Variables::default(),
+            memory: Vec::new(),
             reachable: true,
+            rule_depth: 0,
         }
     }
 
@@ -74,18 +83,13 @@ impl Builder {
 
     /// The float of this width that is nearest to `value`.
     pub fn float(&mut self, ty: Type, value: f64) -> Value {
-        let bits = match ty {
-            Type::B16 => half::f16::from_f64(value).to_bits().into(),
-            Type::B32 => (value as f32).to_bits().into(),
-            _ => value.to_bits(),
-        };
-        self.constant(ty, bits)
+        self.constant(ty, ty.float_bits(value))
     }
 
     /// Any operation but a conversion.
     pub fn alu<const N: usize>(&mut self, alu: Alu, args: [Value; N]) -> Value {
         debug_assert!(N == alu.arity() && !alu.is_conversion(), "{alu:?}");
-        let ty = alu.result_type(self.ty(args[0]), self.ty(args[N - 1]));
+        let ty = alu.result_type(self.ty(args[alu.first_operand()]));
         self.emit(Op::Alu(alu), ty, &args)
     }
 
@@ -113,20 +117,39 @@ impl Builder {
     /// Any instruction but a region marker. The result may be an older value, or a simpler instruction.
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         debug_assert!(self.reachable, "{op:?} in unreachable code");
-        match op.effect() {
-            Effect::Pure => self.number(op, ty, args),
-            _ => self.push(op, ty, args),
+        match op {
+            Op::Alu(alu) => self.arithmetic(alu, ty, args),
+            Op::Discard | Op::Demote if self.body.constant(args[0]) == Some(0) => args[0],
+            _ if op.effect() == Effect::Pure => self.number(op, ty, args),
+            _ => self.access(op, ty, args),
         }
     }
 
-    fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+    fn arithmetic(&mut self, alu: Alu, ty: Type, args: &[Value]) -> Value {
+        let mut constants = [0; 3];
+        if args.iter().zip(&mut constants).all(|(&arg, bits)| self.body.constant(arg).map(|c| *bits = c).is_some()) {
+            return self.constant(ty, alu.evaluate(self.ty(args[0]), ty, &constants));
+        }
+        let mut ordered: [Value; 3] = std::array::from_fn(|position| args[position.min(args.len() - 1)]);
+        let rank = |arg: Value| (self.body.constant(arg).is_some(), arg);
+        if alu.is_commutative() && rank(args[0]) > rank(args[1]) {
+            ordered.swap(0, 1);
+        }
+        let args = &ordered[..args.len()];
+        self.rule_depth += 1;
+        let simpler = if self.rule_depth < MAX_RULE_DEPTH { rules::simplify(self, alu, ty, args) } else { None };
+        self.rule_depth -= 1;
+        simpler.unwrap_or_else(|| self.number(Op::Alu(alu), ty, args))
+    }
+
+    pub(crate) fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         self.body.push(op, ty, self.exact, self.origin, args)
     }
 
     /// Finds an equal instruction that is still in scope, or adds this one.
     fn number(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let Self { body, numbered, .. } = self;
-        let exact = self.exact && matches!(op, Op::Alu(_));
+        let exact = self.exact && matches!(op, Op::Alu(alu) if alu.takes_floats());
         let scope = if matches!(op, Op::Const(_)) { 0 } else { self.scope };
         let hash_of = |op: Op, args: &[Value]| FxBuildHasher.hash_one((op, args));
         let hash = hash_of(op, args);

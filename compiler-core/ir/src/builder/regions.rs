@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;
 use super::variables::{Assignment, Variable};
-use crate::{Op, Type, Value};
+use crate::{Hint, Op, Type, Value};
 
 pub(super) struct Region {
     begin: Value,
@@ -61,7 +61,14 @@ impl Builder {
     pub fn begin_loop(&mut self) -> Value {
         let begin = self.begin(Op::Loop { end: LATER }, &[]);
         self.variables.open_loop(begin);
+        // Stores further down the loop come before its loads too.
+        self.memory.clear();
         begin
+    }
+
+    /// Passes on the source's wish for the `if` or loop that began at `begin`.
+    pub fn hint(&mut self, begin: Value, hint: Hint) {
+        self.body.set_hint(begin, hint);
     }
 
     /// Leaves the open block or loop that began at `target`.

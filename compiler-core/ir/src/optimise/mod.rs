@@ -1,8 +1,20 @@
-//! The list of passes.
+//! The list of passes. Each is one rebuild, and is skipped when a look at the shader finds nothing for it to do.
+
+mod expand;
+mod locals;
+mod reshape;
+#[cfg(test)]
+mod tests;
+mod unroll;
 
 use wavescope_source::Diagnostic;
 
-use crate::{Pass, Rebuild, Shader, Value, validate};
+use self::expand::Expand;
+use self::locals::Locals;
+use crate::{Rebuild, Shader, validate};
+
+/// Each round can uncover work for the next, as when an inner loop has been unrolled. Real shaders need up to four.
+const MAX_ROUNDS: usize = 10;
 
 /// What the target can do, as far as the optimiser cares.
 #[derive(Clone, Copy, Debug)]
@@ -11,19 +23,46 @@ pub struct Options {
     pub has_f16: bool,
 }
 
-pub fn optimise(shader: &mut Shader, _options: &Options) -> Result<(), Diagnostic> {
-    debug_assert_eq!(validate(shader), Ok(()));
-    let mut rebuild = Rebuild::new(&shader.body);
-    rebuild.run(&mut Unchanged);
-    shader.body = rebuild.builder.finish();
-    debug_assert_eq!(validate(shader), Ok(()));
+/// Leaves no local array and no operation that the hardware lacks. Fails if the local arrays are too large.
+pub fn optimise(shader: &mut Shader, options: &Options) -> Result<(), Diagnostic> {
+    check(shader, "translation");
+    simplify(shader);
+    if !shader.locals.is_empty() {
+        let locals = Locals::place_all(shader)?;
+        shader.locals.clear();
+        if locals.has_work() {
+            shader.body = locals.rebuild(Rebuild::new(&shader.body));
+            check(shader, "placing local arrays");
+            simplify(shader);
+        }
+    }
+    let mut expand = Expand { options: *options };
+    if shader.body.values().any(|value| expand.is_needed(&shader.body, value)) {
+        let mut rebuild = Rebuild::new(&shader.body);
+        rebuild.run(&mut expand);
+        shader.body = rebuild.builder.finish();
+        check(shader, "expansion");
+    }
     Ok(())
 }
 
-struct Unchanged;
+/// Reshapes the control flow and promotes local arrays, until neither has anything left to do.
+fn simplify(shader: &mut Shader) {
+    for _ in 0..MAX_ROUNDS {
+        let shapes = reshape::plan(shader);
+        let locals = Locals::promote(shader);
+        if shapes.is_empty() && !locals.has_work() && !shader.body.may_fold_further {
+            return;
+        }
+        shader.body = locals.rebuild(Rebuild::reshaping(&shader.body, shapes));
+        check(shader, "simplification");
+    }
+}
 
-impl Pass for Unchanged {
-    fn rewrite(&mut self, _: &mut Rebuild, _: Value) -> Option<Value> {
-        None
+fn check(shader: &Shader, step: &str) {
+    if cfg!(debug_assertions)
+        && let Err(error) = validate(shader)
+    {
+        panic!("after {step}: {error}\n{shader}");
     }
 }

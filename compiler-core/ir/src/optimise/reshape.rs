@@ -1,0 +1,208 @@
+//! Decides what becomes of each region, innermost first, in one walk. [`Rebuild`](crate::Rebuild) carries it out.
+
+use super::unroll::{self, LoopFacts};
+use crate::rebuild::Shape;
+use crate::{Alu, Body, Effect, Hint, Op, Shader, Space, Value};
+
+/// The driver flattens an `if` whose arms have at most this many arithmetic instructions between them.
+const MAX_FLATTENED_COST: u32 = 8;
+/// Dissolving a block nests its `if`s in one another. It is kept if that would nest deeper than this.
+const MAX_DISSOLVED_HEIGHT: usize = 100;
+
+/// The shape for each region's first marker; empty if nothing changes.
+pub(super) fn plan(shader: &Shader) -> Vec<Shape> {
+    let body = &shader.body;
+    if !body.values().any(|value| matches!(body[value].op, Op::End { .. })) {
+        return Vec::new();
+    }
+    let mut planner = Planner::new(shader);
+    body.values().for_each(|value| planner.visit(value));
+    if planner.changes { planner.shapes } else { Vec::new() }
+}
+
+/// What a region holds, once the regions inside it have their new shapes.
+#[derive(Default)]
+struct Contents {
+    /// It does something that must not be done by lanes that skip it.
+    must_branch: bool,
+    arithmetic: u32,
+    /// How deep regions nest in it.
+    height: usize,
+    for_unrolling: LoopFacts,
+}
+
+struct Open {
+    begin: Value,
+    contents: Contents,
+    /// For an `if`: a break to the nearest block passes through it.
+    is_split: bool,
+    /// For a block: the `if`s that its breaks pass through, and whether something else is in their way.
+    splits: Vec<Value>,
+    must_stay: bool,
+    /// For a loop: the `if`s directly inside it that have an arm that leaves it.
+    exits: Vec<Value>,
+}
+
+struct Planner<'a> {
+    shader: &'a Shader,
+    body: &'a Body,
+    shapes: Vec<Shape>,
+    changes: bool,
+    open: Vec<Open>,
+    /// How many more instructions unrolling may add.
+    room: usize,
+}
+
+impl<'a> Planner<'a> {
+    fn new(shader: &'a Shader) -> Self {
+        let body = &shader.body;
+        let mut shapes = vec![Shape::Same; body.len()];
+        for value in body.values() {
+            match body[value].op {
+                Op::Block { .. } | Op::Loop { .. } if !body.repeats(value) => shapes[value.index()] = Shape::Inline,
+                Op::Break { target } => shapes[target.index()] = Shape::Same,
+                _ => {}
+            }
+        }
+        let changes = shapes.contains(&Shape::Inline);
+        Planner {
+            shader,
+            body,
+            shapes,
+            changes,
+            open: Vec::new(),
+            room: unroll::MAX_BODY_LEN.saturating_sub(body.len()),
+        }
+    }
+
+    fn visit(&mut self, value: Value) {
+        match self.body[value].op {
+            Op::Block { .. } | Op::Loop { .. } if self.shapes[value.index()] == Shape::Inline => {}
+            Op::End { begin, .. } if self.shapes[begin.index()] == Shape::Inline => {}
+            Op::If { .. } | Op::Block { .. } | Op::Loop { .. } => self.open.push(Open {
+                begin: value,
+                contents: Contents::default(),
+                is_split: false,
+                splits: Vec::new(),
+                must_stay: false,
+                exits: Vec::new(),
+            }),
+            Op::End { .. } => self.close(value),
+            Op::Break { target } => self.note_break(target),
+            Op::Else { .. } | Op::Phi { .. } => {}
+            op => {
+                if let Some(Open { contents, .. }) = self.open.last_mut() {
+                    contents.must_branch |= !can_speculate(self.body, value);
+                    contents.arithmetic += u32::from(matches!(op, Op::Alu(alu) if !is_modifier(alu)));
+                    contents.for_unrolling.count(self.shader, value);
+                }
+            }
+        }
+    }
+
+    fn note_break(&mut self, target: Value) {
+        let body = self.body;
+        let depth = self.open.iter().rposition(|open| open.begin == target).expect("the target is open");
+        let [region, between @ ..] = &mut self.open[depth..] else { unreachable!() };
+        if between.iter().all(|open| matches!(body[open.begin].op, Op::If { .. })) && !body.repeats(target) {
+            for open in between.iter_mut().filter(|open| !open.is_split) {
+                open.is_split = true;
+                region.splits.push(open.begin);
+            }
+        } else {
+            region.must_stay = true;
+        }
+        if let [only] = between
+            && matches!(body[only.begin].op, Op::If { .. })
+        {
+            region.exits.push(only.begin);
+        }
+        if let Some(left) = self.open[depth..].iter_mut().rfind(|open| body.repeats(open.begin)) {
+            left.contents.for_unrolling.breaks += 1;
+        }
+        self.open.last_mut().expect("the target is open").contents.must_branch = true;
+    }
+
+    fn close(&mut self, end: Value) {
+        let mut region = self.open.pop().expect("a region is open");
+        let begin = region.begin;
+        let shape = match self.body[begin].op {
+            Op::If { otherwise } => self.shape_of_if(&region, otherwise, end),
+            _ if self.body.repeats(begin) => {
+                unroll::shape(self.body, begin, &region.exits, &mut region.contents.for_unrolling, &mut self.room)
+            }
+            _ => self.shape_of_block(&mut region, end),
+        };
+        self.shapes[begin.index()] = shape;
+        self.changes |= shape != Shape::Same;
+        let Some(Open { contents: outer, .. }) = self.open.last_mut() else { return };
+        let inner = region.contents;
+        let selects = if shape == Shape::Flatten { self.body.phis(end).count() as u32 } else { 0 };
+        outer.must_branch |= shape != Shape::Flatten;
+        outer.arithmetic += inner.arithmetic + selects;
+        outer.height = outer.height.max(inner.height + 1);
+        outer.for_unrolling.include(&inner.for_unrolling, selects, shape != Shape::Flatten);
+    }
+
+    fn shape_of_if(&mut self, region: &Open, otherwise: Value, end: Value) -> Shape {
+        let (body, begin, contents) = (self.body, region.begin, &region.contents);
+        self.changes |= body.constant(body.args(begin)[0]).is_some();
+        if !body.is_reached(otherwise) || !body.is_reached(end) {
+            let is_plain_exit = !body.is_reached(otherwise) && otherwise.next() == end && body.args(end).is_empty();
+            return if is_plain_exit { Shape::Same } else { Shape::Unnest };
+        }
+        match body[begin].hint {
+            _ if contents.must_branch => Shape::Same,
+            Hint::None if contents.arithmetic <= MAX_FLATTENED_COST => Shape::Flatten,
+            Hint::Remove => Shape::Flatten,
+            _ => Shape::Same,
+        }
+    }
+
+    fn shape_of_block(&mut self, region: &mut Open, end: Value) -> Shape {
+        let height = region.contents.height + region.splits.len();
+        let is_too_deep = height > MAX_DISSOLVED_HEIGHT && !region.splits.is_empty();
+        if region.must_stay || is_too_deep || region.splits.iter().any(|&split| self.would_repeat_code(split, end)) {
+            // Rebuilding turns a loop that never repeats into a block.
+            self.changes |= matches!(self.body[region.begin].op, Op::Loop { .. });
+            return Shape::Same;
+        }
+        region.contents.height = height;
+        region.splits.iter().for_each(|split| self.shapes[split.index()] = Shape::Split);
+        Shape::Dissolve
+    }
+
+    /// Whether both arms of an `if` lead to some instruction that comes before `stop`.
+    fn would_repeat_code(&self, begin: Value, stop: Value) -> bool {
+        let body = self.body;
+        let Op::If { otherwise } = body[begin].op else { unreachable!("only an if is split") };
+        let mut at = body.region_end(begin);
+        if !body.is_reached(otherwise) || !body.is_reached(at) {
+            return false;
+        }
+        while at < stop {
+            match body[at].op {
+                Op::Else { end, .. } => at = end,
+                Op::End { .. } | Op::Phi { .. } => at = at.next(),
+                Op::Break { target } => return body.region_end(target) != stop,
+                _ => return true,
+            }
+        }
+        false
+    }
+}
+
+/// These become part of a neighbouring instruction.
+fn is_modifier(alu: Alu) -> bool {
+    matches!(alu, Alu::FNeg | Alu::FAbs | Alu::FSaturate)
+}
+
+/// Whether lanes that would have skipped an instruction may run it, and the driver would let them.
+fn can_speculate(body: &Body, value: Value) -> bool {
+    match body[value].op {
+        Op::Load(access) => access.space == Space::PushConstant && body.constant(body.args(value)[1]).is_some(),
+        Op::Image(_) | Op::Descriptor { .. } | Op::BufferSize => false,
+        Op::Discard | Op::Demote => true,
+        op => op.effect() == Effect::Pure,
+    }
+}
