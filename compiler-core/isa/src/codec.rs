@@ -22,7 +22,6 @@ pub use image::{address_dwords, data_dwords};
 pub use pack::EncodeError;
 pub use unpack::DecodeError;
 pub(crate) use vector_forms::has_half_registers;
-pub use vopd::Position as DualPosition;
 
 use crate::inst::Inst;
 use crate::machine::Machine;

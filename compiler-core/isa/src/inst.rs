@@ -94,6 +94,33 @@ impl Inst {
         self.srcs.iter().filter_map(|source| source.reg())
     }
 
+    /// Every register that it reads, but for EXEC as the mask of a vector instruction. SCC is [`Reg::SCC`].
+    #[inline]
+    pub fn reads(&self, wave_size: u32) -> impl Iterator<Item = Reg> + '_ {
+        const IMPLIED: Flags = Flags::READS_SCC.union(Flags::READS_M0).union(Flags::READS_VCC).union(Flags::READS_EXEC);
+        let mut implied = ArrayVec::<Reg, 4>::new();
+        if self.opcode.is(IMPLIED) {
+            let all = [
+                (Flags::READS_SCC, Reg::SCC),
+                (Flags::READS_M0, Reg::M0),
+                (Flags::READS_VCC, Reg::vcc(wave_size)),
+                (Flags::READS_EXEC, Reg::exec(wave_size)),
+            ];
+            implied.extend(all.into_iter().filter(|&(flag, _)| self.opcode.is(flag)).map(|(_, reg)| reg));
+        } else if self.mods.gds || self.mods.lds {
+            implied.push(Reg::M0);
+        }
+        self.source_regs().chain(implied)
+    }
+
+    /// Every register that it writes. SCC is [`Reg::SCC`].
+    #[inline]
+    pub fn writes(&self, wave_size: u32) -> impl Iterator<Item = Reg> + '_ {
+        let implied = |flag, reg| self.opcode.is(flag).then_some(reg);
+        let wide = implied(Flags::WRITES_EXEC, Reg::exec(wave_size)).or(implied(Flags::WRITES_M0, Reg::M0));
+        self.defs.iter().copied().chain(wide).chain(implied(Flags::WRITES_SCC, Reg::SCC))
+    }
+
     /// The word at which a decoded branch lands, given the offset of the word that follows it.
     pub fn branch_target(&self, next_word: usize) -> Option<usize> {
         let distance = self.mods.imm as i16;

@@ -61,6 +61,12 @@ impl Opcode {
         self.row().flags.contains(Flags::LOAD.union(Flags::STORE))
     }
 
+    /// Whether it runs in the transcendental unit.
+    pub fn is_transcendental(self) -> bool {
+        use Class::*;
+        matches!(self.class(), ValuTranscendental32 | ValuDoubleTranscendental | ValuPseudoScalarTranscendental)
+    }
+
     pub fn reads_exec(self) -> bool {
         match self.family() {
             Family::Salu | Family::Control | Family::Smem => self.is(Flags::READS_EXEC),

@@ -7,7 +7,7 @@ use super::{Field, MAX_WORDS, image, vopd};
 use crate::inst::Inst;
 use crate::machine::Machine;
 use crate::opcode::{Family, Format, Opcode, Takes};
-use crate::target::{Generation, Target};
+use crate::target::Target;
 
 pub struct Sample {
     pub inst: Inst,
@@ -45,7 +45,7 @@ fn encodings(machine: Machine) -> Vec<(Encoding, u16)> {
             encodings.push((Encoding::Plain(Format::Vop3), span.long_number(machine.dialect)));
         }
     }
-    if machine.generation >= Generation::Gfx11 && machine.wave_size == 32 {
+    if machine.has_pairs() {
         encodings.extend((0..512).filter(|&number| vopd::opcodes(number).is_some()).map(|n| (Encoding::Vopd, n)));
     }
     encodings

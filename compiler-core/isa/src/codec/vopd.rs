@@ -29,16 +29,21 @@ const OPCODES: [(u16, Opcode); 17] = [
     (18, Opcode::v_and_b32),
 ];
 
-/// Where in a VOPD pair an opcode can stand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Position {
-    Either,
-    SecondOnly,
+impl Opcode {
+    /// Whether it can be the second half of a VOPD pair.
+    pub fn can_pair(self) -> bool {
+        half_number(self).is_some()
+    }
+
+    /// Whether it can be either half.
+    pub fn can_lead_pair(self) -> bool {
+        half_number(self).is_some_and(|number| number < 16)
+    }
 }
 
-impl Opcode {
-    pub fn dual_position(self) -> Option<Position> {
-        half_number(self).map(|number| if number < 16 { Position::Either } else { Position::SecondOnly })
+impl Machine {
+    pub fn has_pairs(self) -> bool {
+        self.generation >= Generation::Gfx11 && self.wave_size == 32
     }
 }
 
@@ -47,8 +52,7 @@ fn half_number(opcode: Opcode) -> Option<u16> {
 }
 
 pub(super) fn number(first: Opcode, second: Opcode, machine: Machine) -> Option<u16> {
-    let first = half_number(first).filter(|&number| number < 16)?;
-    (machine.generation >= Generation::Gfx11 && machine.wave_size == 32).then_some(first << 5 | half_number(second)?)
+    (machine.has_pairs() && first.can_lead_pair()).then_some(half_number(first)? << 5 | half_number(second)?)
 }
 
 pub(super) fn opcodes(number: u16) -> Option<(Opcode, Opcode)> {

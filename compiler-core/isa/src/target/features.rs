@@ -45,21 +45,58 @@ bitflags::bitflags! {
         const DOT_PRODUCTS = 1 << 71;
         /// Each 16-bit component of a formatted or image access takes a whole register.
         const UNPACKED_D16 = 1 << 72;
+        /// A clause may hold stores, but holds only one kind of access and at most 32.
+        const TYPED_CLAUSES = 1 << 73;
 
-        // Hazards: bits 80 to 127.
+        // Hazards: bits 80 to 127. `docs/isa.md` describes each.
+
+        /// Some dependent instructions must be a number of wait states apart.
+        const WAIT_STATES = 1 << 80;
+        /// A scalar load in flight corrupts VCCZ.
+        const VCCZ_BUG = 1 << 81;
+        /// Every reader of M0 needs a wait state after a scalar write, not only messages and GDS.
+        const LATE_M0 = 1 << 82;
+        /// Moves to and from AGPRs need wait states.
+        const AGPR_MOVE_HAZARDS = 1 << 83;
+        /// The result of a dot product needs wait states.
+        const DOT_HAZARDS = 1 << 84;
+        /// Scalar, partial and transcendental results of the vector ALU need wait states.
+        const FORWARDING_HAZARDS = 1 << 85;
+        /// The hazards that gfx10.1 and gfx10.3 share.
+        const GFX10_HAZARDS = 1 << 86;
+        /// The hazards that gfx10.3 mended.
+        const RDNA1_HAZARDS = 1 << 87;
+        /// The hazards that gfx11 and gfx12 share.
+        const GFX11_HAZARDS = 1 << 88;
+        const TRANS_USE_HAZARD = 1 << 89;
+        /// Partial forwarding and lane mask writes in wave64.
+        const WAVE64_HAZARDS = 1 << 90;
+        const SGPR_READ_HAZARD = 1 << 91;
+        /// A run of exports must end with a drop in priority.
+        const EXPORT_PRIORITY = 1 << 92;
+        /// Two vector loads into one register may write it in either order.
+        const UNORDERED_LOADS = 1 << 93;
+        /// A point sample may take the path of a plain load, and so overtake another sample.
+        const POINT_SAMPLE_SHORTCUT = 1 << 94;
     }
 }
 
 impl Features {
-    pub(super) const GCN2: Self = Self::GRAPHICS;
-    pub(super) const GCN3: Self = Self::GCN2.union(Self::UNPACKED_D16);
-    pub(super) const GCN5: Self = Self::GCN2.union(Self::XNACK).union(Self::FAST_FMA32);
+    const GCN: Self = Self::GRAPHICS.union(Self::WAIT_STATES);
+    pub(super) const GCN2: Self = Self::GCN.union(Self::VCCZ_BUG);
+    pub(super) const GCN3: Self = Self::GCN.union(Self::UNPACKED_D16);
+    pub(super) const GCN5: Self = Self::GCN.union(Self::XNACK).union(Self::FAST_FMA32).union(Self::LATE_M0);
     pub(super) const VEGA20: Self = Self::GCN5.union(Self::FMA_MIX).union(Self::DOT_PRODUCTS);
 
-    pub(super) const CDNA1: Self = Self::VEGA20.difference(Self::GRAPHICS).union(Self::AGPRS);
-    pub(super) const CDNA2: Self =
-        Self::CDNA1.union(Self::UNIFIED_VGPR_FILE).union(Self::ALIGNED_VGPR_TUPLES).union(Self::PACKED_LOCAL_IDS);
-    pub(super) const CDNA3: Self = Self::CDNA2.union(Self::ARCHITECTED_SCRATCH);
+    pub(super) const CDNA1: Self =
+        Self::VEGA20.difference(Self::GRAPHICS).union(Self::AGPRS).union(Self::AGPR_MOVE_HAZARDS);
+    pub(super) const CDNA2: Self = Self::CDNA1
+        .union(Self::UNIFIED_VGPR_FILE)
+        .union(Self::ALIGNED_VGPR_TUPLES)
+        .union(Self::PACKED_LOCAL_IDS)
+        .difference(Self::AGPR_MOVE_HAZARDS)
+        .union(Self::DOT_HAZARDS);
+    pub(super) const CDNA3: Self = Self::CDNA2.union(Self::ARCHITECTED_SCRATCH).union(Self::FORWARDING_HAZARDS);
 
     const RDNA: Self = Self::GRAPHICS
         .union(Self::FMA_MIX)
@@ -67,11 +104,20 @@ impl Features {
         .union(Self::WGP)
         .union(Self::NGG)
         .union(Self::FAST_FMA32);
-    pub(super) const RDNA1: Self = Self::RDNA.union(Self::XNACK);
-    pub(super) const RDNA2: Self = Self::RDNA.union(Self::DOT_PRODUCTS);
-    const RDNA3_AND_LATER: Self =
-        Self::RDNA2.union(Self::ARCHITECTED_SCRATCH).union(Self::PACKED_LOCAL_IDS).union(Self::ATTRIBUTE_RING);
-    pub(super) const RDNA3: Self = Self::RDNA3_AND_LATER;
-    pub(super) const RDNA3_5: Self = Self::RDNA3_AND_LATER;
-    pub(super) const RDNA4: Self = Self::RDNA3_AND_LATER.union(Self::IDS_IN_TTMP);
+    pub(super) const RDNA1: Self = Self::RDNA.union(Self::XNACK).union(Self::GFX10_HAZARDS).union(Self::RDNA1_HAZARDS);
+    pub(super) const RDNA2: Self = Self::RDNA.union(Self::DOT_PRODUCTS).union(Self::GFX10_HAZARDS);
+    const RDNA3_AND_LATER: Self = Self::RDNA2
+        .union(Self::ARCHITECTED_SCRATCH)
+        .union(Self::PACKED_LOCAL_IDS)
+        .union(Self::ATTRIBUTE_RING)
+        .difference(Self::GFX10_HAZARDS)
+        .union(Self::GFX11_HAZARDS)
+        .union(Self::TYPED_CLAUSES);
+    pub(super) const RDNA3: Self = Self::RDNA3_AND_LATER.union(Self::TRANS_USE_HAZARD).union(Self::WAVE64_HAZARDS);
+    pub(super) const RDNA3_5: Self = Self::RDNA3_AND_LATER
+        .union(Self::WAVE64_HAZARDS)
+        .union(Self::EXPORT_PRIORITY)
+        .union(Self::POINT_SAMPLE_SHORTCUT);
+    pub(super) const RDNA4: Self =
+        Self::RDNA3_AND_LATER.union(Self::IDS_IN_TTMP).union(Self::SGPR_READ_HAZARD).union(Self::UNORDERED_LOADS);
 }

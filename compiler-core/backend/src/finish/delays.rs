@@ -1,0 +1,156 @@
+//! Inserts `s_delay_alu` where an ALU instruction would stall on an earlier one, so that another wave runs instead.
+//!
+//! The code is correct without it. The pass follows a clock through the code with ACO's latencies, and assumes that
+//! a taken branch outlasts them all.
+
+use wavescope_isa::{Class, Family, Inst, Machine, Opcode, Reg, Type};
+
+use super::flow::{Edits, ends_path};
+use super::hazards::Drained;
+use super::{Code, Noted};
+
+// The causes that the immediate can name. Each kind counts on from its first, by distance or by cycles.
+const VALU_DEP_1: u32 = 1;
+const TRANS_DEP_1: u32 = 5;
+const SALU_CYCLE_1: u32 = 9;
+const SKIP_SHIFT: u32 = 4;
+const SECOND_SHIFT: u32 = 7;
+const LONGEST_SKIP: usize = 5;
+
+pub fn insert(code: &mut Code, machine: Machine) {
+    if !Opcode::s_delay_alu.exists_on(machine.target) {
+        return;
+    }
+    let writes = vec![Write::default(); Reg::COUNT];
+    let mut pipeline = Pipeline { machine, writes, now: 0, vector_done: 0, vector_count: 0, trans_count: 0 };
+    let mut edits = Edits::default();
+    for block in &mut code.blocks {
+        for (index, Noted { inst, .. }) in block.iter().enumerate() {
+            edits.at = index;
+            add_delay(&mut edits, pipeline.stall(inst));
+            pipeline.issue(inst);
+        }
+        edits.apply(block);
+    }
+}
+
+/// One `s_delay_alu` can also serve a second instruction a little further on.
+fn add_delay(edits: &mut Edits, causes: u32) {
+    let is_single = |causes: u32| causes >> SECOND_SHIFT == 0;
+    match edits.last_inserted() {
+        _ if causes == 0 => {}
+        Some((skip @ ..=LONGEST_SKIP, earlier)) if is_single(earlier.mods.imm) && is_single(causes) => {
+            earlier.mods.imm |= (skip as u32) << SKIP_SHIFT | causes << SECOND_SHIFT;
+        }
+        _ => edits.insert_before(Inst::control(Opcode::s_delay_alu, causes)),
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Unit {
+    #[default]
+    Scalar,
+    Vector,
+    Transcendental,
+}
+
+/// The last write of a register.
+#[derive(Clone, Copy, Default)]
+struct Write {
+    unit: Unit,
+    ready: u32,
+    /// How many instructions its unit had issued before it.
+    serial: u32,
+    /// A lane mask from the vector ALU reaches `v_cndmask` at once.
+    is_lane_mask: bool,
+}
+
+struct Pipeline {
+    machine: Machine,
+    writes: Vec<Write>,
+    now: u32,
+    /// When the vector ALU will be idle.
+    vector_done: u32,
+    vector_count: u32,
+    trans_count: u32,
+}
+
+impl Pipeline {
+    /// Advances the clock until the sources are ready, and returns the causes that need a delay.
+    fn stall(&mut self, inst: &Inst) -> u32 {
+        let family = inst.opcode.family();
+        if Drained::by(inst).vector_results {
+            self.now = self.now.max(self.vector_done);
+        }
+        if !matches!(family, Family::Valu | Family::Salu) {
+            return 0;
+        }
+        let selects = [Some(inst.opcode), inst.mods.dual].contains(&Some(Opcode::v_cndmask_b32));
+        let (mut vector, mut trans, mut scalar, mut ready) = (u32::MAX, u32::MAX, 0, self.now);
+        for index in inst.reads(self.machine.wave_size).flat_map(Reg::indices) {
+            let write = self.writes[index];
+            match write.unit {
+                _ if write.ready <= self.now || selects && write.is_lane_mask => continue,
+                Unit::Scalar => scalar = scalar.max(write.ready - self.now),
+                // The hardware holds a scalar instruction back by itself.
+                _ if family == Family::Salu => {}
+                Unit::Vector if self.vector_count - write.serial <= 4 => {
+                    vector = vector.min(self.vector_count - write.serial)
+                }
+                Unit::Transcendental if self.trans_count - write.serial <= 3 => {
+                    trans = trans.min(self.trans_count - write.serial)
+                }
+                _ => continue,
+            }
+            ready = ready.max(write.ready);
+        }
+        self.now = ready;
+        let causes = [
+            (trans != u32::MAX).then(|| TRANS_DEP_1 + trans - 1),
+            (vector != u32::MAX).then(|| VALU_DEP_1 + vector - 1),
+            (scalar != 0).then(|| SALU_CYCLE_1 + scalar.min(3) - 1),
+        ];
+        causes.into_iter().flatten().zip([0, SECOND_SHIFT]).map(|(cause, shift)| cause << shift).sum()
+    }
+
+    fn issue(&mut self, inst: &Inst) {
+        let (class, family) = (inst.opcode.class(), inst.opcode.family());
+        let (latency, issue_cycles) = timing(class);
+        let is_trans = inst.opcode.is_transcendental() && class != Class::ValuDoubleTranscendental;
+        let (unit, serial) = match family {
+            _ if is_trans => (Unit::Transcendental, self.trans_count),
+            Family::Valu => (Unit::Vector, self.vector_count),
+            _ => (Unit::Scalar, 0),
+        };
+        let ready = self.now + latency;
+        for reg in inst.writes(self.machine.wave_size) {
+            let is_lane_mask = reg.is_scalar() && inst.opcode.results().last() == Some(&Type::Mask);
+            self.writes[reg.indices()].fill(Write { unit, ready, serial, is_lane_mask });
+        }
+        if family == Family::Valu {
+            self.vector_count += 1;
+            self.trans_count += u32::from(is_trans);
+            self.vector_done = self.vector_done.max(ready);
+        }
+        self.now += if ends_path(inst) { timing(Class::Matrix).0 } else { issue_cycles };
+    }
+}
+
+/// The cycles until an ALU result is ready, and until the next instruction can issue.
+fn timing(class: Class) -> (u32, u32) {
+    match class {
+        Class::Valu32 | Class::ValuFma => (5, 1),
+        Class::Valu64 => (6, 2),
+        Class::ValuQuarterRate32 => (8, 4),
+        Class::ValuTranscendental32 => (10, 4),
+        Class::ValuPseudoScalarTranscendental => (7, 1),
+        Class::ValuDouble | Class::ValuDoubleAdd | Class::ValuDoubleConvert => (22, 16),
+        Class::ValuDoubleTranscendental => (24, 16),
+        Class::Matrix => (32, 32),
+        Class::Salu => (2, 1),
+        Class::Sfpu => (4, 1),
+        Class::Branch | Class::Sendmsg => (0, 3),
+        Class::Smem | Class::Ds | Class::Vmem | Class::Export => (0, 1),
+        Class::Barrier | Class::Waitcnt | Class::Other => (0, 0),
+    }
+}

@@ -1,0 +1,81 @@
+//! Separates instructions that the hardware would get wrong next to each other. `docs/isa.md` lists the hazards.
+
+mod gcn;
+mod gfx10;
+mod gfx11;
+mod scalar_reads;
+
+use wavescope_isa::wait::depctr;
+use wavescope_isa::{Family, Features, Inst, Machine, Opcode, Reg};
+
+use super::{Code, flow};
+
+pub fn resolve(code: &mut Code, machine: Machine, xnack: bool) {
+    if machine.target.has(Features::WAIT_STATES) {
+        flow::run(code, gcn::Recent::new(machine, xnack));
+    } else if machine.target.has(Features::GFX10_HAZARDS) {
+        flow::run(code, gfx10::Recent::new(machine));
+    } else if machine.target.has(Features::GFX11_HAZARDS) {
+        flow::run(code, gfx11::Recent::new(machine));
+    }
+}
+
+/// The wait states that an instruction provides.
+fn wait_states(inst: &Inst) -> u8 {
+    if inst.opcode == Opcode::s_nop { inst.mods.imm as u8 % 16 + 1 } else { 1 }
+}
+
+fn writes_exec(inst: &Inst) -> bool {
+    inst.writes(64).any(|reg| reg.overlaps(Reg::exec(64)))
+}
+
+fn is_permlane(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(
+        opcode,
+        v_permlane16_b32 | v_permlanex16_b32 | v_permlane64_b32 | v_permlane16_var_b32 | v_permlanex16_var_b32
+    )
+}
+
+/// The kinds of earlier work that are finished by the time an instruction issues, from gfx10 on.
+#[derive(Clone, Copy, Default)]
+pub struct Drained {
+    /// The vector ALU's writes of VGPRs.
+    pub vector_results: bool,
+    /// Its writes of SGPRs.
+    vector_sgprs: bool,
+    vector_vcc: bool,
+    /// The scalar ALU's writes of SGPRs.
+    scalar_results: bool,
+    /// The reading of their sources by memory instructions.
+    memory_sources: bool,
+}
+
+impl Drained {
+    pub fn by(inst: &Inst) -> Self {
+        let scalars = Self { vector_sgprs: true, vector_vcc: true, scalar_results: true, ..Self::default() };
+        match inst.opcode.family() {
+            Family::Control if inst.opcode == Opcode::s_waitcnt_depctr => Self::by_depctr(inst.mods.imm),
+            Family::Valu | Family::Control | Family::LdsDirect => Self::default(),
+            Family::Salu => {
+                let regs = || inst.source_regs().chain(inst.defs.iter().copied());
+                let vector_vcc = regs().any(|reg| reg.overlaps(Reg::vcc(64)));
+                Self { vector_sgprs: regs().any(Reg::is_sgpr), vector_vcc, ..Self::default() }
+            }
+            Family::Smem => scalars,
+            Family::Ds | Family::Export => Self { vector_results: true, ..Self::default() },
+            _ => Self { vector_results: true, ..scalars },
+        }
+    }
+
+    fn by_depctr(imm: u32) -> Self {
+        let drains = |counter: u32| imm & !counter == 0;
+        Self {
+            vector_results: drains(depctr::VA_VDST),
+            vector_sgprs: drains(depctr::VA_SDST),
+            vector_vcc: drains(depctr::VA_VCC),
+            scalar_results: drains(depctr::SA_SDST),
+            memory_sources: drains(depctr::VM_VSRC),
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! Inserts the waits for memory results, each as late and as loose as is safe.
+//!
+//! Operations of one queue finish in order. So a result has arrived once its counter is down to the number of
+//! younger operations in its queue, whatever else shares the counter.
+
+use smallvec::SmallVec;
+use wavescope_isa::{
+    Class, Counter, Family, Features, Flags, Format, Inst, Machine, Modifiers, Opcode, Reg, Waits, export_target,
+};
+
+use super::flow::{self, Edits, State};
+use super::register_set::RegisterSet;
+use super::{Code, Noted, clauses};
+
+pub fn insert(code: &mut Code, machine: Machine) {
+    let start = Outstanding { machine, pending: SmallVec::new(), busy: 0, asked: Waits::NONE, clause_left: 0 };
+    flow::run(code, start);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Event {
+    /// A vector memory access, under the counter that gfx12 has for it.
+    Vector(Counter),
+    /// A flat access counts as both vector memory and LDS, in no order with either.
+    Flat(Counter),
+    Lds,
+    Gds,
+    /// GDS has yet to read its sources.
+    GdsSources,
+    Scalar,
+    Message,
+    /// The first target of its kind.
+    Export(u8),
+    Parameter,
+}
+
+impl Event {
+    fn counter(self, machine: Machine) -> Counter {
+        match self {
+            Self::Vector(counter) | Self::Flat(counter) => counter,
+            Self::Lds | Self::Gds => Counter::Lds,
+            Self::Scalar | Self::Message => Counter::Scalar,
+            Self::GdsSources | Self::Export(_) | Self::Parameter => Counter::Export,
+        }
+        .on(machine.target)
+    }
+
+    /// Whether it is known to finish after an older one.
+    fn follows(self, older: Event, machine: Machine) -> bool {
+        match (self, older) {
+            (Self::Vector(_), Self::Vector(_)) => self.counter(machine) == older.counter(machine),
+            (Self::Scalar | Self::Flat(_), _) => false,
+            _ => self == older,
+        }
+    }
+
+    /// Whether it writes its registers after an older one has.
+    fn overwrites_in_order(self, older: Event, machine: Machine) -> bool {
+        let has = |features| machine.target.has(features);
+        self == older
+            && match self {
+                Self::Vector(Counter::Sample) if has(Features::POINT_SAMPLE_SHORTCUT) => false,
+                Self::Vector(_) => !has(Features::UNORDERED_LOADS),
+                _ => matches!(self, Self::Lds | Self::Gds),
+            }
+    }
+
+    /// Its registers are sources that must not be overwritten yet, and not results.
+    fn holds_sources(self) -> bool {
+        matches!(self, Self::Export(_) | Self::GdsSources)
+    }
+}
+
+/// The event that an instruction starts, and a second one if it has that.
+fn events(inst: &Inst) -> Option<(Event, Option<Event>)> {
+    let access = if inst.defs.is_empty() && !inst.mods.lds { Counter::Store } else { Counter::Load };
+    let event = match inst.opcode.family() {
+        Family::Valu => return None,
+        Family::Salu | Family::Control => match inst.opcode {
+            Opcode::s_sendmsg | Opcode::s_sendmsghalt | Opcode::s_sendmsg_rtn_b32 | Opcode::s_sendmsg_rtn_b64 => {
+                Event::Message
+            }
+            _ => return None,
+        },
+        Family::Smem => Event::Scalar,
+        Family::LdsDirect => Event::Parameter,
+        Family::Ds if inst.mods.gds => return Some((Event::Gds, Some(Event::GdsSources))),
+        Family::Ds => Event::Lds,
+        Family::Flat => return Some((Event::Flat(access), Some(Event::Flat(Counter::Lds)))),
+        Family::Image if inst.opcode.is(Flags::RAY) => Event::Vector(Counter::Bvh),
+        Family::Image if clauses::uses_sampler(inst) => Event::Vector(Counter::Sample),
+        // A cache operation may be counted, so a barrier after it must wait, but nothing may rely on its count.
+        _ if inst.srcs.is_empty() && inst.opcode == Opcode::global_inv => Event::Flat(Counter::Load),
+        _ if inst.srcs.is_empty() => Event::Flat(Counter::Store),
+        Family::Buffer | Family::Image | Family::Global | Family::Scratch => Event::Vector(access),
+        Family::Export => {
+            use export_target::{DUAL_SOURCE0, MRT0, PARAM0, POS0, PRIMITIVE};
+            let kinds = [PARAM0, DUAL_SOURCE0, PRIMITIVE, POS0];
+            Event::Export(kinds.into_iter().find(|&first| first <= inst.mods.export_target).unwrap_or(MRT0))
+        }
+    };
+    Some((event, None))
+}
+
+#[derive(Clone, Copy)]
+struct Pending {
+    reg: Reg,
+    event: Event,
+    counter: Counter,
+    /// The operations that are sure to finish after it.
+    younger: u8,
+}
+
+#[derive(Clone)]
+struct Outstanding {
+    machine: Machine,
+    pending: SmallVec<[Pending; 16]>,
+    /// A bit for each counter that may not be zero.
+    busy: u8,
+    /// What the input's own waits have asked for just before this point.
+    asked: Waits,
+    /// How many of the next instructions belong to a clause whose waits have been made.
+    clause_left: usize,
+}
+
+impl State for Outstanding {
+    fn join(&mut self, other: &Self) -> bool {
+        let busy = self.busy | other.busy;
+        let mut changed = flow::replace_if_different(&mut self.busy, busy);
+        for &pending in &other.pending {
+            changed |= self.add(pending);
+        }
+        changed
+    }
+
+    fn step(&mut self, rest: &[Noted], edits: &mut Edits) {
+        let inst = &rest[0].inst;
+        if let Some(asked) = self.as_wait(inst) {
+            self.asked.merge(asked);
+            if rest.len() == 1 {
+                self.wait(Waits::NONE, edits);
+            }
+            return edits.remove();
+        }
+        let mut waits = self.needs(inst);
+        let events = events(inst);
+        if events.is_some() {
+            self.add_needs_of_clause(rest, &mut waits);
+        }
+        if inst.opcode.family() == Family::Valu && inst.opcode.format_on(self.machine.target) == Some(Format::Vinterp) {
+            let count = waits.take(Counter::Export);
+            count.into_iter().for_each(|count| self.retire(Counter::Export, count));
+            edits.set_modifiers(Modifiers {
+                wait: count.unwrap_or(Counter::Export.limit(self.machine.target)),
+                ..inst.mods
+            });
+        }
+        let repairs_vccz = inst.opcode.is(Flags::READS_VCC) && self.machine.target.has(Features::VCCZ_BUG);
+        if repairs_vccz {
+            self.asked.merge(Waits::drain(&[Counter::Scalar], self.machine.target));
+        }
+        self.wait(waits, edits);
+        if repairs_vccz {
+            edits.insert_before(Inst::new(Opcode::s_mov_b64, &[self.machine.vcc()], &[self.machine.vcc().into()]));
+        }
+        if let Some((event, second)) = events {
+            [event].into_iter().chain(second).for_each(|event| self.start(inst, event));
+        }
+    }
+}
+
+impl Outstanding {
+    fn as_wait(&self, inst: &Inst) -> Option<Waits> {
+        if inst.opcode.class() == Class::Waitcnt { Waits::of(inst, self.machine.target) } else { None }
+    }
+
+    /// Returns whether it tells anything new.
+    fn add(&mut self, new: Pending) -> bool {
+        match self.pending.iter_mut().find(|old| old.reg == new.reg && old.event == new.event) {
+            Some(old) if old.younger <= new.younger => return false,
+            Some(old) => old.younger = new.younger,
+            None => self.pending.push(new),
+        }
+        true
+    }
+
+    fn needs(&self, inst: &Inst) -> Waits {
+        let mut waits = Waits::NONE;
+        if self.pending.is_empty() {
+            return waits;
+        }
+        for read in inst.reads(self.machine.wave_size) {
+            for pending in
+                self.pending.iter().filter(|pending| pending.reg.overlaps(read) && !pending.event.holds_sources())
+            {
+                waits.require(pending.counter, pending.younger);
+            }
+        }
+        for written in inst.writes(self.machine.wave_size) {
+            for pending in self.pending.iter().filter(|pending| pending.reg.overlaps(written)) {
+                if !events(inst).is_some_and(|(event, _)| event.overwrites_in_order(pending.event, self.machine)) {
+                    waits.require(pending.counter, pending.younger);
+                }
+            }
+        }
+        waits
+    }
+
+    /// A wait within a clause would split it, so the first instruction waits for them all.
+    fn add_needs_of_clause(&mut self, rest: &[Noted], waits: &mut Waits) {
+        if let Some(left) = self.clause_left.checked_sub(1) {
+            self.clause_left = left;
+            return;
+        }
+        let mut written = RegisterSet::default();
+        for pair in rest.windows(2) {
+            let next = &pair[1].inst;
+            written.add(pair[0].inst.defs.iter().copied());
+            if !clauses::belong_together(&rest[0].inst, next) || written.has_any(next.source_regs()) {
+                break;
+            }
+            waits.merge(self.needs(next));
+            self.clause_left += 1;
+        }
+    }
+
+    /// Emits these waits together with those that were asked for.
+    fn wait(&mut self, mut waits: Waits, edits: &mut Edits) {
+        if waits == Waits::NONE && self.asked == Waits::NONE {
+            return;
+        }
+        waits.merge(std::mem::replace(&mut self.asked, Waits::NONE));
+        for counter in Counter::ALL {
+            if self.busy >> counter as u8 & 1 == 0 {
+                waits.take(counter);
+            } else if let Some(count) = waits.get(counter) {
+                self.retire(counter, count);
+            }
+        }
+        waits.instructions(self.machine.target).into_iter().for_each(|inst| edits.insert_before(inst));
+    }
+
+    fn retire(&mut self, counter: Counter, count: u8) {
+        self.pending.retain(|pending| pending.counter != counter || pending.younger < count);
+        if count == 0 {
+            self.busy &= !(1 << counter as u8);
+        }
+    }
+
+    fn start(&mut self, inst: &Inst, event: Event) {
+        let machine = self.machine;
+        let counter = event.counter(machine);
+        let loosest = counter.limit(machine.target) - 1;
+        self.busy |= 1 << counter as u8;
+        for pending in self.pending.iter_mut().filter(|pending| event.follows(pending.event, machine)) {
+            pending.younger = loosest.min(pending.younger + 1);
+        }
+        let hold = |reg| _ = self.add(Pending { reg, event, counter, younger: 0 });
+        if event.holds_sources() {
+            inst.source_regs().chain([machine.exec()]).for_each(hold);
+        } else {
+            inst.defs.iter().copied().for_each(hold);
+        }
+    }
+}
