@@ -268,7 +268,7 @@ pub enum Launch {
     Table,
     /// The 64-bit address of `Shader::constant_data`.
     ConstantData,
-    /// `[count]`: true in the lanes below bits 6:0 of a uniform count.
+    /// `[count]`: true in the lanes below bits 22:16 of a uniform count, whose bits 5:0 are zero.
     LanesBelow,
     /// `[a value per bit of the mask…]`
     Export {

@@ -34,6 +34,8 @@ bitflags::bitflags! {
         const SGPR_INIT_BUG = 1 << 12;
         /// A wave32 launch needs at least 16 user and system SGPRs.
         const USER_SGPR_INIT16_BUG = 1 << 13;
+        /// LDS has 16 banks, not 32.
+        const LDS_16_BANKS = 1 << 20;
 
         // Instructions: bits 32 to 79.
 

@@ -1,0 +1,174 @@
+//! What the choice of instructions needs to know of a generation, beyond which opcodes it has.
+
+use wavescope_isa::Generation;
+
+#[derive(Clone, Copy)]
+pub struct Abilities {
+    /// How many scalar registers and literals one vector instruction may read.
+    pub constant_bus: usize,
+    /// The long vector encodings take a literal.
+    pub long_literals: bool,
+    pub dpp: bool,
+    /// DPP can broadcast between rows and shift the whole wave.
+    pub dpp_across_rows: bool,
+    /// `ds_bpermute_b32` reaches across this many lanes.
+    pub permute_lanes: u32,
+    /// `v_sin` and `v_cos` take any number of turns.
+    pub full_range_trigonometry: bool,
+    /// DS instructions check their address against M0.
+    pub lds_needs_m0: bool,
+    /// A scalar load adds a register and an immediate, not just one of them.
+    pub smem_adds_both: bool,
+    /// A buffer access may take its offset from an SGPR. On gfx7 that escapes the bounds check altogether.
+    pub buffer_scalar_offset: bool,
+    pub max_buffer_offset: u32,
+    pub max_global_offset: u32,
+    /// How many of an image instruction's addresses may lie anywhere.
+    pub scattered_addresses: usize,
+    /// One-dimensional images are laid out, and addressed, as two-dimensional ones.
+    pub one_dimension_as_two: bool,
+    /// Image loads, stores and atomics have the bit that says their coordinates count texels.
+    pub images_take_unorm: bool,
+    /// The sampler rounds an array layer to the nearest.
+    pub rounds_layers: bool,
+    /// A cube array's layer is clamped only after the face is added, so a negative one picks the wrong face.
+    pub cube_layer_needs_clamp: bool,
+    /// A texel buffer's descriptor counts bytes, not elements.
+    pub texel_buffers_count_bytes: bool,
+    /// The lowest bit and the width of LAST_LEVEL in dword 3 of an image descriptor.
+    pub last_level_field: (u32, u32),
+    /// A pixel shader may end without an export, unless it kills.
+    pub optional_pixel_export: bool,
+    /// Exports have a null target and a valid-mask bit.
+    pub null_exports: bool,
+    /// The viewport index is exported above the layer, not in a channel of its own.
+    pub viewport_beside_layer: bool,
+    /// A slot of the attribute ring can be reused before the stores to it have landed.
+    pub ring_stores_need_wait: bool,
+    pub graphics_user_sgprs: u32,
+    /// The VGPR that brings the vertex id, and how far after it the instance id comes.
+    pub vertex_id_vgpr: u8,
+    pub instance_id_distance: u8,
+    /// The lowest bit and the width of the wave's index in the workgroup's info register.
+    pub wave_index_field: (u32, u32),
+    pub layer_bits: u32,
+    /// How a load is made to miss the caches that other compute units do not share.
+    pub coherence: Coherence,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coherence {
+    Glc,
+    GlcAndDlc,
+    Scope,
+}
+
+const GFX7: Abilities = Abilities {
+    constant_bus: 1,
+    long_literals: false,
+    dpp: false,
+    dpp_across_rows: false,
+    permute_lanes: 0,
+    full_range_trigonometry: false,
+    lds_needs_m0: true,
+    smem_adds_both: false,
+    buffer_scalar_offset: false,
+    max_buffer_offset: 0xfff,
+    max_global_offset: 0,
+    scattered_addresses: 1,
+    one_dimension_as_two: false,
+    images_take_unorm: true,
+    rounds_layers: false,
+    cube_layer_needs_clamp: true,
+    texel_buffers_count_bytes: false,
+    last_level_field: (16, 4),
+    optional_pixel_export: false,
+    null_exports: true,
+    viewport_beside_layer: false,
+    ring_stores_need_wait: false,
+    graphics_user_sgprs: 16,
+    vertex_id_vgpr: 0,
+    instance_id_distance: 1,
+    wave_index_field: (6, 6),
+    layer_bits: 13,
+    coherence: Coherence::Glc,
+};
+
+const GFX8: Abilities = Abilities {
+    dpp: true,
+    dpp_across_rows: true,
+    permute_lanes: 64,
+    buffer_scalar_offset: true,
+    texel_buffers_count_bytes: true,
+    ..GFX7
+};
+
+const GFX9: Abilities = Abilities {
+    full_range_trigonometry: true,
+    lds_needs_m0: false,
+    smem_adds_both: true,
+    max_global_offset: 0xfff,
+    one_dimension_as_two: true,
+    cube_layer_needs_clamp: false,
+    texel_buffers_count_bytes: false,
+    viewport_beside_layer: true,
+    graphics_user_sgprs: 32,
+    ..GFX8
+};
+
+const GFX10: Abilities = Abilities {
+    constant_bus: 2,
+    long_literals: true,
+    dpp_across_rows: false,
+    permute_lanes: 32,
+    max_global_offset: 0x7ff,
+    scattered_addresses: 5,
+    one_dimension_as_two: false,
+    optional_pixel_export: true,
+    vertex_id_vgpr: 5,
+    instance_id_distance: 3,
+    coherence: Coherence::GlcAndDlc,
+    ..GFX9
+};
+
+const GFX10_3: Abilities = Abilities { scattered_addresses: 13, wave_index_field: (20, 5), ..GFX10 };
+
+const GFX11: Abilities = Abilities {
+    max_global_offset: 0xfff,
+    scattered_addresses: 5,
+    rounds_layers: true,
+    ring_stores_need_wait: true,
+    null_exports: false,
+    coherence: Coherence::Glc,
+    ..GFX10_3
+};
+
+const GFX12: Abilities = Abilities {
+    permute_lanes: 64,
+    max_buffer_offset: 0x7f_ffff,
+    max_global_offset: 0x7f_ffff,
+    scattered_addresses: 4,
+    images_take_unorm: false,
+    ring_stores_need_wait: false,
+    last_level_field: (15, 5),
+    vertex_id_vgpr: 3,
+    instance_id_distance: 1,
+    wave_index_field: (25, 5),
+    layer_bits: 14,
+    coherence: Coherence::Scope,
+    ..GFX11
+};
+
+impl Abilities {
+    pub fn of(generation: Generation) -> &'static Abilities {
+        match generation {
+            Generation::Gfx7 => &GFX7,
+            Generation::Gfx8 => &GFX8,
+            Generation::Gfx9 => &GFX9,
+            Generation::Gfx10 => &GFX10,
+            Generation::Gfx10_3 => &GFX10_3,
+            Generation::Gfx11 | Generation::Gfx11_5 => &GFX11,
+            Generation::Gfx12 => &GFX12,
+        }
+    }
+}

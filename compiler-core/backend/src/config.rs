@@ -1,0 +1,165 @@
+//! The caller's options, and what follows from them for one shader.
+
+use wavescope_ir::{Alu, Shader, Type};
+use wavescope_isa::Opcode::{self, *};
+use wavescope_isa::{Cache, Family, Features, Flags, Target, export_target};
+use wavescope_source::{Diagnostic, Stage};
+
+use crate::abilities::{Abilities, Coherence};
+use crate::mir::Constraint;
+use crate::select::opcodes;
+
+const MAX_WORKGROUP_SIZE: u64 = 1024;
+
+/// Whatever is `None` is chosen as the driver would. The caller has checked that the target has what they ask for.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub target: &'static Target,
+    pub wave_size: Option<u32>,
+    pub vgpr_limit: Option<u32>,
+    pub sgpr_limit: Option<u32>,
+    /// Use few enough registers for this many waves per SIMD.
+    pub waves_per_eu: Option<u32>,
+    /// Whether 32-bit float arithmetic keeps denormals. That of 16 and 64 bits always does.
+    pub keep_denormals: Option<bool>,
+    pub wgp_mode: Option<bool>,
+    pub robust_buffer_access: bool,
+    pub xnack: bool,
+}
+
+impl Options {
+    pub fn new(target: &'static Target) -> Self {
+        Options {
+            target,
+            wave_size: None,
+            vgpr_limit: None,
+            sgpr_limit: None,
+            waves_per_eu: None,
+            keep_denormals: None,
+            wgp_mode: None,
+            robust_buffer_access: false,
+            xnack: false,
+        }
+    }
+}
+
+pub struct Config {
+    pub target: &'static Target,
+    pub abilities: &'static Abilities,
+    pub options: Options,
+    pub wave_size: u32,
+    pub wave_size_reason: &'static str,
+    /// 1 outside compute.
+    pub workgroup_threads: u32,
+    pub wgp_mode: bool,
+}
+
+impl Config {
+    pub fn new(shader: &Shader, options: &Options) -> Result<Self, Diagnostic> {
+        let target = options.target;
+        let threads = shader.workgroup_size.iter().fold(1, |product: u64, &size| product.saturating_mul(size.into()));
+        if shader.stage != Stage::Compute && !target.has(Features::GRAPHICS) {
+            let stage = shader.stage.name();
+            return Err(Diagnostic::error(format!(
+                "{} runs only compute shaders, and this is a {stage} shader",
+                target.name
+            )));
+        } else if !(1..=MAX_WORKGROUP_SIZE).contains(&threads) {
+            let message =
+                format!("the workgroup has {threads} invocations; the hardware runs 1 to {MAX_WORKGROUP_SIZE}");
+            return Err(Diagnostic::error(message));
+        } else if shader.shared_bytes > Target::LDS_BYTES_PER_CU {
+            let (bytes, limit) = (shader.shared_bytes, Target::LDS_BYTES_PER_CU);
+            return Err(Diagnostic::error(format!("shared memory takes {bytes} bytes; a workgroup can have {limit}")));
+        }
+        let (wave_size, wave_size_reason) = match options.wave_size {
+            _ if !target.has(Features::WAVE32) => (64, "this target runs only waves of 64"),
+            Some(size) => (size, "chosen in the options"),
+            None if shader.stage == Stage::Compute && threads <= 32 => (32, "the workgroup fits in a wave of 32"),
+            None => (64, "the driver's default"),
+        };
+        Ok(Config {
+            target,
+            abilities: Abilities::of(target.generation),
+            options: *options,
+            wave_size,
+            wave_size_reason,
+            workgroup_threads: threads as u32,
+            wgp_mode: shader.stage == Stage::Compute && options.wgp_mode.unwrap_or(false),
+        })
+    }
+
+    pub fn has(&self, opcode: Opcode) -> bool {
+        opcode.exists_on(self.target)
+    }
+
+    /// The opcode itself, or what an older target has in its place.
+    pub fn nearest(&self, opcode: Opcode) -> Opcode {
+        opcodes::older(opcode).filter(|_| !self.has(opcode)).unwrap_or(opcode)
+    }
+
+    pub fn mask_dwords(&self) -> usize {
+        self.wave_size as usize / 32
+    }
+
+    pub fn keeps_denormals(&self) -> bool {
+        self.options.keep_denormals.unwrap_or(false)
+    }
+
+    /// FLOAT_MODE: rounding to nearest even, then two bits for the denormals of 32 bits and two for the others.
+    pub fn float_mode(&self) -> u8 {
+        if self.keeps_denormals() { 0xf0 } else { 0xc0 }
+    }
+
+    /// `v_mad_f32` rounds its product as a separate multiplication would, but always flushes denormals.
+    pub fn prefers_mad(&self) -> bool {
+        self.has(v_mad_f32) && !self.keeps_denormals()
+    }
+
+    /// The instruction that adds to this kind of product, if it is as fast as the two apart.
+    pub fn multiply_add(&self, product: Alu, ty: Type) -> Option<Opcode> {
+        let opcode = match (product, ty) {
+            (Alu::FMulZero, _) if self.prefers_mad() => v_mad_legacy_f32,
+            (Alu::FMulZero, _) => v_fma_legacy_f32,
+            (_, Type::B32) if self.prefers_mad() => v_mad_f32,
+            (_, Type::B32) if !self.target.has(Features::FAST_FMA32) => return None,
+            _ => self.nearest(opcodes::vector(Alu::FMulAdd, ty, ty)?),
+        };
+        self.has(opcode).then_some(opcode)
+    }
+
+    /// Otherwise scratch is a swizzled buffer.
+    pub fn has_scratch_instructions(&self) -> bool {
+        self.target.has(Features::ARCHITECTED_SCRATCH)
+    }
+
+    /// An offset in an SGPR is not checked against the buffer's size.
+    pub fn may_offset_by_sgpr(&self) -> bool {
+        self.abilities.buffer_scalar_offset && !self.options.robust_buffer_access
+    }
+
+    pub fn null_export_target(&self) -> u8 {
+        if self.abilities.null_exports { export_target::NULL } else { export_target::MRT0 }
+    }
+
+    /// An access that XNACK replays must find its address unchanged.
+    pub fn load_constraint(&self, opcode: Opcode) -> Constraint {
+        if self.options.xnack && opcode.family() != Family::Ds { Constraint::EarlyClobber } else { Constraint::None }
+    }
+
+    /// Makes an access visible to, or see, the rest of the device.
+    pub fn coherent_cache_policy(&self, opcode: Opcode) -> Cache {
+        const DEVICE_SCOPE: u8 = 2;
+        let (cache, is_store) = (Cache::default(), opcode.is(Flags::STORE));
+        match self.abilities.coherence {
+            Coherence::Scope => Cache { scope: DEVICE_SCOPE, ..cache },
+            _ if opcode.is_atomic() => cache,
+            _ if self.target.has(Features::ARCHITECTED_SCRATCH | Features::UNIFIED_VGPR_FILE) => {
+                Cache { scc: true, ..cache }
+            }
+            // From gfx10 on, every store goes through to the shared cache.
+            _ if is_store && self.target.has(Features::WGP) => cache,
+            coherence => Cache { glc: true, dlc: coherence == Coherence::GlcAndDlc, ..cache },
+        }
+    }
+}

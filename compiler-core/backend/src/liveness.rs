@@ -1,0 +1,136 @@
+//! Finds which temporaries are live where, and removes the instructions whose results are not.
+//!
+//! Leaves each mention's `is_last` and each instruction's `demand`. Blocks are swept last to first until nothing
+//! changes: once without loops, and otherwise once more than they nest deep, or as a chain of carried values needs.
+
+use crate::mir::{File, Inst, Mention, Order, PerFile, Program, Temp};
+
+pub struct Liveness {
+    /// For each block, what is live on entry.
+    pub live_in: Vec<PerFile<Vec<Temp>>>,
+    /// The most registers in use at once.
+    pub peak: PerFile<u32>,
+    /// The most that the allocator may need: with that many it cannot fail.
+    pub worst_case: PerFile<u32>,
+}
+
+pub fn analyse(program: &mut Program) -> Liveness {
+    let live_in = vec![PerFile::default(); program.blocks.len()];
+    let mut liveness = Liveness { live_in, peak: PerFile::default(), worst_case: PerFile::default() };
+    let mut live = LiveSet::new(program.temp_count());
+    let mut is_loop_head = vec![false; program.blocks.len()];
+    for (index, block) in program.blocks.iter().enumerate() {
+        for &successor in block.successors.0.iter().flatten() {
+            is_loop_head[successor] |= successor <= index;
+        }
+    }
+    let mut is_dead = vec![false; program.insts.len()];
+    loop {
+        let mut again = false;
+        for block in (0..program.blocks.len()).rev() {
+            again |= liveness.sweep(program, block, &mut live, &mut is_dead) && is_loop_head[block];
+        }
+        if !again {
+            break;
+        }
+    }
+    for block in &mut program.blocks {
+        block.insts.retain(|&id| !is_dead[id as usize]);
+    }
+    debug_assert!(liveness.live_in[0].0.iter().all(Vec::is_empty), "undefined: {:?}", liveness.live_in[0]);
+    liveness
+}
+
+impl Liveness {
+    /// Returns whether more is live on entry than was known.
+    fn sweep(&mut self, program: &mut Program, index: usize, live: &mut LiveSet, is_dead: &mut [bool]) -> bool {
+        let Program { blocks, insts, mentions, .. } = program;
+        live.clear();
+        for file in File::BOTH {
+            for &temp in blocks[index].successors[file].iter().flat_map(|&next| &self.live_in[next][file]) {
+                live.insert(temp);
+            }
+        }
+        for &id in blocks[index].insts.iter().rev() {
+            let inst = &mut insts[id as usize];
+            let is_needed = inst.order >= Order::Store || mentions[inst.writes()].iter().any(|m| live.contains(m.temp));
+            is_dead[id as usize] = !is_needed;
+            if is_needed {
+                self.step_back(inst, mentions, live);
+            }
+        }
+        let has_grown = File::BOTH.iter().any(|&file| live.members[file].len() > self.live_in[index][file].len());
+        if has_grown {
+            self.live_in[index] = live.members.clone();
+        }
+        has_grown
+    }
+
+    fn step_back(&mut self, inst: &mut Inst, mentions: &mut [Mention], live: &mut LiveSet) {
+        let mut written = PerFile::<u32>::default();
+        for mention in &mut mentions[inst.writes()] {
+            mention.is_last = !live.remove(mention.temp);
+            written[mention.temp.file()] += 1;
+        }
+        let passing = live.counts();
+        for mention in &mut mentions[inst.reads()] {
+            mention.is_last = live.insert(mention.temp);
+        }
+        let before = live.counts();
+        for file in File::BOTH {
+            let demand = before[file].max(passing[file] + written[file]);
+            let worst_case = if inst.may_need_separate_results() { before[file] + written[file] } else { demand };
+            inst.demand[file] = demand;
+            self.peak[file] = self.peak[file].max(demand);
+            self.worst_case[file] = self.worst_case[file].max(worst_case);
+        }
+    }
+}
+
+/// A sparse set: clearing and listing cost as much as it holds.
+struct LiveSet {
+    members: PerFile<Vec<Temp>>,
+    positions: Vec<u32>,
+}
+
+impl LiveSet {
+    fn new(temp_count: usize) -> Self {
+        LiveSet { members: PerFile::from_fn(|_| Vec::with_capacity(64)), positions: vec![0; temp_count] }
+    }
+
+    fn clear(&mut self) {
+        self.members.0.iter_mut().for_each(Vec::clear);
+    }
+
+    fn counts(&self) -> PerFile<u32> {
+        PerFile::from_fn(|file| self.members[file].len() as u32)
+    }
+
+    fn contains(&self, temp: Temp) -> bool {
+        self.members[temp.file()].get(self.positions[temp.index()] as usize) == Some(&temp)
+    }
+
+    /// Returns whether it was absent.
+    fn insert(&mut self, temp: Temp) -> bool {
+        let is_new = !self.contains(temp);
+        if is_new {
+            let members = &mut self.members[temp.file()];
+            self.positions[temp.index()] = members.len() as u32;
+            members.push(temp);
+        }
+        is_new
+    }
+
+    /// Returns whether it was present.
+    fn remove(&mut self, temp: Temp) -> bool {
+        let was_present = self.contains(temp);
+        if was_present {
+            let (members, position) = (&mut self.members[temp.file()], self.positions[temp.index()]);
+            members.swap_remove(position as usize);
+            if let Some(moved) = members.get(position as usize) {
+                self.positions[moved.index()] = position;
+            }
+        }
+        was_present
+    }
+}

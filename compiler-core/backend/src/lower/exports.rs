@@ -1,0 +1,114 @@
+//! Outputs as exports. With no pipeline to say otherwise, every output is kept, at 32 bits a component.
+
+use smallvec::SmallVec;
+use wavescope_ir::{Alu, Barrier, Builder, Launch, Op, Origin, Output, Type, Value};
+use wavescope_isa::{Features, export_target};
+
+use super::launch::varying_of;
+use super::{Lowering, launch};
+
+/// Values of SPI_SHADER_COL_FORMAT and SPI_SHADER_Z_FORMAT.
+const FORMAT_32_R: u32 = 1;
+const FORMAT_32_GR: u32 = 2;
+const FORMAT_32_ABGR: u32 = 9;
+
+#[derive(Clone, Copy, Default)]
+pub struct Channels {
+    pub values: [Option<Value>; 4],
+    pub origin: Option<Origin>,
+}
+
+impl Channels {
+    fn format(&self) -> u32 {
+        match self.values {
+            [_, None, None, None] => FORMAT_32_R,
+            [_, _, None, None] => FORMAT_32_GR,
+            _ => FORMAT_32_ABGR,
+        }
+    }
+}
+
+pub(super) fn export(builder: &mut Builder, target: u8, channels: Channels, done: bool) {
+    let mask = (0..4).filter(|&channel| channels.values[channel].is_some()).map(|channel| 1 << channel).sum();
+    let values: SmallVec<[Value; 4]> = channels.values.into_iter().flatten().collect();
+    builder.origin = channels.origin.unwrap_or(Origin::NONE);
+    launch(builder, Launch::Export { target, mask, done }, Type::Void, &values);
+}
+
+impl Lowering<'_> {
+    /// One export of several scalar outputs, each in its channel, if any of them is written.
+    fn gather(&self, outputs: [Option<Output>; 4]) -> Option<Channels> {
+        let written = outputs.map(|output| self.outputs.get(&output?));
+        let origin = written.iter().flatten().next()?.origin;
+        Some(Channels { values: written.map(|channels| channels?.values[0]), origin })
+    }
+
+    pub(super) fn export_vertex(&mut self, builder: &mut Builder) {
+        let parameters = &self.launched.layout.parameters;
+        let parameters = self.outputs.iter().filter_map(|(&output, &channels)| {
+            let varying = varying_of(output)?;
+            Some((parameters.iter().position(|parameter| parameter.varying == varying)? as u8, channels))
+        });
+        let parameters: SmallVec<[(u8, Channels); 8]> = parameters.collect();
+        let uses_ring = self.config.target.has(Features::ATTRIBUTE_RING);
+        if uses_ring {
+            self.store_attributes(builder, &parameters);
+        }
+        // Pixel waves may start once the position is out, unless parameter exports hold them back.
+        let may_start_early = self.config.target.has(Features::NGG) && (uses_ring || parameters.is_empty());
+        let waits_for_ring = !parameters.is_empty() && self.config.abilities.ring_stores_need_wait;
+        if may_start_early && (self.launched.writes_memory || waits_for_ring) {
+            builder.emit(Op::Barrier(Barrier::MEMORY | Barrier::DEVICE), Type::Void, &[]);
+        }
+        let positions = self.positions(builder);
+        for (index, &channels) in positions.iter().enumerate() {
+            export(builder, export_target::POS0 + index as u8, channels, index + 1 == positions.len());
+        }
+        for (parameter, channels) in parameters.into_iter().filter(|_| !uses_ring) {
+            export(builder, export_target::PARAM0 + parameter, channels, false);
+        }
+    }
+
+    /// The position, then those of the point size with the layer and viewport, and the distances, that are written.
+    fn positions(&self, builder: &mut Builder) -> SmallVec<[Channels; 4]> {
+        let mut position = self.outputs.get(&Output::Position).copied().unwrap_or_default();
+        for (value, default) in position.values.iter_mut().zip([0.0, 0.0, 0.0, 1.0]) {
+            value.get_or_insert_with(|| builder.float(Type::B32, default));
+        }
+        let mut extras = self.gather([Some(Output::PointSize), None, Some(Output::Layer), Some(Output::ViewportIndex)]);
+        if let Some(Channels { values: [_, _, layer, viewport], .. }) = &mut extras
+            && let Some(viewport) = viewport.take_if(|_| self.config.abilities.viewport_beside_layer)
+        {
+            let above = builder.alu_with(Alu::Shl, viewport, 16);
+            *layer = Some(layer.map_or(above, |layer| builder.alu(Alu::Or, [layer, above])));
+        }
+        let distances = [0, 1].map(|half| self.outputs.get(&Output::Distances(half)).copied());
+        [Some(position), extras].into_iter().chain(distances).flatten().collect()
+    }
+
+    pub(super) fn export_pixel(&mut self, builder: &mut Builder) {
+        let depth = self.gather([Some(Output::Depth), Some(Output::Stencil), Some(Output::SampleMask), None]);
+        let mut exports: SmallVec<[(u8, Channels); 4]> =
+            depth.map(|depth| (export_target::MRTZ, depth)).into_iter().collect();
+        let usage = &mut self.launched.usage;
+        usage.depth_format = depth.map_or(0, |depth| depth.format());
+        let mut next_target = 0;
+        for (&output, &channels) in &self.outputs {
+            let Output::Location(target) = output else { continue };
+            // A target without a format below one that has a format hangs the hardware.
+            for unused in std::mem::replace(&mut next_target, target + 1)..target {
+                usage.colour_formats |= FORMAT_32_R << (4 * unused);
+            }
+            usage.colour_formats |= channels.format() << (4 * target);
+            exports.push((export_target::MRT0 + target, channels));
+        }
+        if exports.is_empty() && (self.launched.kills || !self.config.abilities.optional_pixel_export) {
+            // The valid mask travels in the first target's export memory.
+            usage.colour_formats = FORMAT_32_R;
+            exports.push((self.config.null_export_target(), Channels::default()));
+        }
+        for (index, &(target, channels)) in exports.iter().enumerate() {
+            export(builder, target, channels, index + 1 == exports.len());
+        }
+    }
+}

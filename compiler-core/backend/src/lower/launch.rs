@@ -1,0 +1,290 @@
+//! Works out what a shader needs in its registers at launch, and where each thing goes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use wavescope_ir::{BuiltIn, Effect, Op, Output, SamplePoint, Shader, Space, Value};
+use wavescope_isa::Features;
+use wavescope_isa::launch::{HardwareStage, Layout, Parameter, Usage, UserData};
+use wavescope_source::{Diagnostic, Stage, Varying};
+
+use crate::config::Config;
+
+const COMPUTE_USER_SGPRS: usize = 16;
+/// A primitive shader's user data follows its system SGPRs.
+const NGG_SYSTEM_SGPRS: u8 = 8;
+const NGG_SCRATCH_OFFSET: u8 = 5;
+const MAX_PARAMETERS: usize = 32;
+const MAX_COLOUR_TARGETS: u8 = 8;
+
+/// The bits of SPI_PS_INPUT_ENA.
+pub mod ps_input {
+    pub const PERSP_SAMPLE: u32 = 0;
+    pub const PERSP_CENTER: u32 = 1;
+    pub const LINEAR_SAMPLE: u32 = 4;
+    pub const POS_X: u32 = 8;
+    pub const POS_W: u32 = 11;
+    pub const FRONT_FACE: u32 = 12;
+    pub const ANCILLARY: u32 = 13;
+    pub const SAMPLE_COVERAGE: u32 = 14;
+    /// How many VGPRs each brings.
+    pub const VGPRS: [u8; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
+}
+
+pub struct Launched {
+    pub stage: HardwareStage,
+    pub layout: Layout,
+    /// All but the registers and the scratch that the code turns out to use.
+    pub usage: Usage,
+    pub first_user_sgpr: u8,
+    /// The first after the user data.
+    pub first_system_sgpr: u8,
+    /// How many registers the hardware fills, not counting the scratch offset.
+    pub sgprs: u8,
+    pub vgprs: u8,
+    /// The index of each of the shader's bindings in `layout.bindings`.
+    pub(super) binding_order: Vec<usize>,
+    pub(super) kills: bool,
+    pub(super) writes_memory: bool,
+}
+
+/// What the code asks of the user SGPRs.
+#[derive(Default)]
+struct Wishes {
+    fixed: Vec<UserData>,
+    sets: BTreeSet<u32>,
+    push_dwords: BTreeSet<u32>,
+    inputs: BTreeMap<Varying, bool>,
+}
+
+impl Wishes {
+    fn add(&mut self, entry: UserData) {
+        if !self.fixed.contains(&entry) {
+            self.fixed.push(entry);
+        }
+    }
+}
+
+impl Launched {
+    pub fn plan(shader: &Shader, config: &Config) -> Result<Self, Diagnostic> {
+        let stage = match shader.stage {
+            Stage::Vertex if config.target.has(Features::NGG) => HardwareStage::Gs,
+            Stage::Vertex => HardwareStage::Vs,
+            Stage::Fragment => HardwareStage::Ps,
+            Stage::Compute => HardwareStage::Cs,
+        };
+        let mut launched = Launched {
+            stage,
+            layout: Layout::default(),
+            usage: Usage {
+                lds_bytes: shader.shared_bytes,
+                workgroup_size: shader.workgroup_size,
+                float_mode: config.float_mode(),
+                wgp_mode: config.wgp_mode,
+                xnack: config.options.xnack,
+                ..Usage::default()
+            },
+            first_user_sgpr: if stage == HardwareStage::Gs { NGG_SYSTEM_SGPRS } else { 0 },
+            first_system_sgpr: 0,
+            sgprs: 0,
+            vgprs: 0,
+            binding_order: Vec::new(),
+            kills: false,
+            writes_memory: false,
+        };
+        let mut wishes = Wishes::default();
+        for value in shader.body.values() {
+            launched.note(shader, config, value, &mut wishes)?;
+        }
+        if wishes.inputs.len() > MAX_PARAMETERS {
+            return Err(Diagnostic::error(format!("the shader has more than {MAX_PARAMETERS} varyings")));
+        }
+        launched.layout.parameters =
+            wishes.inputs.iter().map(|(&varying, &flat)| Parameter { varying, flat }).collect();
+        launched.lay_out_bindings(shader)?;
+        launched.assign_user_data(wishes, config);
+        launched.count_registers(config);
+        Ok(launched)
+    }
+
+    /// The pipeline state that the code relies on and that a lone shader does not give.
+    pub fn assumptions(&self) -> impl Iterator<Item = String> {
+        let is_vertex = matches!(self.stage, HardwareStage::Vs | HardwareStage::Gs);
+        let assumed = [
+            (!self.layout.bindings.is_empty(), "each descriptor set is a table of the shader's own bindings, in order"),
+            (
+                self.user_sgpr(UserData::VertexBufferTable).is_some(),
+                "each vertex input has a buffer of its own, with 32-bit components, stepped per vertex",
+            ),
+            (is_vertex, "every output is kept, since no fragment shader says which it reads"),
+            (self.stage == HardwareStage::Gs, "the primitive shader passes its primitives through, without culling"),
+            (self.usage.colour_formats != 0, "each colour target has 32-bit components"),
+        ];
+        assumed.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.to_owned())
+    }
+
+    pub fn scratch_offset_sgpr(&self) -> u8 {
+        if self.stage == HardwareStage::Gs { NGG_SCRATCH_OFFSET } else { self.sgprs }
+    }
+
+    pub(super) fn user_sgpr(&self, entry: UserData) -> Option<u8> {
+        self.layout.user_data.iter().position(|&other| other == entry).map(|index| self.first_user_sgpr + index as u8)
+    }
+
+    /// The first VGPR of a bit of SPI_PS_INPUT_ENA.
+    pub(super) fn ps_input_vgpr(&self, bit: u32) -> u8 {
+        (0..bit)
+            .filter(|lower| self.usage.ps_inputs >> lower & 1 != 0)
+            .map(|lower| ps_input::VGPRS[lower as usize])
+            .sum()
+    }
+
+    fn note(&mut self, shader: &Shader, config: &Config, value: Value, wishes: &mut Wishes) -> Result<(), Diagnostic> {
+        let inst = &shader.body[value];
+        match inst.op {
+            Op::BuiltIn(built_in) => self.note_built_in(built_in, config, wishes),
+            Op::Attribute { .. } => {
+                [UserData::VertexBufferTable, UserData::BaseVertex].into_iter().for_each(|entry| wishes.add(entry))
+            }
+            Op::Descriptor { binding, .. } => _ = wishes.sets.insert(shader.bindings[usize::from(binding)].set),
+            Op::Load(access) if access.space == Space::PushConstant => {
+                match shader.body.constant(shader.body.args(value)[1]) {
+                    Some(offset) => _ = wishes.push_dwords.insert((offset as u32).wrapping_add(access.offset) / 4),
+                    None => wishes.add(UserData::PushConstantTable),
+                }
+            }
+            Op::Interpolate { varying, .. } => _ = wishes.inputs.insert(varying, false),
+            Op::VertexValue { varying, .. } => _ = wishes.inputs.entry(varying).or_insert(true),
+            Op::Output { output: Output::Location(target), .. } if self.stage == HardwareStage::Ps => {
+                if target >= MAX_COLOUR_TARGETS {
+                    let message = format!("there is no colour target {target}: the hardware has {MAX_COLOUR_TARGETS}");
+                    return Err(shader.error(inst.origin, message));
+                }
+            }
+            Op::Output { output, .. } => wishes.inputs.extend(varying_of(output).map(|varying| (varying, false))),
+            Op::Discard | Op::Demote => self.kills = true,
+            op => self.writes_memory |= op.effect() == Effect::Writes,
+        }
+        Ok(())
+    }
+
+    fn note_built_in(&mut self, built_in: BuiltIn, config: &Config, wishes: &mut Wishes) {
+        let usage = &mut self.usage;
+        let ids_in_sgprs = !config.target.has(Features::IDS_IN_TTMP);
+        match built_in {
+            BuiltIn::VertexIndex | BuiltIn::BaseVertex => wishes.add(UserData::BaseVertex),
+            BuiltIn::InstanceIndex => {
+                wishes.add(UserData::BaseInstance);
+                usage.input_vgpr_components = config.abilities.instance_id_distance.into();
+            }
+            BuiltIn::BaseInstance => wishes.add(UserData::BaseInstance),
+            BuiltIn::DrawIndex => wishes.add(UserData::DrawIndex),
+            BuiltIn::ViewIndex => wishes.add(UserData::ViewIndex),
+            BuiltIn::WorkgroupCount(axis) => wishes.add(UserData::WorkgroupCount(axis)),
+            BuiltIn::WorkgroupId(axis) => usage.workgroup_ids[usize::from(axis)] = true,
+            BuiltIn::SubgroupId => usage.workgroup_info = ids_in_sgprs && config.workgroup_threads > config.wave_size,
+            BuiltIn::LocalInvocationId(axis) if usage.workgroup_size[usize::from(axis)] > 1 => {
+                usage.input_vgpr_components = usage.input_vgpr_components.max(axis.into());
+            }
+            _ => usage.ps_inputs |= ps_input_bit(built_in).map_or(0, |bit| 1 << bit),
+        }
+    }
+
+    /// Each set's table holds its bindings in order, with no gaps.
+    fn lay_out_bindings(&mut self, shader: &Shader) -> Result<(), Diagnostic> {
+        let mut order: Vec<usize> = (0..shader.bindings.len()).collect();
+        order.sort_by_key(|&index| (shader.bindings[index].set, shader.bindings[index].binding));
+        self.binding_order = vec![0; order.len()];
+        let (mut set, mut end) = (0, 0_u32);
+        for index in order {
+            let mut binding = shader.bindings[index].clone();
+            binding.byte_offset = if std::mem::replace(&mut set, binding.set) == binding.set { end } else { 0 };
+            let next =
+                binding.kind.bytes().checked_mul(binding.count).and_then(|size| size.checked_add(binding.byte_offset));
+            end =
+                next.ok_or_else(|| Diagnostic::error(format!("the descriptors of set {set} take more than 4 GiB")))?;
+            self.binding_order[index] = self.layout.bindings.len();
+            self.layout.bindings.push(binding);
+        }
+        Ok(())
+    }
+
+    /// Sets and push constants get registers of their own while there are enough, and otherwise go through tables.
+    fn assign_user_data(&mut self, mut wishes: Wishes, config: &Config) {
+        let limit = match self.stage {
+            HardwareStage::Cs => COMPUTE_USER_SGPRS,
+            _ => config.abilities.graphics_user_sgprs as usize - usize::from(self.first_user_sgpr),
+        };
+        let mut entries = vec![UserData::GlobalTable];
+        let reserved = wishes.fixed.len() + usize::from(!wishes.push_dwords.is_empty());
+        if entries.len() + reserved + wishes.sets.len() <= limit {
+            entries.extend(wishes.sets.iter().map(|&set| UserData::DescriptorSet(set)));
+        } else {
+            entries.push(UserData::DescriptorSetTable);
+        }
+        if entries.len() + wishes.fixed.len() + wishes.push_dwords.len() > limit {
+            wishes.add(UserData::PushConstantTable);
+        }
+        entries.append(&mut wishes.fixed);
+        entries
+            .extend(wishes.push_dwords.iter().map(|&dword| UserData::PushConstant(dword)).take(limit - entries.len()));
+        self.layout.user_data = entries;
+    }
+
+    fn count_registers(&mut self, config: &Config) {
+        let (target, usage) = (config.target, &mut self.usage);
+        if self.stage == HardwareStage::Ps {
+            // The hardware hangs without barycentrics, and needs perspective ones for W.
+            let wanted = if usage.ps_inputs >> ps_input::POS_W & 1 != 0 { 0x0f } else { 0x7f };
+            usage.ps_inputs |= if usage.ps_inputs & wanted == 0 { 1 << ps_input::PERSP_CENTER } else { 0 };
+        }
+        let system_sgprs = match self.stage {
+            HardwareStage::Cs if !target.has(Features::IDS_IN_TTMP) => {
+                usage.workgroup_ids.iter().chain([&usage.workgroup_info]).filter(|&&is_on| is_on).count()
+            }
+            HardwareStage::Ps => 1,
+            _ => 0,
+        };
+        if target.has(Features::USER_SGPR_INIT16_BUG) && config.wave_size == 32 && self.stage != HardwareStage::Gs {
+            let padded = self.layout.user_data.len().max(16 - system_sgprs);
+            self.layout.user_data.resize(padded, UserData::Padding);
+        }
+        usage.user_sgprs = self.layout.user_data.len() as u32;
+        self.first_system_sgpr = self.first_user_sgpr + usage.user_sgprs as u8;
+        self.sgprs = self.first_system_sgpr + system_sgprs as u8;
+        let last_input = usage.input_vgpr_components as u8;
+        self.vgprs = match self.stage {
+            HardwareStage::Ps => self.ps_input_vgpr(16),
+            HardwareStage::Cs if target.has(Features::PACKED_LOCAL_IDS) => 1,
+            HardwareStage::Cs => last_input + 1,
+            HardwareStage::Vs | HardwareStage::Gs => config.abilities.vertex_id_vgpr + last_input + 1,
+        };
+    }
+}
+
+/// What the pixel stage may read of a vertex output.
+pub(super) fn varying_of(output: Output) -> Option<Varying> {
+    match output {
+        Output::Location(location) => Some(Varying::Location(location.into())),
+        Output::Distances(half) => Some(Varying::Distances(half)),
+        Output::ViewportIndex => Some(Varying::ViewportIndex),
+        _ => None,
+    }
+}
+
+pub(super) fn ps_input_bit(built_in: BuiltIn) -> Option<u32> {
+    Some(match built_in {
+        BuiltIn::Barycentric { perspective, at, .. } => {
+            let first = if perspective { ps_input::PERSP_SAMPLE } else { ps_input::LINEAR_SAMPLE };
+            match at {
+                SamplePoint::Sample => first,
+                SamplePoint::Centre => first + 1,
+                SamplePoint::Centroid => first + 2,
+            }
+        }
+        BuiltIn::FragCoord(axis) => ps_input::POS_X + u32::from(axis),
+        BuiltIn::FrontFacing => ps_input::FRONT_FACE,
+        BuiltIn::SampleId | BuiltIn::Layer | BuiltIn::ShadingRate => ps_input::ANCILLARY,
+        BuiltIn::SampleMask => ps_input::SAMPLE_COVERAGE,
+        _ => return None,
+    })
+}

@@ -1,0 +1,126 @@
+//! Descriptors, push constants and constant data, as loads from tables.
+//!
+//! A descriptor must be in SGPRs. Where its index differs between lanes, each instruction that uses it becomes a
+//! loop over the distinct indices.
+
+use smallvec::SmallVec;
+use wavescope_ir::{Access, AccessFlags, Alu, Builder, Launch, Op, Rebuild, Space, Subgroup, Type, Value};
+use wavescope_isa::launch::UserData;
+use wavescope_source::DescriptorKind;
+
+use super::lanes::for_each_distinct;
+use super::{Lowering, bit_field, launch};
+
+/// Loads a dword, or a descriptor as a tuple.
+pub(super) fn load_constant(builder: &mut Builder, table: Value, offset: Value, constant: u32, bytes: u8) -> Value {
+    let access = Access { space: Space::Global, bytes, flags: AccessFlags::READ_ONLY, offset: constant };
+    builder.emit(Op::Load(access), if bytes > 4 { Type::Tuple } else { Type::B32 }, &[table, offset])
+}
+
+impl Lowering<'_> {
+    pub(super) fn table(&self, builder: &mut Builder, entry: UserData) -> Value {
+        let pointer = self.user_data(builder, entry);
+        launch(builder, Launch::Table, Type::B64, &[pointer])
+    }
+
+    pub(super) fn resource(&self, rebuild: &mut Rebuild, old: Value) -> Option<Value> {
+        let op = rebuild.old[old].op;
+        if !matches!(
+            op,
+            Op::Descriptor { .. } | Op::BufferSize | Op::Load(_) | Op::Store(_) | Op::Atomic(..) | Op::Image(_)
+        ) {
+            return None;
+        }
+        let mut args = rebuild.args(old);
+        let builder = &mut rebuild.builder;
+        Some(match op {
+            // Its users load it, inside their loops.
+            Op::Descriptor { .. } if self.is_divergent(old) => args[0],
+            Op::Descriptor { .. } => {
+                let is_constant = builder.body().constant(args[0]).is_some();
+                let index = if is_constant {
+                    args[0]
+                } else {
+                    builder.emit(Op::Subgroup(Subgroup::ReadFirst), Type::B32, &args)
+                };
+                self.descriptor(builder, op, index)
+            }
+            Op::Load(access) if access.space == Space::PushConstant => self.push_constant(builder, access, args[1]),
+            Op::Load(access) if access.space == Space::ConstantData => {
+                let data = launch(builder, Launch::ConstantData, Type::B64, &[]);
+                load_constant(builder, data, args[1], access.offset, access.bytes)
+            }
+            _ => {
+                let old_args = rebuild.old.args(old).iter().enumerate().take(2);
+                let divergent = old_args.map(|(index, &arg)| (index, rebuild.old[arg].op, self.is_divergent(arg)));
+                let divergent: SmallVec<[(usize, Op); 2]> = divergent
+                    .filter_map(|(index, op, differs)| {
+                        (differs && matches!(op, Op::Descriptor { .. })).then_some((index, op))
+                    })
+                    .collect();
+                self.access(builder, op, rebuild.old[old].ty, &mut args, &divergent)
+            }
+        })
+    }
+
+    fn is_divergent(&self, old: Value) -> bool {
+        self.divergence.as_ref().is_some_and(|divergence| divergence.is_divergent(old))
+    }
+
+    /// Builds an access. Each of the `divergent` arguments holds the index of that descriptor, not the descriptor.
+    fn access(&self, builder: &mut Builder, op: Op, ty: Type, args: &mut [Value], divergent: &[(usize, Op)]) -> Value {
+        let Some(&(first, _)) = divergent.first() else {
+            return match op {
+                Op::BufferSize => builder.extract(args[0], 2),
+                Op::Image(image) => self.image(builder, image, ty, args),
+                _ => builder.emit(op, ty, args),
+            };
+        };
+        let index = args[first];
+        let (together, rest) = divergent.split_at(divergent.iter().take_while(|&&(arg, _)| args[arg] == index).count());
+        let components = match op {
+            Op::Image(image) if ty == Type::Tuple => super::image::result_components(image),
+            _ => 0,
+        };
+        for_each_distinct(builder, index, (ty, components), op.needs_whole_quads(), &mut |builder, index| {
+            for &(arg, descriptor) in together {
+                args[arg] = self.descriptor(builder, descriptor, index);
+            }
+            self.access(builder, op, ty, args, rest)
+        })
+    }
+
+    fn descriptor(&self, builder: &mut Builder, op: Op, index: Value) -> Value {
+        let Op::Descriptor { binding, sampler, .. } = op else { unreachable!("{op:?} is not a descriptor") };
+        let binding = &self.launched.layout.bindings[self.launched.binding_order[usize::from(binding)]];
+        let table = if self.launched.user_sgpr(UserData::DescriptorSet(binding.set)).is_some() {
+            self.table(builder, UserData::DescriptorSet(binding.set))
+        } else {
+            let (sets, zero) = (self.table(builder, UserData::DescriptorSetTable), builder.u32(0));
+            let pointer = load_constant(builder, sets, zero, binding.set.wrapping_mul(4), 4);
+            launch(builder, Launch::Table, Type::B64, &[pointer])
+        };
+        let (start, part) = match binding.kind {
+            DescriptorKind::CombinedImageSampler if sampler => (DescriptorKind::Image.bytes(), DescriptorKind::Sampler),
+            DescriptorKind::CombinedImageSampler => (0, DescriptorKind::Image),
+            kind => (0, kind),
+        };
+        let offset = builder.alu_with(Alu::IMul, index, binding.kind.bytes());
+        load_constant(builder, table, offset, binding.byte_offset + start, part.bytes() as u8)
+    }
+
+    fn push_constant(&self, builder: &mut Builder, access: Access, offset: Value) -> Value {
+        let address = builder.body().constant(offset).map(|offset| (offset as u32).wrapping_add(access.offset));
+        let inline = address.filter(|address| self.launched.user_sgpr(UserData::PushConstant(address / 4)).is_some());
+        let Some(address) = inline else {
+            let table = self.table(builder, UserData::PushConstantTable);
+            return load_constant(builder, table, offset, access.offset, access.bytes);
+        };
+        let dword = self.user_data(builder, UserData::PushConstant(address / 4));
+        if access.bytes == 4 {
+            dword
+        } else {
+            bit_field(builder, dword, (address % 4 * 8, u32::from(access.bytes) * 8))
+        }
+    }
+}

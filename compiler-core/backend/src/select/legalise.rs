@@ -1,0 +1,190 @@
+//! Emits ALU instructions from sources in any place, copying those that the encoding cannot take.
+
+use arrayvec::ArrayVec;
+use wavescope_isa::Opcode::{self, *};
+use wavescope_isa::{Class, Family, Flags, Format, Modifiers, Omod, Type, is_inline_constant, literal_word};
+
+use super::Selector;
+use crate::mir::{Constraint, File, Operand};
+
+pub type Sources = ArrayVec<Operand, 3>;
+
+impl Selector<'_> {
+    /// Emits an instruction of either ALU into new registers.
+    pub(super) fn compute(&mut self, opcode: Opcode, sources: &[Operand]) -> Operand {
+        let ty = opcode.results()[0];
+        let is_vector = opcode.family() == Family::Valu && !matches!(ty, Type::Mask | Type::Scalar);
+        let result = self.fresh(if is_vector { File::Vector } else { File::Scalar }, self.dwords(ty).into());
+        self.compute_into(opcode, result, sources, Modifiers::default());
+        result
+    }
+
+    /// Returns the carry, if the instruction has one.
+    pub(super) fn compute_into(
+        &mut self,
+        opcode: Opcode,
+        result: Operand,
+        sources: &[Operand],
+        modifiers: Modifiers,
+    ) -> Operand {
+        if opcode.family() == Family::Valu {
+            return self.emit_vector(self.config.nearest(opcode), result, sources.iter().copied().collect(), modifiers);
+        }
+        let mut sources: Sources = sources.iter().copied().collect();
+        if opcode.is(Flags::TIED) {
+            let last = sources.len() - 1;
+            self.copy(result, std::mem::replace(&mut sources[last], result));
+        }
+        let sources = self.scalar_sources(opcode, &sources);
+        self.emit(opcode, &[result], &sources);
+        Operand::Off
+    }
+
+    fn dwords(&self, ty: Type) -> u8 {
+        ty.dwords(self.config.wave_size)
+    }
+
+    fn is_literal(&self, operand: Operand, ty: Type) -> bool {
+        matches!(operand, Operand::Constant(bits) if !is_inline_constant(bits, ty, self.config.target))
+    }
+
+    /// The word of a literal. Those of 64-bit integers are avoided: generations differ in how they extend them.
+    fn word_of(operand: Operand, ty: Type) -> Option<u32> {
+        let Operand::Constant(bits) = operand else { return None };
+        literal_word(bits, ty).filter(|_| !matches!(ty, Type::B64 | Type::I64))
+    }
+
+    /// A scalar instruction has room for one literal.
+    pub(super) fn scalar_sources(&mut self, opcode: Opcode, sources: &[Operand]) -> Sources {
+        let mut literal = None;
+        let mut legal = Sources::new();
+        for (&source, &ty) in sources.iter().zip(opcode.sources()) {
+            let fits = !self.is_literal(source, ty)
+                || Self::word_of(source, ty).is_some_and(|word| *literal.get_or_insert(word) == word);
+            let stays = fits && !self.is_in(source, File::Vector);
+            legal.push(if stays { source } else { self.move_to(source, self.dwords(ty), File::Scalar) });
+        }
+        legal
+    }
+
+    fn emit_vector(
+        &mut self,
+        mut opcode: Opcode,
+        result: Operand,
+        mut sources: Sources,
+        mut mods: Modifiers,
+    ) -> Operand {
+        self.respect_constant_bus(opcode, &mut sources);
+        let target = self.config.target;
+        let is_plain = mods.neg == 0 && mods.abs == 0 && !mods.clamp && mods.omod == Omod::None;
+
+        // The short encodings take anything as source 0, but only a VGPR as source 1.
+        let is_swapped =
+            sources.len() > 1 && self.is_in(sources[0], File::Vector) && !self.is_in(sources[1], File::Vector);
+        if let Some(twin) = opcode.commuted().filter(|twin| is_swapped && twin.exists_on(target)) {
+            let swap_bits = |bits: u8| bits & !0b11 | (bits & 1) << 1 | bits >> 1 & 1;
+            (opcode, mods.neg, mods.abs) = (twin, swap_bits(mods.neg), swap_bits(mods.abs));
+            sources.swap(0, 1);
+        }
+
+        let writes_mask = opcode.results().contains(&Type::Mask);
+        let mut constraint = match opcode {
+            v_mad_f32 | v_fma_f32 | v_fma_f16 if self.is_in(sources[2], File::Vector) => Constraint::Accumulates,
+            _ if writes_mask => Constraint::PrefersVcc,
+            _ => Constraint::None,
+        };
+        let literal = (0..sources.len()).find(|&index| self.is_literal(sources[index], opcode.sources()[index]));
+        if let Some(index) = literal {
+            let is_short = matches!(opcode.format_on(target), Some(Format::Vop1 | Format::Vop2 | Format::Vopc))
+                && is_plain
+                && sources[1..].iter().all(|&source| self.is_in(source, File::Vector));
+            if let Some(special) = self.with_literal_field(opcode, &sources, index).filter(|_| is_plain) {
+                (opcode, sources) = special;
+                constraint = Constraint::None;
+            } else if self.config.abilities.long_literals {
+            } else if !is_short {
+                let (literal, dwords) = (sources[index], self.dwords(opcode.sources()[index]));
+                let register = self.move_to(literal, dwords, File::Scalar);
+                sources.iter_mut().filter(|source| **source == literal).for_each(|source| *source = register);
+            } else if writes_mask {
+                constraint = Constraint::NeedsVcc;
+            }
+        }
+
+        let carry = if opcode.results().len() > 1 { self.fresh_mask() } else { Operand::Off };
+        let inst = self.emit(opcode, &[result, carry][..opcode.results().len()], &sources);
+        (inst.modifiers, inst.constraint) = (mods, constraint);
+        carry
+    }
+
+    /// The multiply-add that has a field for the literal at `index`, if the other sources suit it.
+    fn with_literal_field(&self, opcode: Opcode, sources: &Sources, index: usize) -> Option<(Opcode, Sources)> {
+        let (adds, multiplies) = match opcode {
+            v_mad_f32 => (v_madak_f32, v_madmk_f32),
+            v_fma_f32 => (v_fmaak_f32, v_fmamk_f32),
+            _ => return None,
+        };
+        let (opcode, order, vgpr) = match index {
+            0 => (multiplies, [1, 0, 2], 2),
+            1 => (multiplies, [0, 1, 2], 2),
+            _ => (adds, [0, 1, 2], 1),
+        };
+        let sources = Sources::from(order.map(|index| sources[index]));
+        let fits = self.is_in(sources[vgpr], File::Vector) && !self.is_literal(sources[0], Type::F32);
+        (fits && self.config.has(opcode)).then_some((opcode, sources))
+    }
+
+    /// Leaves no more SGPRs and literals among the sources than the instruction may read.
+    fn respect_constant_bus(&mut self, opcode: Opcode, sources: &mut Sources) {
+        let types = opcode.sources();
+        let is_wide_shift = opcode.class() == Class::Valu64 && opcode.results() == [Type::B64]
+            || matches!(opcode, v_ashrrev_i64 | v_ashr_i64);
+        let limit = if is_wide_shift { 1 } else { self.config.abilities.constant_bus };
+        let mut on_bus = Sources::new();
+        let mut wanting = ArrayVec::<usize, 3>::new();
+        for (index, &ty) in types.iter().enumerate() {
+            let (source, dwords) = (sources[index], self.dwords(ty));
+            let is_literal = self.is_literal(source, ty);
+            match ty {
+                Type::Vgpr => sources[index] = self.in_vgpr(source),
+                Type::Mask | Type::Scalar => {
+                    if is_literal
+                        || self.is_in(source, File::Vector)
+                        || (ty == Type::Mask && !self.is_in(source, File::Scalar))
+                    {
+                        sources[index] = self.move_to(source, dwords, File::Scalar);
+                    }
+                    on_bus.push(sources[index]);
+                }
+                _ if is_literal || self.is_in(source, File::Scalar) => wanting.push(index),
+                _ => {}
+            }
+        }
+        if on_bus.len() + wanting.len() > limit {
+            // What has a copy in a VGPR already gives up its place first.
+            let has_copy = |index: usize| {
+                self.dwords(types[index]) == 1 && self.shared_copy(sources[index], File::Vector).is_some()
+            };
+            wanting.sort_by_key(|&index| has_copy(index));
+        }
+        let mut literal = None;
+        for index in wanting {
+            let (source, ty) = (sources[index], types[index]);
+            if on_bus.contains(&source) && !matches!(source, Operand::Constant(_)) {
+                continue;
+            }
+            let word = Self::word_of(source, ty);
+            if word.is_some() && word == literal && self.dwords(ty) == 1 && types[0] == ty {
+                continue;
+            } else if on_bus.len() >= limit {
+                sources[index] = self.move_to(source, self.dwords(ty), File::Vector);
+                continue;
+            } else if word.is_some() && literal.is_none() {
+                literal = word;
+            } else if matches!(source, Operand::Constant(_)) {
+                sources[index] = self.move_to(source, self.dwords(ty), File::Scalar);
+            }
+            on_bus.push(sources[index]);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! What only pixel shaders have: helper lanes, kills, interpolation and derivatives.
+//!
+//! A shader that needs whole quads runs with its helper lanes on until the last region that needs them has ended.
+//! Until then a kill only marks its lanes as helpers, and each store switches the helpers off for a moment.
+
+use wavescope_ir::{Op, Type, Value};
+use wavescope_isa::Opcode::*;
+use wavescope_isa::{Dpp, Features, Modifiers};
+use wavescope_source::Varying;
+
+use super::Selector;
+use super::control::Destination;
+use super::instructions::EXEC;
+use crate::mir::{Constraint, File, Latency, Operand, Order};
+
+#[derive(Default)]
+pub struct Helpers {
+    /// While helpers run: the lanes that are not helpers.
+    pub real_lanes: Option<Operand>,
+    /// The first instruction that runs without them.
+    until: u32,
+    /// A kill has switched off parts of quads.
+    are_quads_broken: bool,
+    pub were_used: bool,
+}
+
+impl Selector<'_> {
+    pub(super) fn enter_whole_quad_mode(&mut self) {
+        let loads_parameters = self.config.has(lds_param_load);
+        let mut is_needed = false;
+        let mut depth = 0;
+        for value in self.body.values() {
+            match self.body[value].op {
+                Op::If { .. } | Op::Block { .. } | Op::Loop { .. } => depth += 1,
+                Op::End { .. } => depth -= 1,
+                Op::Interpolate { .. } | Op::VertexValue { .. } => is_needed |= loads_parameters,
+                Op::IsHelper => is_needed = true,
+                op => is_needed |= op.needs_whole_quads(),
+            }
+            if depth == 0 && std::mem::take(&mut is_needed) {
+                self.helpers.until = value.0 + 1;
+            }
+        }
+        if self.helpers.until > 0 {
+            self.helpers.real_lanes = Some(self.new_mask(s_mov_b64, &[EXEC]));
+            self.helpers.were_used = true;
+            self.emit_mask(s_wqm_b64, EXEC, &[EXEC]);
+        }
+    }
+
+    pub(super) fn leave_whole_quad_mode_before(&mut self, value: Value) {
+        if let Some(real_lanes) = self.helpers.real_lanes.take_if(|_| value.0 >= self.helpers.until)
+            && self.flows[File::Vector]
+        {
+            self.emit_mask(s_mov_b64, EXEC, &[real_lanes]);
+        }
+    }
+
+    /// Emits a write to memory, which helpers must not make.
+    pub(super) fn without_helpers(&mut self, emit: impl FnOnce(&mut Self)) {
+        let Some(real_lanes) = self.helpers.real_lanes else { return emit(self) };
+        self.bundle(Order::Store, |this| {
+            let saved = this.new_mask(s_and_saveexec_b64, &[real_lanes]);
+            emit(this);
+            this.emit_mask(s_mov_b64, EXEC, &[saved]);
+        });
+    }
+
+    pub(super) fn kill(&mut self, value: Value) {
+        let condition = self.arg(value, 0);
+        let lanes = self.new_mask(s_and_b64, &[condition, EXEC]);
+        if let Some(real_lanes) = self.helpers.real_lanes {
+            let killed = if self.is_inside_masked_region() { lanes } else { condition };
+            self.emit_mask(s_andn2_b64, real_lanes, &[real_lanes, killed]).order = Order::Fence;
+            self.jump(s_cbranch_scc0, Destination::NoLanesLeft);
+            // A discard may be what ends a loop, so there it must really stop its lanes.
+            if self.body[value].op == Op::Demote || !self.is_inside_loop() {
+                return;
+            }
+            self.helpers.are_quads_broken = true;
+        }
+        self.remove_lanes(condition, lanes, 0);
+    }
+
+    pub(super) fn is_helper(&mut self, value: Value) {
+        let mask = match self.helpers.real_lanes {
+            Some(real_lanes) => self.new_mask(s_not_b64, &[real_lanes]),
+            None => Operand::Constant(0),
+        };
+        self.settle(value, &[mask]);
+    }
+
+    fn attribute(&self, varying: Varying, channel: u8) -> Modifiers {
+        let attribute = self.launched.layout.parameters.iter().position(|parameter| parameter.varying == varying);
+        Modifiers { attribute: attribute.expect("lowering lists every input") as u8, channel, ..Modifiers::default() }
+    }
+
+    /// From gfx11 on: loads an input's three vertex values into the lanes of each quad, for `read` to use.
+    fn with_parameter(&mut self, attribute: Modifiers, read: impl FnOnce(&mut Self, Operand)) {
+        let modifiers = Modifiers { wait: 15, ..attribute };
+        if !self.is_inside_masked_region() && !self.helpers.are_quads_broken && !self.is_inside_loop() {
+            let parameter = self.fresh(File::Vector, 1);
+            let load = self.emit(lds_param_load, &[parameter], &[]);
+            (load.modifiers, load.latency) = (modifiers, Some(Latency::Lds));
+            return read(self, parameter);
+        }
+        let parameter = self.whole_wave(0);
+        self.bundle(Order::Free, |this| {
+            let saved = this.new_mask(s_mov_b64, &[EXEC]);
+            this.emit_mask(s_wqm_b64, EXEC, &[EXEC]);
+            this.emit(lds_param_load, &[parameter], &[]).modifiers = modifiers;
+            this.emit_mask(s_mov_b64, EXEC, &[saved]);
+            read(this, parameter);
+        });
+    }
+
+    pub(super) fn interpolate(&mut self, value: Value, varying: Varying, component: u8) {
+        let attribute = self.attribute(varying, component);
+        let [i, j] = [0, 1].map(|index| self.in_vgpr(self.arg(value, index)));
+        let result = self.define(value);
+        if self.config.has(lds_param_load) {
+            let modifiers = Modifiers { wait: 7, ..Modifiers::default() };
+            return self.with_parameter(attribute, |this, parameter| {
+                let partial = this.fresh(File::Vector, 1);
+                this.emit(v_interp_p10_f32_inreg, &[partial], &[parameter, i, parameter]).modifiers = modifiers;
+                this.emit(v_interp_p2_f32_inreg, &[result], &[parameter, j, partial]).modifiers = modifiers;
+            });
+        }
+        // With 16 LDS banks the first step runs twice, and must find its source unchanged.
+        let constraint =
+            if self.config.target.has(Features::LDS_16_BANKS) { Constraint::EarlyClobber } else { Constraint::None };
+        let first = self.emit(v_interp_p1_f32, &[result], &[i]);
+        (first.modifiers, first.constraint) = (attribute, constraint);
+        self.emit(v_interp_p2_f32, &[result], &[j, result]).modifiers = attribute;
+    }
+
+    pub(super) fn vertex_value(&mut self, value: Value, varying: Varying, component: u8, vertex: u8) {
+        let (attribute, result) = (self.attribute(varying, component), self.define(value));
+        if self.config.has(lds_param_load) {
+            return self
+                .with_parameter(attribute, |this, parameter| this.permute_quad(result, parameter, vertex * 0x55));
+        }
+        self.emit(v_interp_mov_f32, &[result], &[Operand::Constant((u64::from(vertex) + 2) % 3)]).modifiers = attribute;
+    }
+
+    pub(super) fn quad_dpp(&self, pattern: u8) -> Modifiers {
+        let dpp = Dpp { fetch_inactive: self.config.has(v_permlanex16_b32), ..Dpp::new(pattern.into()) };
+        Modifiers { dpp: Some(dpp), ..Modifiers::default() }
+    }
+
+    /// Two bits of `pattern` for each lane of a quad name the lane that it reads.
+    pub(super) fn permute_quad(&mut self, result: Operand, source: Operand, pattern: u8) {
+        if self.config.abilities.dpp {
+            self.emit(v_mov_b32, &[result], &[source]).modifiers = self.quad_dpp(pattern);
+        } else {
+            self.emit(ds_swizzle_b32, &[result], &[source]).modifiers.offset = 0x8000 | i32::from(pattern);
+        }
+    }
+
+    pub(super) fn derivative(&mut self, value: Value, vertical: bool, fine: bool) {
+        let (from, to) = match (vertical, fine) {
+            (false, false) => (0b00_00_00_00, 0b01_01_01_01),
+            (true, false) => (0b00_00_00_00, 0b10_10_10_10),
+            (false, true) => (0b10_10_00_00, 0b11_11_01_01),
+            (true, true) => (0b01_00_01_00, 0b11_10_11_10),
+        };
+        let subtract = if self.body[value].ty == Type::B16 { v_sub_f16 } else { v_sub_f32 };
+        let source = self.in_vgpr(self.arg(value, 0));
+        let (start, result) = (self.fresh(File::Vector, 1), self.define(value));
+        self.permute_quad(start, source, from);
+        if self.config.abilities.dpp {
+            self.emit(subtract, &[result], &[source, start]).modifiers = self.quad_dpp(to);
+        } else {
+            let end = self.fresh(File::Vector, 1);
+            self.permute_quad(end, source, to);
+            self.emit(subtract, &[result], &[end, start]);
+        }
+    }
+}
