@@ -13,7 +13,7 @@ mod schedule;
 mod select;
 mod spill;
 
-use wavescope_ir::{Shader, SourcePosition};
+use wavescope_ir::{Origin, Shader, SourcePosition};
 use wavescope_isa::launch::{HardwareStage, Layout, Usage};
 use wavescope_isa::{Machine, Opcode};
 use wavescope_source::Diagnostic;
@@ -58,8 +58,10 @@ pub fn compile(mut shader: Shader, options: &Options) -> Result<Compiled, Diagno
     let fitted = fit::fit(&mut program, &launched, &config, shader.scratch_bytes > 0)?;
     let emitted = emit::emit(&program, &fitted, &launched, &config, shader.scratch_bytes);
     let mut code = finish::Code { blocks: emitted.blocks, constant_data: std::mem::take(&mut shader.constant_data) };
-    let assembled = finish::finish(&mut code, Machine::new(config.target, config.wave_size), options.xnack)
-        .map_err(|error| Diagnostic::error(format!("internal error, please report it: {error}")))?;
+    let assembled =
+        finish::finish(&mut code, Machine::new(config.target, config.wave_size), options.xnack).map_err(|error| {
+            shader.error(Origin(error.note), format!("internal error, please report it: {}", error.message))
+        })?;
 
     shader.assumptions.extend(launched.assumptions());
     Ok(Compiled {
