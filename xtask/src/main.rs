@@ -27,6 +27,12 @@ enum Task {
     Corpus(corpus::Corpus),
     /// Times compiles of a folder of shaders, beside glslang and ACO
     Bench(bench::Bench),
+    /// Runs our code and ACO's on the emulator, and compares the results with lavapipe's
+    #[command(disable_help_flag = true)]
+    Difftest {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<String>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -37,5 +43,8 @@ fn main() -> Result<()> {
         Task::Lint => check::lint(),
         Task::Corpus(options) => corpus::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Difftest { arguments } => process::run(
+            process::command("cargo").args(["run", "--package", "wavescope-difftest", "--"]).args(arguments),
+        ),
     }
 }

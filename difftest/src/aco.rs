@@ -1,0 +1,155 @@
+//! Runs ACO's code for generated programs on the emulator. Neither the code nor the results are ours, so this checks
+//! the emulator.
+
+use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use wavescope_emulator::Abi;
+use wavescope_isa::launch::{Binding, DescriptorKind, HardwareStage, Layout, Usage, UserData};
+use wavescope_isa::program::Program;
+
+use crate::cache::cached;
+use crate::generator::{Family, generate};
+use crate::glslang::Language;
+use crate::job::to_bytes;
+use crate::ours::{self, Configuration};
+use crate::programs::Case;
+use crate::reference::References;
+use crate::tally::Tally;
+
+/// The chips that `on-radv` can stand in for.
+const GPUS: [(&str, &str); 9] = [
+    ("gfx704", "bonaire"),
+    ("gfx803", "polaris10"),
+    ("gfx900", "vega10"),
+    ("gfx906", "vega20"),
+    ("gfx1010", "navi10"),
+    ("gfx1030", "navi21"),
+    ("gfx1100", "navi31"),
+    ("gfx1150", "strix1"),
+    ("gfx1201", "gfx1201"),
+];
+
+/// Flushes 32-bit denormals and keeps the others.
+const FLOAT_MODE: u8 = 0xc0;
+
+/// The line that `aco-reference` prints before a listing.
+#[derive(Deserialize)]
+struct Statistics {
+    wave: u32,
+    #[serde(rename = "SGPRs")]
+    sgprs: u32,
+    #[serde(rename = "VGPRs")]
+    vgprs: u32,
+    #[serde(rename = "LDS size")]
+    lds_bytes: u32,
+    #[serde(rename = "Scratch size")]
+    scratch_bytes_per_wave: u32,
+}
+
+/// Listings that fail are saved in `folder`.
+pub fn run(family: Family, seeds: Range<u64>, configurations: &[Configuration], folder: &Path) -> Result<Tally> {
+    let (mut references, mut tally) = (References::default(), Tally::default());
+    std::fs::create_dir_all(folder)?;
+    for seed in seeds {
+        let program = generate(family, seed);
+        let source = program.to_string();
+        let case = match Case::new(&program, &mut references)? {
+            Ok(_) if source.contains("push_constant") => Err("where RADV puts push constants is not reported".into()),
+            other => other,
+        };
+        let Ok(case) = case.map_err(|reason| tally.leave_out(seed, &reason)) else { continue };
+        for &configuration in configurations {
+            let Some((_, gpu)) = GPUS.iter().find(|(target, _)| *target == configuration.target.name) else { continue };
+            let name = format!("aco-{seed}-{configuration}");
+            let listing = listing(&source, gpu, configuration.wave_size, &mut references, folder)?;
+            let Some(code) = load(&listing, configuration, program.workgroup_size) else {
+                tally.leave_out(name, "RADV gives no listing");
+                continue;
+            };
+            match ours::emulate(&code, Abi::Radv, &case.job).and_then(|output| case.judge(code.wave_size, &output)) {
+                Ok(()) => tally.agree(Configuration { wave_size: code.wave_size, ..configuration }, &case.kinds()),
+                Err(failure) => {
+                    tally.fail(&name, &failure);
+                    std::fs::write(folder.join(name).with_extension("txt"), format!("{source}\n{listing}"))?;
+                }
+            }
+        }
+    }
+    Ok(tally)
+}
+
+fn listing(source: &str, gpu: &str, wave_size: u32, references: &mut References, folder: &Path) -> Result<String> {
+    cached(&("aco", gpu, wave_size, source), || {
+        let spirv = references.compile(Language::Compute, source)?.map_err(anyhow::Error::msg)?;
+        let path = folder.join(format!("aco-{}.spv", std::process::id()));
+        std::fs::write(&path, to_bytes(&spirv))?;
+        let mut command = Command::new("on-radv");
+        command
+            .args([gpu, "aco-reference", "--isa"])
+            .arg(&path)
+            .env("RADV_PERFTEST", if wave_size == 32 { "cswave32" } else { "" });
+        let output = command.output().context("cannot start on-radv")?;
+        std::fs::remove_file(path)?;
+        anyhow::ensure!(output.status.success(), "aco-reference failed: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8(output.stdout)?)
+    })
+}
+
+/// The program with the launch state that RADV gives it.
+fn load(listing: &str, Configuration { target, .. }: Configuration, workgroup_size: [u32; 3]) -> Option<Program> {
+    let (first_line, listing) = listing.split_once('\n')?;
+    let statistics: Statistics = serde_json::from_str(first_line).ok()?;
+    let (code, data) = listing.split_once("/* constant data */").unwrap_or((listing, ""));
+    let mut words = code_words(code)?;
+    let code_words = words.len();
+    append_constant_data(&mut words, data);
+    // Before gfx11 the scratch offset arrives in s6, or in s7 if the group information is enabled. The code adds it first.
+    let scratch_offset_in_s6 = statistics.scratch_bytes_per_wave > 0
+        && code.lines().take(8).any(|line| line.contains("s_add_u32") && line.contains(", s6 "));
+    let usage = Usage {
+        vgprs: statistics.vgprs,
+        sgprs: statistics.sgprs.min(target.addressable_sgprs),
+        uses_vcc: true,
+        scratch_bytes: statistics.scratch_bytes_per_wave / statistics.wave,
+        lds_bytes: statistics.lds_bytes,
+        user_sgprs: 3,
+        float_mode: FLOAT_MODE,
+        workgroup_size,
+        workgroup_ids: [true; 3],
+        workgroup_info: !scratch_offset_in_s6,
+        input_vgpr_components: 2,
+        ..Usage::default()
+    };
+    let binding =
+        |binding| Binding { set: 0, binding, kind: DescriptorKind::StorageBuffer, count: 1, byte_offset: 16 * binding };
+    let user_data = vec![UserData::Padding, UserData::Padding, UserData::DescriptorSet(0)];
+    let layout = Layout { user_data, bindings: (0..3).map(binding).collect(), ..Layout::default() };
+    let (stage, wave_size) = (HardwareStage::Cs, statistics.wave);
+    Some(Program { target, stage, wave_size, words, code_words, registers: Vec::new(), layout }.with_registers(&usage))
+}
+
+fn hexadecimal(text: &str) -> impl Iterator<Item = u32> {
+    text.split_whitespace().filter_map(|word| u32::from_str_radix(word, 16).ok())
+}
+
+/// The words after each instruction's semicolon, with repeats expanded.
+fn code_words(code: &str) -> Option<Vec<u32>> {
+    let (mut words, mut last) = (Vec::new(), Vec::new());
+    for line in code.lines() {
+        if let Some(rest) = line.trim().strip_prefix("(then repeated ") {
+            words.extend(last.repeat(rest.split(' ').next()?.parse().ok()?));
+        } else if let Some((_, encoding)) = line.rsplit_once(';') {
+            last = hexadecimal(encoding).collect();
+            words.extend(&last);
+        }
+    }
+    (!words.is_empty()).then_some(words)
+}
+
+fn append_constant_data(words: &mut Vec<u32>, data: &str) {
+    words.extend(data.lines().filter_map(|line| line.split_once(']')).flat_map(|(_, row)| hexadecimal(row)));
+}

@@ -1,0 +1,206 @@
+//! Compares our code for generated programs with the references, and reduces the programs that fail.
+
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use wavescope_core::{File, Stage};
+
+use crate::cache::{cached, digest};
+use crate::generator::tree::Program;
+use crate::generator::{Family, environment, generate, model, reduce::reduce};
+use crate::job::{Job, Output};
+use crate::lavapipe::SUBGROUP_SIZE;
+use crate::ours::Configuration;
+use crate::reference::{Answer, Recipe, References};
+use crate::tally::{Failure, Tally};
+
+/// The limit under which every fourth seed is compiled.
+pub const TIGHT_VGPR_LIMIT: u32 = 24;
+
+/// Digests of the right output with waves of 32 and of 64 lanes.
+#[derive(Serialize, Deserialize)]
+pub struct Expected([String; 2]);
+
+impl Expected {
+    pub fn matches(&self, wave_size: u32, output: &Output) -> bool {
+        self.0[usize::from(wave_size == 64)] == digest(output)
+    }
+
+    fn depends_on_wave_size(&self) -> bool {
+        self.0[0] != self.0[1]
+    }
+}
+
+/// A program's source with its right results: all that a test needs.
+pub struct Case {
+    pub file: File,
+    pub job: Job,
+    pub expected: Expected,
+}
+
+impl Case {
+    /// A compute program counts only if lavapipe and the model agree on it.
+    pub fn new(program: &Program, references: &mut References) -> Result<Answer<Self>> {
+        let source = program.to_string();
+        let expected = cached(&("generated", &source), || {
+            let output = match lavapipe_output(program, references)? {
+                Ok(output) => output,
+                Err(reason) => return Ok(Err(reason)),
+            };
+            Ok(if program.stage != Stage::Compute {
+                Ok(Expected([digest(&output), digest(&output)]))
+            } else if modelled(program, SUBGROUP_SIZE) == output {
+                let at =
+                    |size| if source.contains("ubgroup") { digest(&modelled(program, size)) } else { digest(&output) };
+                Ok(Expected([32, 64].map(at)))
+            } else {
+                Err("lavapipe and the model disagree".into())
+            })
+        })?;
+        Ok(expected.map(|expected| Case { file: file(program), job: environment::job(groups(program)), expected }))
+    }
+
+    /// Reads what [`Case::save`] wrote.
+    pub fn load(path: &Path) -> Result<Self> {
+        let source = std::fs::read_to_string(path)?;
+        let note = |label| source.lines().find_map(|line| line.strip_prefix(label));
+        let groups = note("// groups: ").map(serde_json::from_str).transpose()?;
+        let expected = serde_json::from_str(note("// results: ").context("the file states no results")?)?;
+        Ok(Case { file: File::new(path.to_string_lossy(), source), job: environment::job(groups), expected })
+    }
+
+    fn save(&self, path: &Path) -> Result<()> {
+        let results = format!("// results: {}\n", serde_json::to_string(&self.expected)?);
+        std::fs::create_dir_all(path.parent().context("a file has a folder")?)?;
+        Ok(std::fs::write(path, [&self.file.bytes, results.as_bytes()].concat())?)
+    }
+
+    pub fn check(&self, configuration: Configuration, vgpr_limit: Option<u32>) -> Result<(), Failure> {
+        self.judge(configuration.wave_size, &configuration.run(&self.file, vgpr_limit, &self.job)?)
+    }
+
+    pub fn judge(&self, wave_size: u32, output: &Output) -> Result<(), Failure> {
+        self.expected.matches(wave_size, output).then_some(()).ok_or(Failure::wrong_result("the results differ".into()))
+    }
+
+    /// Labels for a tally.
+    pub fn kinds(&self) -> Vec<&'static str> {
+        Vec::from_iter(self.expected.depends_on_wave_size().then_some("through the model"))
+    }
+}
+
+pub struct Plan<'a> {
+    pub family: Family,
+    pub seeds: Range<u64>,
+    pub configurations: &'a [Configuration],
+    /// For every seed, in place of [`TIGHT_VGPR_LIMIT`] for some.
+    pub vgpr_limit: Option<u32>,
+    /// How many programs to reduce for each cause of failure.
+    pub reductions: usize,
+    /// Where reduced programs go.
+    pub folder: &'a Path,
+}
+
+pub fn run(plan: &Plan) -> Result<Tally> {
+    let (mut references, mut tally) = (References::default(), Tally::default());
+    for seed in plan.seeds.clone() {
+        let program = generate(plan.family, seed);
+        let case = match Case::new(&program, &mut references)? {
+            Ok(case) => case,
+            Err(reason) => {
+                tally.leave_out(seed, &reason);
+                continue;
+            }
+        };
+        let limit = plan.vgpr_limit.or((seed % 4 == 3).then_some(TIGHT_VGPR_LIMIT));
+        let mut kinds = case.kinds();
+        kinds.extend(limit.map(|_| "under a VGPR limit"));
+        let mut reduced = false;
+        for &configuration in
+            plan.configurations.iter().filter(|it| program.stage == Stage::Compute || it.has_graphics())
+        {
+            let Err(failure) = case.check(configuration, limit) else {
+                tally.agree(configuration, &kinds);
+                continue;
+            };
+            let name =
+                format!("{:?}-{seed}-{configuration}{}", plan.family, if limit.is_some() { "-limited" } else { "" });
+            if tally.fail(name.to_lowercase(), &failure) <= plan.reductions && !std::mem::replace(&mut reduced, true) {
+                let path = plan.folder.join(name.to_lowercase()).with_extension(extension(program.stage));
+                Reduction { configuration, limit, references: &mut references }.save(
+                    program.clone(),
+                    &failure,
+                    &path,
+                )?;
+            }
+        }
+    }
+    Ok(tally)
+}
+
+struct Reduction<'a> {
+    configuration: Configuration,
+    limit: Option<u32>,
+    references: &'a mut References,
+}
+
+impl Reduction<'_> {
+    fn save(&mut self, program: Program, failure: &Failure, path: &Path) -> Result<()> {
+        let program =
+            reduce(program, |candidate| self.failure(candidate).is_some_and(|found| found.cause == failure.cause));
+        let detail = self.failure(&program).map(|failure| failure.detail).unwrap_or_default();
+        match Case::new(&program, self.references)? {
+            Ok(case) => case.save(path).map(|()| println!("reduced to {}: {detail}", path.display())),
+            Err(reason) => Ok(println!("{} is not saved: after the reduction, {reason}", path.display())),
+        }
+    }
+
+    /// Compute programs are judged by the model, which is much quicker than lavapipe.
+    fn failure(&mut self, program: &Program) -> Option<Failure> {
+        let ours = match self.configuration.run(&file(program), self.limit, &environment::job(groups(program))) {
+            Ok(output) => output,
+            Err(failure) => return Some(failure),
+        };
+        let right = match program.stage {
+            Stage::Compute => modelled(program, self.configuration.wave_size),
+            _ => lavapipe_output(program, self.references).ok()?.ok()?,
+        };
+        first_difference(&ours, &right).map(Failure::wrong_result)
+    }
+}
+
+fn first_difference(ours: &Output, right: &Output) -> Option<String> {
+    ours.iter().zip(right).enumerate().find_map(|(sink, (ours, right))| {
+        let word = ours.iter().zip(right).position(|(ours, right)| ours != right)?;
+        Some(format!("word {word} of output {sink} is {:x?}, not {:x?}", ours[word], right[word]))
+    })
+}
+
+fn lavapipe_output(program: &Program, references: &mut References) -> Result<Answer<Output>> {
+    match references.compile(program.stage.into(), &program.to_string())? {
+        Ok(spirv) => references.run(spirv, Recipe::Generated(groups(program))),
+        Err(reason) => Ok(Err(reason)),
+    }
+}
+
+fn modelled(program: &Program, subgroup_size: u32) -> Output {
+    vec![model::run(program, subgroup_size).into_iter().map(Some).collect()]
+}
+
+fn groups(program: &Program) -> Option<[u32; 3]> {
+    (program.stage == Stage::Compute).then_some(program.groups)
+}
+
+fn file(program: &Program) -> File {
+    File::new(format!("generated.{}", extension(program.stage)), program.to_string())
+}
+
+pub fn extension(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Vertex => "vert",
+        Stage::Fragment => "frag",
+        Stage::Compute => "comp",
+    }
+}

@@ -1,0 +1,131 @@
+//! Gets results from lavapipe, which runs in a process of its own so that its crashes cost one shader only.
+//!
+//! The process is this program again, started under `on-lavapipe`. Requests and answers are lines of JSON.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+
+use crate::corpus::inputs::{self, Variation};
+use crate::generator::environment;
+use crate::glslang::{Glslang, Language};
+use crate::job::{Launch, Output};
+use crate::lavapipe::{self, Device};
+use crate::reflect::Interface;
+
+const PATIENCE: Duration = Duration::from_secs(600);
+
+/// How to make a job for a shader.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Recipe {
+    /// A generated compute program with its workgroup counts, or a generated fragment program.
+    Generated(Option<[u32; 3]>),
+    Seeded(Variation),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    spirv: Vec<u32>,
+    recipe: Recipe,
+    /// The shaders of [`lavapipe::COMPANIONS`].
+    companions: Vec<Vec<u32>>,
+}
+
+/// What a reference made of a shader. Unlike a failure to run the reference at all, the error is worth caching.
+pub type Answer<T> = Result<T, String>;
+
+/// Starts each tool when it is first needed, so a run that finds everything in the cache needs none.
+#[derive(Default)]
+pub struct References {
+    glslang: Option<Glslang>,
+    companions: Vec<Vec<u32>>,
+    worker: Option<Worker>,
+}
+
+impl References {
+    pub fn compile(&mut self, language: Language, source: &str) -> Result<Answer<Vec<u32>>> {
+        let glslang = match &mut self.glslang {
+            Some(glslang) => glslang,
+            empty => empty.insert(Glslang::load()?),
+        };
+        Ok(glslang.compile(language, source).map_err(|error| error.to_string()))
+    }
+
+    pub fn run(&mut self, spirv: Vec<u32>, recipe: Recipe) -> Result<Answer<Output>> {
+        for &(language, source) in &lavapipe::COMPANIONS[self.companions.len()..] {
+            let words = self.compile(language, source)?.map_err(|error| anyhow!(error))?;
+            self.companions.push(words);
+        }
+        let mut worker = self.worker.take().map_or_else(Worker::start, Ok)?;
+        let request = serde_json::to_string(&Request { spirv, recipe, companions: self.companions.clone() })?;
+        writeln!(worker.child.stdin.as_ref().expect("it is piped"), "{request}")?;
+        let Some(answer) = worker.answer()? else { return Ok(Err("lavapipe crashes".into())) };
+        self.worker = Some(worker);
+        Ok(serde_json::from_str(&answer)?)
+    }
+}
+
+struct Worker {
+    child: Child,
+    lines: Receiver<String>,
+}
+
+impl Worker {
+    fn start() -> Result<Self> {
+        let mut command = Command::new("on-lavapipe");
+        command.arg(std::env::current_exe()?).arg("serve").envs(lavapipe::ENVIRONMENT);
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot start on-lavapipe")?;
+        let output = BufReader::new(child.stdout.take().expect("it is piped"));
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        let mut worker = Worker { child, lines };
+        worker.answer()?.context("lavapipe does not start")?;
+        Ok(worker)
+    }
+
+    /// The next line, unless the process has ended.
+    fn answer(&mut self) -> Result<Option<String>> {
+        match self.lines.recv_timeout(PATIENCE) {
+            Ok(line) => Ok(Some(line)),
+            Err(RecvTimeoutError::Disconnected) => Ok(None),
+            Err(RecvTimeoutError::Timeout) => bail!("lavapipe did not answer within {PATIENCE:?}"),
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // Both fail only if the process is already gone.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// The worker's side: answers requests until its input ends.
+pub fn serve() -> Result<()> {
+    let device = Device::open()?;
+    println!("ready");
+    for line in std::io::stdin().lines() {
+        let answer: Answer<Output> = answer(&device, serde_json::from_str(&line?)?).map_err(|error| error.to_string());
+        println!("{}", serde_json::to_string(&answer)?);
+    }
+    Ok(())
+}
+
+fn answer(device: &Device, Request { mut spirv, recipe, companions }: Request) -> Result<Output> {
+    let interface = Interface::reflect(&spirv)?;
+    let job = match recipe {
+        Recipe::Generated(groups) => environment::job(groups),
+        Recipe::Seeded(variation) => {
+            variation.disturb_constants(&mut spirv);
+            inputs::job(&interface, variation)?
+        }
+    };
+    let companion = &companions[usize::from(matches!(job.launch, Launch::Pixels { .. }))];
+    device.run(&lavapipe::Shader { spirv: &spirv, interface: &interface, companion }, &job)
+}
