@@ -1,20 +1,77 @@
 //! Runs the back end on a translated shader, and measures what it makes.
 
-use wavescope_isa::{Features, Target};
+use wavescope_analysis::{Statistics, measure};
+use wavescope_backend::Compiled;
+use wavescope_isa::launch::HardwareStage;
+use wavescope_isa::program::Program;
+use wavescope_isa::{Features, Listing, Machine, Target};
 use wavescope_source::Diagnostic;
 
-use crate::Options;
 use crate::shader::Shader;
+use crate::{Denormals, Options};
 
 pub(crate) fn shader(
-    _name: &str,
-    _translated: wavescope_ir::Shader,
+    name: &str,
+    translated: wavescope_ir::Shader,
     target: &'static Target,
     options: &Options,
-    _assumptions: &mut Vec<String>,
+    assumptions: &mut Vec<String>,
 ) -> Result<Shader, Diagnostic> {
     check_options(options, target)?;
-    Err(Diagnostic::error("the back end is not connected yet"))
+    let source_stage = translated.stage;
+    let compiled = wavescope_backend::compile(translated, &backend_options(options, target))?;
+    let listing = Machine::new(target, compiled.wave_size)
+        .disassemble(&compiled.words[..compiled.code_words])
+        .map_err(|error| Diagnostic::error(format!("internal error, please report it: bad code {error}")))?;
+    let statistics = statistics(&compiled, &listing);
+    let Compiled { stage, wave_size, words, code_words, usage, layout, .. } = compiled;
+    let pixel_inputs = if stage == HardwareStage::Ps { layout.parameters.len() as u32 } else { 0 };
+    let program = Program { target, stage, wave_size, words, code_words, registers: Vec::new(), layout };
+    let mut shader = Shader {
+        name: name.into(),
+        stage: Some(source_stage),
+        hardware_stage: stage.name(),
+        wave_size_reason: compiled.wave_size_reason,
+        program: program.with_registers(&usage),
+        listing,
+        usage,
+        statistics,
+        occupancy: None,
+        positions: compiled.positions,
+        files: compiled.files,
+    };
+    shader.account(pixel_inputs, true);
+    assumptions.extend(compiled.assumptions);
+    Ok(shader)
+}
+
+fn backend_options(options: &Options, target: &'static Target) -> wavescope_backend::Options {
+    wavescope_backend::Options {
+        target,
+        wave_size: options.wave_size,
+        vgpr_limit: options.vgpr_limit,
+        sgpr_limit: options.sgpr_limit,
+        waves_per_eu: options.waves_per_eu,
+        keep_denormals: options.denormals.map(|mode| mode == Denormals::Keep),
+        wgp_mode: options.wgp_mode,
+        robust_buffer_access: options.robust_buffer_access,
+        xnack: options.xnack,
+    }
+}
+
+/// The statistics of the code, with those that only its compiler knows.
+fn statistics(compiled: &Compiled, listing: &Listing) -> Statistics {
+    let Compiled { notes, usage, .. } = compiled;
+    Statistics {
+        copies: Some(notes.copies),
+        presched_sgprs: Some(notes.presched_sgprs),
+        presched_vgprs: Some(notes.presched_vgprs),
+        spilled_sgprs: Some(notes.spilled_sgprs),
+        spilled_vgprs: Some(notes.spilled_vgprs),
+        scratch_bytes: Some(usage.scratch_bytes),
+        lds_bytes: Some(usage.lds_bytes),
+        ..measure(listing, &compiled.words)
+    }
 }
 
 /// Refuses what the target does not have.

@@ -51,6 +51,8 @@ pub struct Abilities {
     pub instance_id_distance: u8,
     /// The lowest bit and the width of the wave's index in the workgroup's info register.
     pub wave_index_field: (u32, u32),
+    /// `s_getpc_b64` extends the 48-bit address with zeros, where addresses need its sign.
+    pub program_counter_lacks_sign: bool,
     pub layer_bits: u32,
     /// How a load is made to miss the caches that other compute units do not share.
     pub coherence: Coherence,
@@ -90,6 +92,7 @@ const GFX7: Abilities = Abilities {
     vertex_id_vgpr: 0,
     instance_id_distance: 1,
     wave_index_field: (6, 6),
+    program_counter_lacks_sign: false,
     layer_bits: 13,
     coherence: Coherence::Glc,
 };
@@ -154,6 +157,7 @@ const GFX12: Abilities = Abilities {
     vertex_id_vgpr: 3,
     instance_id_distance: 1,
     wave_index_field: (25, 5),
+    program_counter_lacks_sign: true,
     layer_bits: 14,
     coherence: Coherence::Scope,
     ..GFX11

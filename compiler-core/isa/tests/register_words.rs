@@ -110,7 +110,13 @@ fn check_sweep(target: &'static Target, wave_size: u32, xnack: bool) {
         }
         source += ".end_amdhsa_kernel\n";
     }
-    let replay = if !target.has(Features::XNACK) { "" } else if xnack { ",+xnack" } else { ",-xnack" };
+    let replay = if !target.has(Features::XNACK) {
+        ""
+    } else if xnack {
+        ",+xnack"
+    } else {
+        ",-xnack"
+    };
     let mut assembler = Command::new("llvm-mc");
     assembler.args(["-triple=amdgcn-amd-amdhsa", "-filetype=obj", &format!("-mcpu={}", target.name)]);
     assembler.arg(format!("-mattr=+wavefrontsize{wave_size}{replay}"));
@@ -120,7 +126,11 @@ fn check_sweep(target: &'static Target, wave_size: u32, xnack: bool) {
         let program = program(target, wave_size, 1, usage);
         for (name, index) in REGISTERS {
             let (ours, theirs) = (program.register(name).unwrap_or(0), descriptor[index]);
-            assert!(ours == theirs, "{name} on {} wave{wave_size}: {ours:#x}, not {theirs:#x}, for {usage:?}", target.name);
+            assert!(
+                ours == theirs,
+                "{name} on {} wave{wave_size}: {ours:#x}, not {theirs:#x}, for {usage:?}",
+                target.name
+            );
         }
     }
 }

@@ -23,7 +23,10 @@ pub enum SpecValue {
 /// The words of a binary of either byte order.
 pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Diagnostic> {
     let (words, []) = bytes.as_chunks() else {
-        return Err(Diagnostic::error(format!("the SPIR-V binary is cut short: {} bytes are not whole words", bytes.len())));
+        return Err(Diagnostic::error(format!(
+            "the SPIR-V binary is cut short: {} bytes are not whole words",
+            bytes.len()
+        )));
     };
     let big_endian = bytes.starts_with(&spirv::MAGIC_NUMBER.to_be_bytes());
     Ok(words.iter().map(|&word| if big_endian { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) }).collect())

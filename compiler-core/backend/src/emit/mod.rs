@@ -141,6 +141,7 @@ impl Emitter<'_> {
                     Kind::ConstantData => self.constant_data(physical.defs[0]),
                     Kind::Spill(slot) => self.spill(slot, physical.source_regs().next().expect("it stores a register")),
                     Kind::Reload(slot) => self.reload(slot, physical.defs[0]),
+                    Kind::Machine(s_getpc_b64) => self.program_counter(physical.defs[0]),
                     _ => self.push(self.shortened(physical)),
                 }
             }
@@ -187,10 +188,17 @@ impl Emitter<'_> {
         if fits && self.config.has(opcode) { Inst { opcode, ..inst } } else { inst }
     }
 
+    fn program_counter(&mut self, address: Reg) {
+        self.plain(s_getpc_b64, &[address], &[]);
+        if self.config.abilities.program_counter_lacks_sign {
+            self.plain(s_sext_i32_i16, &[address.part(1)], &[address.part(1).into()]);
+        }
+    }
+
     /// `finish` adds the distance to the data to the literal.
     fn constant_data(&mut self, address: Reg) {
         let [low, high] = [0, 1].map(|half| address.part(half));
-        self.plain(s_getpc_b64, &[address], &[]);
+        self.program_counter(address);
         self.plain(s_add_u32, &[low], &[low.into(), Operand::Literal(0)]);
         self.plain(s_addc_u32, &[high], &[high.into(), Operand::Const(0)]);
     }

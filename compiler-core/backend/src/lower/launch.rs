@@ -110,14 +110,17 @@ impl Launched {
     pub fn assumptions(&self) -> impl Iterator<Item = String> {
         let is_vertex = matches!(self.stage, HardwareStage::Vs | HardwareStage::Gs);
         let assumed = [
-            (!self.layout.bindings.is_empty(), "each descriptor set is a table of the shader's own bindings, in order"),
+            (
+                !self.layout.bindings.is_empty(),
+                "Each descriptor set is a table of the shader's own bindings, in order.",
+            ),
             (
                 self.user_sgpr(UserData::VertexBufferTable).is_some(),
-                "each vertex input has a buffer of its own, with 32-bit components, stepped per vertex",
+                "Each vertex input has a buffer of its own, with 32-bit components, stepped per vertex.",
             ),
-            (is_vertex, "every output is kept, since no fragment shader says which it reads"),
-            (self.stage == HardwareStage::Gs, "the primitive shader passes its primitives through, without culling"),
-            (self.usage.colour_formats != 0, "each colour target has 32-bit components"),
+            (is_vertex, "Every output is kept, since no fragment shader says which it reads."),
+            (self.stage == HardwareStage::Gs, "The primitive shader passes its primitives through, without culling."),
+            (self.usage.colour_formats != 0, "Each colour target has 32-bit components."),
         ];
         assumed.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.to_owned())
     }

@@ -70,8 +70,7 @@ impl Selector<'_> {
         Operand::Fixed(Fixed::WholeWave(index))
     }
 
-    /// Makes one instruction of those that `build` emits. Their sources must be ready beforehand, and a tuple that
-    /// they write must first be written whole.
+    /// Makes one instruction of those that `build` emits. Their sources must be ready beforehand.
     pub(super) fn bundle(&mut self, order: Order, build: impl FnOnce(&mut Self)) -> &mut Inst {
         let (first, block_len) = (self.program.insts.len(), self.current_insts().len());
         build(self);
@@ -89,6 +88,9 @@ impl Selector<'_> {
                 let is_same = |operand: &Operand| self.program.temps(operand) == &temps[..];
                 if results.iter().any(covers) || (!is_result && sources.iter().any(is_same)) {
                     continue;
+                }
+                if is_result {
+                    results.retain(|part| !temps.contains(&self.program.temps(part)[0]));
                 }
                 let list = self.program.list(&temps);
                 let operand =

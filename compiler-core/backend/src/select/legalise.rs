@@ -2,12 +2,16 @@
 
 use arrayvec::ArrayVec;
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{Class, Family, Flags, Format, Modifiers, Omod, Type, is_inline_constant, literal_word};
+use wavescope_isa::{Family, Features, Flags, Format, Modifiers, Omod, Type, is_inline_constant, literal_word};
 
 use super::Selector;
-use crate::mir::{Constraint, File, Operand};
+use crate::mir::{Constraint, File, Operand, Order};
 
 pub type Sources = ArrayVec<Operand, 3>;
+
+fn is_wide_shift(opcode: Opcode) -> bool {
+    matches!(opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64)
+}
 
 impl Selector<'_> {
     /// Emits an instruction of either ALU into new registers.
@@ -111,6 +115,19 @@ impl Selector<'_> {
             }
         }
 
+        if is_wide_shift(opcode)
+            && target.has(Features::SHIFT64_HIGH_REGISTER_BUG)
+            && self.is_in(sources[0], File::Vector)
+        {
+            // The count must not be in the last VGPR of a block of eight, and a pair never starts there.
+            let count = self.dword(result, 0);
+            self.bundle(Order::Free, |this| {
+                this.emit(v_mov_b32, &[count], &sources[..1]);
+                this.emit(opcode, &[result], &[count, sources[1]]);
+            });
+            return Operand::Off;
+        }
+
         let carry = if opcode.results().len() > 1 { self.fresh_mask() } else { Operand::Off };
         let inst = self.emit(opcode, &[result, carry][..opcode.results().len()], &sources);
         (inst.modifiers, inst.constraint) = (mods, constraint);
@@ -137,9 +154,7 @@ impl Selector<'_> {
     /// Leaves no more SGPRs and literals among the sources than the instruction may read.
     fn respect_constant_bus(&mut self, opcode: Opcode, sources: &mut Sources) {
         let types = opcode.sources();
-        let is_wide_shift = opcode.class() == Class::Valu64 && opcode.results() == [Type::B64]
-            || matches!(opcode, v_ashrrev_i64 | v_ashr_i64);
-        let limit = if is_wide_shift { 1 } else { self.config.abilities.constant_bus };
+        let limit = if is_wide_shift(opcode) { 1 } else { self.config.abilities.constant_bus };
         let mut on_bus = Sources::new();
         let mut wanting = ArrayVec::<usize, 3>::new();
         for (index, &ty) in types.iter().enumerate() {

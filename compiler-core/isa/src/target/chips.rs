@@ -25,7 +25,7 @@ pub(super) static CHIPS: &[Target] = &[
     GCN5.chip("gfx909", 0x31, &["Raven2"], &["Ryzen 3 3200U"]),
     GCN5.chip("gfx90c", 0x32, &["Renoir"], &["Ryzen 7 4700G"]),
     CDNA1.chip("gfx908", 0x30, &["CDNA1", "Arcturus", "MI100"], &["Instinct MI100"]),
-    CDNA2.chip("gfx90a", 0x3F, &["CDNA2", "Aldebaran", "MI200"], &["Instinct MI250X"]),
+    CDNA2.chip("gfx90a", 0x3F, &["CDNA2", "Aldebaran", "MI200"], &["Instinct MI250X"]).with(Features::SHIFT64_HIGH_REGISTER_BUG),
     CDNA3.chip("gfx942", 0x4C, &["CDNA3", "MI300"], &["Instinct MI300X"]),
     RDNA1.chip("gfx1010", 0x33, &["Navi10", "Navi10_A0"], &["Radeon RX 5700 XT"]),
     RDNA1.chip("gfx1011", 0x34, &["Navi12"], &["Radeon Pro 5600M"]).with(Features::DOT_PRODUCTS),

@@ -36,6 +36,8 @@ bitflags::bitflags! {
         const USER_SGPR_INIT16_BUG = 1 << 13;
         /// LDS has 16 banks, not 32.
         const LDS_16_BANKS = 1 << 20;
+        /// A 64-bit shift misreads a count that is in the last VGPR of an allocation block.
+        const SHIFT64_HIGH_REGISTER_BUG = 1 << 21;
 
         // Instructions: bits 32 to 79.
 
