@@ -1,6 +1,6 @@
-//! Our statistics of ACO's own listings against the statistics that ACO reports for them.
+//! Comparisons with Mesa's ACO: our statistics of its own listings against those that it reports, and its wave sizes.
 //!
-//! The shaders are the page's examples, and the `.spv` files under the folder that `WAVESCOPE_CORPUS` names.
+//! The listings are those of the page's examples, and of the `.spv` files under the folder that `WAVESCOPE_CORPUS` names.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -72,4 +72,32 @@ fn counts_equal_aco_s() {
         }
     }
     assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
+}
+
+#[test]
+#[ignore = "needs RADV"]
+fn the_default_wave_size_is_aco_s() {
+    for gpu in ["vega10", "navi10", "navi21", "navi31", "gfx1201"] {
+        let (mut ours, mut binaries) = (Vec::new(), Vec::new());
+        for size in ["1", "32", "33", "64", "96", "8, local_size_y = 4", "8, local_size_y = 4, local_size_z = 2"] {
+            for value in ["1", "gl_SubgroupSize"] {
+                let source = format!(
+                    "#version 450
+                     #extension GL_KHR_shader_subgroup_basic : require
+                     layout(local_size_x = {size}) in;
+                     layout(binding = 0) buffer Results {{ uint results[]; }};
+                     void main() {{ results[gl_LocalInvocationIndex] = {value}; }}"
+                );
+                let options = Options { target: Some(gpu.into()), ..Options::default() };
+                let compilation = compile(&Request { files: vec![File::new("a.comp", source)], options });
+                let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("wave-size-{}.spv", ours.len()));
+                let bytes: Vec<u8> = compilation.spirv().flatten().flat_map(|word| word.to_le_bytes()).collect();
+                std::fs::write(&path, bytes).unwrap();
+                ours.push(u64::from(compilation.programs().next().unwrap().wave_size));
+                binaries.push(path);
+            }
+        }
+        let theirs: Vec<_> = listings(gpu, &binaries).iter().filter_map(|(aco, _)| aco["wave"].as_u64()).collect();
+        assert_eq!(ours, theirs, "{gpu}");
+    }
 }
