@@ -187,6 +187,17 @@ impl Body {
         value
     }
 
+    /// The same instructions in another order.
+    pub(crate) fn reordered(&self, order: &[Value]) -> Body {
+        let mut renamed = vec![Value(0); self.len()];
+        for (position, value) in order.iter().enumerate() {
+            renamed[value.index()] = Value(position as u32);
+        }
+        let rename = |value: Value| renamed[value.index()];
+        let insts = order.iter().map(|&value| Inst { op: self[value].op.with_markers(rename), ..self[value] });
+        Body { insts: insts.collect(), args: self.args.iter().copied().map(rename).collect(), ..*self }
+    }
+
     pub(crate) fn set_op(&mut self, value: Value, op: Op) {
         self.insts[value.index()].op = op;
     }

@@ -189,16 +189,7 @@ impl<'a> Graph<'a> {
                 }
                 None => args.extend(body.args(value).iter().map(|&arg| rename(arg))),
             }
-            let op = match inst.op {
-                Op::If { otherwise } => Op::If { otherwise: rename(otherwise) },
-                Op::Else { end, reached } => Op::Else { end: rename(end), reached },
-                Op::Block { end } => Op::Block { end: rename(end) },
-                Op::Loop { end } => Op::Loop { end: rename(end) },
-                Op::End { begin, reached } => Op::End { begin: rename(begin), reached },
-                Op::Break { target } => Op::Break { target: rename(target) },
-                Op::Phi { after } => Op::Phi { after: rename(after) },
-                op => op,
-            };
+            let op = inst.op.with_markers(rename);
             let copy = compacted.push(op, inst.ty, inst.exact, inst.origin, &args);
             compacted.set_hint(copy, inst.hint);
         }

@@ -136,3 +136,53 @@ impl Spread {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+    use crate::testing::Program;
+
+    /// The definition, applied until nothing changes.
+    fn by_definition(body: &Body) -> Vec<bool> {
+        let mut known = vec![false; body.len()];
+        let opens = |value: Value| matches!(body[value].op, Op::If { .. } | Op::Block { .. } | Op::Loop { .. });
+        loop {
+            let is = |value: Value| known[value.index()];
+            let next = body.values().map(|value| match body[value].op {
+                Op::Block { .. } | Op::Loop { .. } => {
+                    body.values().any(|other| body[other].op == Op::Break { target: value } && is(other))
+                }
+                Op::Break { target } => {
+                    (target.0 + 1..value.0).map(Value).any(|at| opens(at) && body.region_end(at) > value && is(at))
+                }
+                Op::Phi { after } => {
+                    let mut edges = body.values().filter(|&edge| body.edge_destination(edge) == Some(after));
+                    edges.any(|edge| is(body.args(edge)[value.index() - after.index() - 1]))
+                        || matches!(body[after].op, Op::End { begin, .. } if is(begin))
+                }
+                Op::Else { .. } | Op::End { .. } => false,
+                op => is_source(op) || body.args(value).iter().any(|&arg| is(arg)),
+            });
+            let next: Vec<bool> = next.collect();
+            if next == known {
+                return known;
+            }
+            known = next;
+        }
+    }
+
+    #[test]
+    fn the_analysis_meets_its_definition() {
+        for seed in 0..300 {
+            let mut body = Program::generate(&mut Rng::with_seed(seed)).build().body;
+            for value in body.values() {
+                if let Op::Launch(Launch::Vgpr(register @ 1..)) = body[value].op {
+                    body.set_op(value, Op::Launch(Launch::Sgpr(register)));
+                }
+            }
+            assert_eq!(Divergence::analyse(&body).divergent, by_definition(&body), "seed {seed}\n{body}");
+        }
+    }
+}

@@ -332,6 +332,20 @@ impl Op {
         }
     }
 
+    /// The same operation, with the markers that it names renamed.
+    pub(crate) fn with_markers(self, rename: impl Fn(Value) -> Value) -> Op {
+        match self {
+            Op::If { otherwise } => Op::If { otherwise: rename(otherwise) },
+            Op::Else { end, reached } => Op::Else { end: rename(end), reached },
+            Op::Block { end } => Op::Block { end: rename(end) },
+            Op::Loop { end } => Op::Loop { end: rename(end) },
+            Op::End { begin, reached } => Op::End { begin: rename(begin), reached },
+            Op::Break { target } => Op::Break { target: rename(target) },
+            Op::Phi { after } => Op::Phi { after: rename(after) },
+            op => op,
+        }
+    }
+
     /// Whether it reads the other lanes of its quad, which must then be running, if only as helpers.
     pub fn needs_whole_quads(self) -> bool {
         match self {

@@ -5,6 +5,7 @@ use crate::{Alu, Body, BuiltIn, Op, Subgroup, Type, Value};
 
 const LOOK_BACK: u32 = 6;
 const MAX_WORKGROUP_SIZE: u64 = 1024;
+const MAX_GROUPS_Y_Z: u64 = 0xffff;
 const MAX_WAVE_SIZE: u64 = 64;
 
 /// What is known of an unsigned integer.
@@ -51,7 +52,8 @@ impl Body {
         match self[value].op {
             Op::Const(bits) => Range { max: bits, bits },
             Op::Alu(alu) if steps > 0 && ty == Type::B32 => self.range_of_alu(alu, self.args(value), steps - 1),
-            Op::Load(access) => Range::up_to(u64::MAX >> (64 - 8 * access.bytes)),
+            Op::Load(access) if access.bytes < 4 => Range::up_to((1 << (8 * access.bytes)) - 1),
+            Op::BuiltIn(BuiltIn::WorkgroupId(1 | 2) | BuiltIn::WorkgroupCount(1 | 2)) => Range::up_to(MAX_GROUPS_Y_Z),
             Op::BuiltIn(BuiltIn::LocalInvocationId(_)) => Range::up_to(MAX_WORKGROUP_SIZE - 1),
             Op::BuiltIn(BuiltIn::SubgroupInvocation | BuiltIn::SubgroupId) => Range::up_to(MAX_WAVE_SIZE - 1),
             Op::BuiltIn(BuiltIn::SubgroupSize) | Op::Subgroup(Subgroup::CountBelow) => Range::up_to(MAX_WAVE_SIZE),

@@ -170,3 +170,35 @@ pub(crate) fn alu_types_agree(alu: Alu, args: &[Type], ty: Type) -> bool {
     };
     args_agree && width_suits && result_suits
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Builder;
+    use crate::testing::{self, input, observe};
+
+    fn error_of(build: impl FnOnce(&mut Builder)) -> String {
+        validate(&testing::shader(&[], build)).expect_err("a rule is broken")
+    }
+
+    #[test]
+    fn a_value_may_not_leave_its_region() {
+        let error = error_of(|builder| {
+            builder.begin_block();
+            let inside = input(builder, Type::B32, 0);
+            builder.end();
+            observe(builder, inside);
+        });
+        assert!(error.starts_with("an argument is out of scope: instruction 3"), "{error}");
+    }
+
+    #[test]
+    fn widths_may_not_be_mixed() {
+        let error = error_of(|builder| {
+            let args = [input(builder, Type::B32, 0), input(builder, Type::B64, 1)];
+            let sum = builder.alu(Alu::IAdd, args);
+            observe(builder, sum);
+        });
+        assert_eq!(error, "the types are wrong: instruction 2, `%2: B32 = IAdd %0, %1`");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod expand;
 mod locals;
+mod multiplies;
 mod reshape;
 #[cfg(test)]
 mod tests;
@@ -43,6 +44,7 @@ pub fn optimise(shader: &mut Shader, options: &Options) -> Result<(), Diagnostic
         shader.body = rebuild.builder.finish();
         check(shader, "expansion");
     }
+    multiplies::narrow(&mut shader.body);
     Ok(())
 }
 

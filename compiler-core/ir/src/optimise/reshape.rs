@@ -1,8 +1,10 @@
 //! Decides what becomes of each region, innermost first, in one walk. [`Rebuild`](crate::Rebuild) carries it out.
 
+use std::cell::OnceCell;
+
 use super::unroll::{self, LoopFacts};
 use crate::rebuild::Shape;
-use crate::{Alu, Body, Effect, Hint, Op, Shader, Space, Value};
+use crate::{Access, AccessFlags, Alu, Body, Divergence, Effect, Hint, Op, Shader, Space, Value};
 
 /// The driver flattens an `if` whose arms have at most this many arithmetic instructions between them.
 const MAX_FLATTENED_COST: u32 = 8;
@@ -51,6 +53,7 @@ struct Planner<'a> {
     open: Vec<Open>,
     /// How many more instructions unrolling may add.
     room: usize,
+    divergence: OnceCell<Divergence>,
 }
 
 impl<'a> Planner<'a> {
@@ -72,6 +75,7 @@ impl<'a> Planner<'a> {
             changes,
             open: Vec::new(),
             room: unroll::MAX_BODY_LEN.saturating_sub(body.len()),
+            divergence: OnceCell::new(),
         }
     }
 
@@ -91,12 +95,31 @@ impl<'a> Planner<'a> {
             Op::Break { target } => self.note_break(target),
             Op::Else { .. } | Op::Phi { .. } => {}
             op => {
+                let must_branch =
+                    self.open.last().is_some_and(|open| open.contents.must_branch || !self.can_speculate(value));
                 if let Some(Open { contents, .. }) = self.open.last_mut() {
-                    contents.must_branch |= !can_speculate(self.body, value);
+                    contents.must_branch = must_branch;
                     contents.arithmetic += u32::from(matches!(op, Op::Alu(alu) if !is_modifier(alu)));
                     contents.for_unrolling.count(self.shader, value);
                 }
             }
+        }
+    }
+
+    /// Whether lanes that would have skipped an instruction may run it, and the driver would let them.
+    fn can_speculate(&self, value: Value) -> bool {
+        let (body, args) = (self.body, self.body.args(value));
+        let is_constant = |arg: Value| body.constant(arg).is_some();
+        let is_uniform = |arg: Value| !self.divergence.get_or_init(|| Divergence::analyse(body)).is_divergent(arg);
+        match body[value].op {
+            Op::Load(Access { space: Space::PushConstant, .. }) => is_constant(args[1]),
+            // The descriptor, which checks the bounds, must have been loaded outside.
+            Op::Load(Access { space: Space::Buffer, flags: AccessFlags::READ_ONLY, .. }) => {
+                is_constant(args[1]) || is_uniform(args[1])
+            }
+            Op::Load(_) | Op::Image(_) | Op::Descriptor { .. } => false,
+            Op::Discard | Op::Demote => true,
+            op => op.effect() == Effect::Pure,
         }
     }
 
@@ -195,14 +218,4 @@ impl<'a> Planner<'a> {
 /// These become part of a neighbouring instruction.
 fn is_modifier(alu: Alu) -> bool {
     matches!(alu, Alu::FNeg | Alu::FAbs | Alu::FSaturate)
-}
-
-/// Whether lanes that would have skipped an instruction may run it, and the driver would let them.
-fn can_speculate(body: &Body, value: Value) -> bool {
-    match body[value].op {
-        Op::Load(access) => access.space == Space::PushConstant && body.constant(body.args(value)[1]).is_some(),
-        Op::Image(_) | Op::Descriptor { .. } | Op::BufferSize => false,
-        Op::Discard | Op::Demote => true,
-        op => op.effect() == Effect::Pure,
-    }
 }

@@ -1,18 +1,12 @@
+//! The optimiser keeps the meaning of generated programs, and of each operation that it expands.
+
 use fastrand::Rng;
 
-use super::expand::Expand;
-use super::{Options, optimise};
+use super::{OPTIONS, optimised};
+use crate::optimise::expand::Expand;
 use crate::testing::{self, Program, edge_value, input, interpret, observe};
 use crate::validate::alu_types_agree;
-use crate::{Alu, Op, Shader, Space, Type, validate};
-
-const OPTIONS: Options = Options { has_f16: false };
-
-fn optimised(mut shader: Shader) -> Shader {
-    optimise(&mut shader, &OPTIONS).expect("the shader fits");
-    assert_eq!(validate(&shader), Ok(()));
-    shader
-}
+use crate::{Alu, Op, Space, Type, move_code, validate};
 
 #[test]
 fn generated_programs_keep_their_meaning() {
@@ -21,7 +15,9 @@ fn generated_programs_keep_their_meaning() {
         let mut rng = Rng::with_seed(seed);
         let program = Program::generate(&mut rng);
         let before = program.build();
-        let after = optimised(before.clone());
+        let mut after = optimised(before.clone());
+        after.body = move_code(&after.body);
+        assert_eq!(validate(&after), Ok(()), "seed {seed}");
         let is_local =
             |op| matches!(op, Op::Load(access) | Op::Store(access) if matches!(access.space, Space::Local(_)));
         assert!(!after.body.values().any(|value| is_local(after.body[value].op)), "seed {seed}");
