@@ -8,6 +8,8 @@ pub struct Abilities {
     pub constant_bus: usize,
     /// The long vector encodings take a literal.
     pub long_literals: bool,
+    /// SDWA takes SGPRs, inline constants, an output modifier and any lane mask as a result.
+    pub flexible_sdwa: bool,
     pub dpp: bool,
     /// DPP can broadcast between rows and shift the whole wave.
     pub dpp_across_rows: bool,
@@ -68,6 +70,7 @@ pub enum Coherence {
 const GFX7: Abilities = Abilities {
     constant_bus: 1,
     long_literals: false,
+    flexible_sdwa: false,
     dpp: false,
     dpp_across_rows: false,
     permute_lanes: 0,
@@ -107,6 +110,7 @@ const GFX8: Abilities = Abilities {
 };
 
 const GFX9: Abilities = Abilities {
+    flexible_sdwa: true,
     full_range_trigonometry: true,
     lds_needs_m0: false,
     smem_adds_both: true,

@@ -9,6 +9,7 @@ mod exports;
 mod image;
 mod lanes;
 mod launch;
+mod narrow;
 mod ngg;
 mod resources;
 
@@ -20,13 +21,15 @@ use wavescope_source::Diagnostic;
 
 pub use self::lanes::{identity, lower_subgroups};
 pub use self::launch::Launched;
+use self::narrow::NarrowAccesses;
 use crate::config::Config;
 
 pub fn lower(shader: &mut Shader, config: &Config) -> Result<Launched, Diagnostic> {
     let mut launched = Launched::plan(shader, config)?;
     let is_non_uniform = |value| matches!(shader.body[value].op, Op::Descriptor { non_uniform: true, .. });
     let divergence = shader.body.values().any(is_non_uniform).then(|| Divergence::analyse(&shader.body));
-    let mut lowering = Lowering { config, launched: &mut launched, divergence, outputs: BTreeMap::new() };
+    let narrow = NarrowAccesses::find(&shader.body);
+    let mut lowering = Lowering { config, launched: &mut launched, divergence, narrow, outputs: BTreeMap::new() };
     let mut rebuild = Rebuild::new(&shader.body);
     if lowering.launched.stage == HardwareStage::Gs {
         lowering.begin_primitive_shader(&mut rebuild.builder);
@@ -50,6 +53,7 @@ struct Lowering<'a> {
     launched: &'a mut Launched,
     /// Of the old body, if a descriptor's index may differ between lanes.
     divergence: Option<Divergence>,
+    narrow: NarrowAccesses,
     outputs: BTreeMap<Output, exports::Channels>,
 }
 
@@ -85,6 +89,13 @@ impl Pass for Lowering<'_> {
                 }
                 let is_needed = barrier.intersects(Barrier::EXECUTION | Barrier::SHARED | Barrier::MEMORY);
                 Some(if is_needed { rebuild.builder.emit(Op::Barrier(barrier), Type::Void, &[]) } else { old })
+            }
+            op @ (Op::Load(_) | Op::Store(_))
+                if let Some(position) = self.narrow.position(old)
+                    && !self.is_divergent_descriptor(rebuild.old, rebuild.old.args(old)[0]) =>
+            {
+                let args = rebuild.args(old);
+                Some(self.narrow.join(&mut rebuild.builder, op, position, &args))
             }
             _ => self.resource(rebuild, old),
         }

@@ -4,7 +4,7 @@
 //! loop over the distinct indices.
 
 use smallvec::SmallVec;
-use wavescope_ir::{Access, AccessFlags, Alu, Builder, Launch, Op, Rebuild, Space, Subgroup, Type, Value};
+use wavescope_ir::{Access, AccessFlags, Alu, Body, Builder, Launch, Op, Rebuild, Space, Subgroup, Type, Value};
 use wavescope_isa::launch::UserData;
 use wavescope_source::DescriptorKind;
 
@@ -35,7 +35,7 @@ impl Lowering<'_> {
         let builder = &mut rebuild.builder;
         Some(match op {
             // Its users load it, inside their loops.
-            Op::Descriptor { .. } if self.is_divergent(old) => args[0],
+            Op::Descriptor { .. } if self.is_divergent_descriptor(rebuild.old, old) => args[0],
             Op::Descriptor { .. } => {
                 let is_constant = builder.body().constant(args[0]).is_some();
                 let index = if is_constant {
@@ -52,19 +52,16 @@ impl Lowering<'_> {
             }
             _ => {
                 let old_args = rebuild.old.args(old).iter().enumerate().take(2);
-                let divergent = old_args.map(|(index, &arg)| (index, rebuild.old[arg].op, self.is_divergent(arg)));
-                let divergent: SmallVec<[(usize, Op); 2]> = divergent
-                    .filter_map(|(index, op, differs)| {
-                        (differs && matches!(op, Op::Descriptor { .. })).then_some((index, op))
-                    })
-                    .collect();
+                let divergent = old_args.filter(|&(_, &arg)| self.is_divergent_descriptor(rebuild.old, arg));
+                let divergent: SmallVec<[_; 2]> = divergent.map(|(index, &arg)| (index, rebuild.old[arg].op)).collect();
                 self.access(builder, op, rebuild.old[old].ty, &mut args, &divergent)
             }
         })
     }
 
-    fn is_divergent(&self, old: Value) -> bool {
-        self.divergence.as_ref().is_some_and(|divergence| divergence.is_divergent(old))
+    pub(super) fn is_divergent_descriptor(&self, body: &Body, old: Value) -> bool {
+        matches!(body[old].op, Op::Descriptor { .. })
+            && self.divergence.as_ref().is_some_and(|divergence| divergence.is_divergent(old))
     }
 
     /// Builds an access. Each of the `divergent` arguments holds the index of that descriptor, not the descriptor.

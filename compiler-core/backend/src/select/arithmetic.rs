@@ -21,9 +21,8 @@ impl Selector<'_> {
                 (Source::Constant(bits), _) => Operand::Constant(bits.into()),
             });
         }
-        let Form { opcode, neg, abs, clamp, omod, .. } = *form;
         let result = self.define(value);
-        self.compute_into(opcode, result, &sources, Modifiers { neg, abs, clamp, omod, ..Modifiers::default() });
+        self.compute_into(form.opcode, result, &sources, form.modifiers());
     }
 
     pub(super) fn arithmetic(&mut self, value: Value, alu: Alu) -> Result<(), Diagnostic> {

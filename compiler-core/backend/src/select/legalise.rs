@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{Family, Features, Flags, Format, Modifiers, Omod, Type, is_inline_constant, literal_word};
+use wavescope_isa::{Family, Features, Flags, Format, Modifiers, Type, is_inline_constant, literal_word};
 
 use super::Selector;
 use crate::mir::{Constraint, File, Operand, Order};
@@ -78,16 +78,28 @@ impl Selector<'_> {
         mut sources: Sources,
         mut mods: Modifiers,
     ) -> Operand {
+        if mods.sdwa.is_some() {
+            for (source, &ty) in sources.iter_mut().zip(opcode.sources()) {
+                if self.is_literal(*source, ty) || !self.config.abilities.flexible_sdwa {
+                    *source = self.in_vgpr(*source);
+                }
+            }
+        }
         self.respect_constant_bus(opcode, &mut sources);
         let target = self.config.target;
-        let is_plain = mods.neg == 0 && mods.abs == 0 && !mods.clamp && mods.omod == Omod::None;
+        let is_plain = mods == Modifiers::default();
 
         // The short encodings take anything as source 0, but only a VGPR as source 1.
-        let is_swapped =
-            sources.len() > 1 && self.is_in(sources[0], File::Vector) && !self.is_in(sources[1], File::Vector);
+        let is_swapped = mods.sdwa.is_none()
+            && sources.len() > 1
+            && self.is_in(sources[0], File::Vector)
+            && !self.is_in(sources[1], File::Vector);
         if let Some(twin) = opcode.commuted().filter(|twin| is_swapped && twin.exists_on(target)) {
             let swap_bits = |bits: u8| bits & !0b11 | (bits & 1) << 1 | bits >> 1 & 1;
-            (opcode, mods.neg, mods.abs) = (twin, swap_bits(mods.neg), swap_bits(mods.abs));
+            for bits in [&mut mods.neg, &mut mods.abs, &mut mods.neg_hi, &mut mods.opsel, &mut mods.opsel_hi] {
+                *bits = swap_bits(*bits);
+            }
+            opcode = twin;
             sources.swap(0, 1);
         }
 

@@ -1,6 +1,6 @@
 //! Turns lowered IR into machine instructions over temporaries.
 //!
-//! Three analyses come first: `banks` decides between SGPRs and VGPRs, `patterns` covers the arithmetic, and
+//! Analyses come first: `banks` decides between SGPRs and VGPRs, `patterns` and `parts` cover the arithmetic, and
 //! `transfers` merges neighbouring loads and stores. One forward walk then emits the code. It may emit what nothing
 //! ends up using, such as the lane mask of a comparison that only a branch reads; liveness analysis removes that.
 //!
@@ -17,6 +17,7 @@ mod instructions;
 mod legalise;
 mod memory;
 pub mod opcodes;
+mod parts;
 mod patterns;
 mod pixel;
 mod stage;
@@ -27,6 +28,7 @@ mod values;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavescope_ir::{Body, Divergence, Op, Origin, Shader, Value};
+use wavescope_isa::Opcode;
 use wavescope_source::Diagnostic;
 
 use self::banks::Banks;
@@ -34,6 +36,7 @@ use self::control::{Frame, Label};
 use self::patterns::Cover;
 use self::pixel::Helpers;
 use self::transfers::Transfers;
+pub use self::transfers::trailing_zeros;
 use crate::config::Config;
 use crate::lower::Launched;
 use crate::mir::{Block, Kind, Operand, Order, PerFile, Program, Temp};
@@ -42,7 +45,8 @@ pub fn select(shader: &Shader, launched: &Launched, config: &Config) -> Result<P
     let body = &shader.body;
     let divergence = Divergence::analyse(body);
     let banks = Banks::assign(body, &divergence, config);
-    let covers = patterns::cover(body, &banks, config);
+    let mut covers = patterns::cover(body, &banks, config);
+    parts::refine(body, &banks, config, &mut covers);
     let transfers = Transfers::find(body, &banks, config);
     let mut program = Program::with_capacity(body.len() + 32);
     program.blocks.push(Block::default());
@@ -119,6 +123,11 @@ impl Selector<'_> {
     fn instruction(&mut self, value: Value) -> Result<Value, Diagnostic> {
         match &self.covers[value.index()] {
             Cover::Single(form) => self.single(value, form),
+            Cover::Same(other) => self.settle(value, &[self.get(*other)]),
+            Cover::HighHalf(pair) => {
+                let half = self.compute(Opcode::v_lshrrev_b32, &[Operand::Constant(16), self.get(*pair)]);
+                self.settle(value, &[half]);
+            }
             // A merged access goes where its first load is, whether or not that one is needed.
             Cover::Unneeded if !matches!(self.body[value].op, Op::Load(_)) => {}
             _ => return self.operation(value),

@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 use wavescope_ir::{Alu, Body, Effect, Op, Type, Value};
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{Omod, Takes};
+use wavescope_isa::{Modifiers, Omod, Sdwa, Takes};
 
 use super::banks::Banks;
 use super::opcodes;
@@ -22,16 +22,36 @@ pub enum Source {
 pub struct Form {
     pub opcode: Opcode,
     pub sources: ArrayVec<Source, 3>,
-    /// A bit per source.
+    /// These are the few of `Modifiers` that arithmetic has.
     pub neg: u8,
     pub abs: u8,
+    pub neg_hi: u8,
+    pub opsel: u8,
+    pub opsel_hi: u8,
     pub clamp: bool,
     pub omod: Omod,
+    pub sdwa: Option<Sdwa>,
+}
+
+impl Form {
+    fn new(opcode: Opcode) -> Self {
+        let (sources, omod) = (ArrayVec::new(), Omod::None);
+        Form { opcode, sources, neg: 0, abs: 0, neg_hi: 0, opsel: 0, opsel_hi: 0, clamp: false, omod, sdwa: None }
+    }
+
+    pub fn modifiers(&self) -> Modifiers {
+        let Form { neg, abs, neg_hi, opsel, opsel_hi, clamp, omod, sdwa, .. } = *self;
+        Modifiers { neg, abs, neg_hi, opsel, opsel_hi, clamp, omod, sdwa, ..Modifiers::default() }
+    }
 }
 
 pub enum Cover {
     Unneeded,
     Single(Form),
+    /// It is what this value's register holds.
+    Same(Value),
+    /// It is in the high half of this value's register.
+    HighHalf(Value),
     Other,
 }
 
@@ -96,7 +116,7 @@ impl Matcher<'_> {
 
     /// Takes the negations and absolute values of the sources as modifiers, where the opcode has them.
     fn make(&self, opcode: Opcode, values: &[Value]) -> Form {
-        let mut form = Form { opcode, sources: ArrayVec::new(), neg: 0, abs: 0, clamp: false, omod: Omod::None };
+        let mut form = Form::new(opcode);
         let takes_sign = opcode.takes_on(self.config.target).sign_mask();
         for (index, mut value) in values.iter().copied().enumerate() {
             let bit = 1 << index;
@@ -235,6 +255,7 @@ impl Matcher<'_> {
                 self.make(v_mad_f32, args)
             }
             Alu::BitCount => self.with_constant(opcode, args[0], 0),
+            Alu::Or if let Some(form) = self.two_halves(value) => form,
             _ if let Some(form) = self.three_operand(value, alu) => form,
             Alu::Shl | Alu::UShr | Alu::IShr if self.config.has(opcode) => self.make(opcode, &[args[1], args[0]]),
             Alu::Shl | Alu::UShr | Alu::IShr => self.make(opcode.commuted()?, args),
@@ -271,6 +292,14 @@ impl Matcher<'_> {
         let mut form = self.make(opcode, &[factors[0], factors[1], addend]);
         form.neg ^= u8::from(negated);
         Some(form)
+    }
+
+    fn two_halves(&self, value: Value) -> Option<Form> {
+        self.orders(value, Alu::Or).filter(|_| self.config.has(v_pack_b32_f16)).find_map(|[low, high]| {
+            let [high, _] = self.body.matches(high, Alu::Shl).filter(|&[_, by]| self.body.constant(by) == Some(16))?;
+            let [[low], [high]] = [self.body.matches(low, Alu::HalfToBits)?, self.body.matches(high, Alu::HalfToBits)?];
+            Some(self.make(v_pack_b32_f16, &[low, high]))
+        })
     }
 
     fn three_operand(&self, value: Value, alu: Alu) -> Option<Form> {

@@ -158,7 +158,7 @@ impl Finder<'_> {
         members.sort_unstable();
         let mut rest = &members[..];
         while let Some(&(constant, _)) = rest.first() {
-            let known_zeros = address.offset.map_or(4, |offset| trailing_zeros(self.body, offset, 6));
+            let known_zeros = address.offset.map_or(4, |offset| trailing_zeros(self.body, offset));
             let alignment = 1 << known_zeros.min(constant.trailing_zeros()).min(4);
             let (dwords, count) = self.widest(address, rest, alignment);
             let members: SmallVec<[_; 4]> =
@@ -206,9 +206,13 @@ fn may_alias(first: Space, second: Space) -> bool {
     first == second || (is_device_memory(first) && is_device_memory(second))
 }
 
-/// How many low bits are known to be zero, looking at most `depth` operations deep.
-fn trailing_zeros(body: &Body, value: Value, depth: u32) -> u32 {
-    let of = |index: usize| trailing_zeros(body, body.args(value)[index], depth - 1);
+/// How many low bits are known to be zero.
+pub fn trailing_zeros(body: &Body, value: Value) -> u32 {
+    trailing_zeros_within(body, value, 6)
+}
+
+fn trailing_zeros_within(body: &Body, value: Value, depth: u32) -> u32 {
+    let of = |index: usize| trailing_zeros_within(body, body.args(value)[index], depth - 1);
     match body[value].op {
         Op::Const(bits) => bits.trailing_zeros(),
         _ if depth == 0 => 0,
