@@ -203,7 +203,7 @@ fn walk(c: &mut impl Codec, encoding: Encoding, span: &Span) {
 }
 
 /// A modifier that lives in a field.
-trait Bits: Copy {
+pub(crate) trait Bits: Copy {
     /// Removes the bits under `mask` and returns them.
     fn take(&mut self, mask: u32) -> u32;
     /// Adds bits; false if they mean nothing.

@@ -32,7 +32,7 @@ pub struct Label(pub u32);
 
 impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "BB{}", self.0)
+        write!(f, ".L{}", self.0)
     }
 }
 

@@ -32,6 +32,11 @@ impl Machine {
         if self.generation >= Generation::Gfx10 && !wide_shift { 2 } else { 1 }
     }
 
+    /// The sources of a DS instruction in the order of its fields and of its text.
+    pub(crate) fn ds_source_order(self, opcode: Opcode) -> [usize; 3] {
+        if opcode.is(Flags::COMPARES_FIRST) && self.generation >= Generation::Gfx11 { [0, 2, 1] } else { [0, 1, 2] }
+    }
+
     /// The width of an operand whose width in the table is that of gfx12 in wave32: see [`Flags::WMMA`].
     pub(crate) fn matrix_dwords(self, opcode: Opcode, ty: Type, is_factor: bool) -> u8 {
         debug_assert!(opcode.is(Flags::WMMA));

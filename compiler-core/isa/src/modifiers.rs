@@ -75,6 +75,9 @@ pub struct Modifiers {
     pub wait: u8,
     /// A parameter load on gfx12 does not wait for memory instructions to read their sources.
     pub skip_vsrc_wait: bool,
+
+    /// What the fields of absent VGPRs hold. The hardware ignores it; LLVM writes 0 and ACO 0x80.
+    pub filler: u8,
 }
 
 pub mod export_target {

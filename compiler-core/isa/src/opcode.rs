@@ -29,6 +29,11 @@ impl Opcode {
         rename.map_or(self.name(), |(_, name)| name)
     }
 
+    /// Every name that it has on some generation.
+    pub(crate) fn names(self) -> impl Iterator<Item = &'static str> {
+        std::iter::once(self.name()).chain(self.row().renames.iter().map(|&(_, name)| name))
+    }
+
     /// The types of its results. An atomic in vector or scalar memory may leave its result out.
     #[inline]
     pub fn results(self) -> &'static [Type] {
@@ -59,6 +64,19 @@ impl Opcode {
 
     pub fn is_atomic(self) -> bool {
         self.row().flags.contains(Flags::LOAD.union(Flags::STORE))
+    }
+
+    /// Whether a scalar opcode uses `imm`.
+    pub(crate) fn has_immediate(self) -> bool {
+        match self.row().spans[0].format {
+            Format::Sopk | Format::Sopp => !self.is(Flags::NO_IMMEDIATE),
+            _ => matches!(self, Self::s_sendmsg_rtn_b32 | Self::s_sendmsg_rtn_b64 | Self::s_set_gpr_idx_on),
+        }
+    }
+
+    /// How many entries of `op_sel` come before the result's.
+    pub(crate) fn listed_opsel_sources(self) -> usize {
+        if self.is(Flags::INTERPOLATES) { 3 } else { self.sources().len().min(3) }
     }
 
     /// Whether it runs in the transcendental unit.

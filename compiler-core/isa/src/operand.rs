@@ -210,7 +210,7 @@ fn float_constants(ty: Type, target: &Target) -> &'static [u64] {
 }
 
 /// All ones at the width of a constant of this type.
-fn width_mask(ty: Type) -> u64 {
+pub(crate) fn width_mask(ty: Type) -> u64 {
     match ty {
         Type::I16 | Type::F16 | Type::Bf16 => 0xffff,
         Type::B64 | Type::I64 | Type::F64 | Type::Mask => u64::MAX,

@@ -1,5 +1,5 @@
 //! Instructions as text in LLVM's assembler syntax. `llvm-mc` turns the text of a decoded instruction back into
-//! the same words.
+//! the same words, apart from bits that the hardware ignores.
 
 mod control;
 mod memory;

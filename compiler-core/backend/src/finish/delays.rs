@@ -17,12 +17,16 @@ const SKIP_SHIFT: u32 = 4;
 const SECOND_SHIFT: u32 = 7;
 const LONGEST_SKIP: usize = 5;
 
+/// As long as the longest latency.
+const TAKEN_BRANCH_CYCLES: u32 = 32;
+
 pub fn insert(code: &mut Code, machine: Machine) {
     if !Opcode::s_delay_alu.exists_on(machine.target) {
         return;
     }
     let writes = vec![Write::default(); Reg::COUNT];
-    let mut pipeline = Pipeline { machine, writes, now: 0, vector_done: 0, vector_count: 0, trans_count: 0 };
+    let mut pipeline =
+        Pipeline { machine, writes, now: 0, vector_done: 0, scalar_done: 0, vector_count: 0, trans_count: 0 };
     let mut edits = Edits::default();
     for block in &mut code.blocks {
         for (index, Noted { inst, .. }) in block.iter().enumerate() {
@@ -69,8 +73,9 @@ struct Pipeline {
     machine: Machine,
     writes: Vec<Write>,
     now: u32,
-    /// When the vector ALU will be idle.
+    /// When each ALU will be idle.
     vector_done: u32,
+    scalar_done: u32,
     vector_count: u32,
     trans_count: u32,
 }
@@ -79,8 +84,12 @@ impl Pipeline {
     /// Advances the clock until the sources are ready, and returns the causes that need a delay.
     fn stall(&mut self, inst: &Inst) -> u32 {
         let family = inst.opcode.family();
-        if Drained::by(inst).vector_results {
+        let drained = Drained::by(inst);
+        if drained.vector_results {
             self.now = self.now.max(self.vector_done);
+        }
+        if drained.scalar_results {
+            self.now = self.now.max(self.scalar_done);
         }
         if !matches!(family, Family::Valu | Family::Salu) {
             return 0;
@@ -131,8 +140,10 @@ impl Pipeline {
             self.vector_count += 1;
             self.trans_count += u32::from(is_trans);
             self.vector_done = self.vector_done.max(ready);
+        } else {
+            self.scalar_done = self.scalar_done.max(ready);
         }
-        self.now += if ends_path(inst) { timing(Class::Matrix).0 } else { issue_cycles };
+        self.now += if ends_path(inst) { TAKEN_BRANCH_CYCLES } else { issue_cycles };
     }
 }
 

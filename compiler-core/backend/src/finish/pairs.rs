@@ -76,7 +76,9 @@ fn legal_pair(first: &Inst, second: &Inst, machine: Machine) -> Option<Inst> {
     for x in [first].into_iter().chain(&first_commuted) {
         for y in [second].into_iter().chain(&second_commuted) {
             let pair = if x.opcode.can_lead_pair() { Inst::pair(x, y) } else { Inst::pair(y, x) };
-            if machine.encoded_words(&pair).is_ok() {
+            // gfx12 can read one VGPR for both halves, but LLVM's assembler refuses that.
+            let shares_vgpr = x.srcs.iter().zip(&y.srcs).any(|(a, b)| a == b && a.is_vgpr());
+            if !shares_vgpr && machine.encoded_words(&pair).is_ok() {
                 return Some(pair);
             }
         }

@@ -125,7 +125,7 @@ fn has_legal_modifiers(&Inst { opcode, ref mods, .. }: &Inst, generation: Genera
     };
     (takes_dim || generation < Generation::Gfx10)
         && !(mods.d16 && opcode.is(Flags::NO_D16))
-        && !(mods.tfe && opcode.is(Flags::STORE))
+        && !(mods.tfe && (opcode.is(Flags::STORE) || mods.d16 && opcode.is(Flags::GATHER)))
 }
 
 /// The fields that have one legal value in a ray intersection. `unorm` has no place in gfx12's VIMAGE.

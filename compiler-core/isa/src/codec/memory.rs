@@ -8,7 +8,7 @@ use crate::inst::Inst;
 use crate::modifiers::Cache;
 use crate::modifiers::export_target::{DUAL_SOURCE0, MRT0, MRTZ, NULL, PARAM0, POS0, PRIMITIVE};
 use crate::opcode::{Dialect, Flags, Format, Opcode, Span};
-use crate::operand::Operand;
+use crate::operand::{Operand, Reg};
 use crate::target::{Features, Generation};
 
 /// Where an encoding has its cache bits.
@@ -94,6 +94,12 @@ pub(super) fn shared_data(c: &mut impl Codec, stored: Slot, dwords: u8, place: P
     }
 }
 
+fn absent_vgpr(c: &mut impl Codec, field: Field) {
+    let filler = c.choose(field, |inst| inst.mods.filler.into());
+    c.constant(field, filler);
+    c.implies(|m| m.filler = filler as u8, |m| m.filler = 0);
+}
+
 pub(super) fn ds(c: &mut impl Codec) {
     let (opcode, generation) = (c.inst().opcode, c.generation());
     c.words(2);
@@ -103,16 +109,16 @@ pub(super) fn ds(c: &mut impl Codec) {
     } else {
         c.modifier(Field(0, 16), |m| &mut m.offset);
     }
+    let moves_between_lanes = matches!(opcode, Opcode::ds_permute_b32 | Opcode::ds_bpermute_b32);
     match generation {
-        _ if has_agpr_data(c) && !opcode.is(Flags::GDS_ONLY) => {}
+        _ if !opcode.is(Flags::GDS_ONLY) && (has_agpr_data(c) || moves_between_lanes) => {}
         Generation::Gfx8 | Generation::Gfx9 => c.modifier(bit(16), |m| &mut m.gds),
         Generation::Gfx12 => {}
         _ => c.modifier(bit(17), |m| &mut m.gds),
     }
     c.require("the opcode works only on GDS", |inst| inst.mods.gds || !opcode.is(Flags::GDS_ONLY));
     let data = data_file(c, 25);
-    let (first, second) =
-        if opcode.is(Flags::COMPARES_FIRST) && generation >= Generation::Gfx11 { (2, 1) } else { (1, 2) };
+    let [_, first, second] = c.machine().ds_source_order(opcode);
     for (slot, place) in [
         (Def(0), data(Field(56, 8))),
         (Src(0), Place::Vgpr(Field(32, 8))),
@@ -221,6 +227,8 @@ fn buffer_address(c: &mut impl Codec, fields: &BufferFields) {
     let dwords = u8::from(mods.offen) + u8::from(mods.idxen) + 2 * u8::from(mods.addr64);
     if dwords > 0 {
         c.tuple(Src(1), dwords, Place::Vgpr(fields.address));
+    } else {
+        absent_vgpr(c, fields.address);
     }
     if c.generation() < Generation::Gfx12 {
         return c.operand(Src(2), Place::Inline(Field(56, 8)));
@@ -301,6 +309,9 @@ fn flat_address(c: &mut impl Codec, format: Format) {
     });
     let omits_both = can_omit_both && base_code == OLD_OFF;
     let has_base = c.has(Src(1)) && base_code != off && !omits_both;
+    c.require("EXEC cannot be a base address", |inst| {
+        inst.src(1).reg().is_none_or(|base| !base.overlaps(Reg::exec(64)))
+    });
     if has_base {
         c.operand(Src(1), Place::Scalar(base, 0));
     } else if format != Format::Flat || machine.generation >= Generation::Gfx10 {
@@ -314,6 +325,8 @@ fn flat_address(c: &mut impl Codec, format: Format) {
     };
     if dwords > 0 {
         c.tuple(Src(0), dwords, Place::Vgpr(address));
+    } else {
+        absent_vgpr(c, address);
     }
 }
 
@@ -345,9 +358,12 @@ pub(super) fn export(c: &mut impl Codec) {
         !mods.compressed || matches!(mods.dmask, 0 | 3 | 12 | 15)
     });
     for index in 0..4 {
+        let field = Field(32 + 8 * index, 8);
         let channels = if mods.compressed { 3 << (2 * index) } else { 1 << index };
         if mods.dmask & channels != 0 {
-            c.operand(Src(index as usize), Place::Vgpr(Field(32 + 8 * index, 8)));
+            c.operand(Src(index as usize), Place::Vgpr(field));
+        } else {
+            absent_vgpr(c, field);
         }
     }
 }

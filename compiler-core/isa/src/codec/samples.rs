@@ -8,6 +8,7 @@ use crate::inst::Inst;
 use crate::machine::Machine;
 use crate::opcode::{Family, Format, Opcode, Takes};
 use crate::target::Target;
+use crate::wait::Waits;
 
 pub struct Sample {
     pub inst: Inst,
@@ -72,7 +73,12 @@ fn legal_sample(machine: Machine, encoding: Encoding, start: [u32; MAX_WORDS], r
     if header.number(&words) != header.number(&start) {
         return None;
     }
-    let (inst, _) = machine.decode(&words).ok()?;
+    let (mut inst, _) = machine.decode(&words).ok()?;
+    // Text does not show bits that the hardware ignores.
+    inst.mods.filler = 0;
+    if inst.opcode == Opcode::s_waitcnt {
+        inst.mods.imm = Waits::of(&inst, machine.target)?.pack(machine.target);
+    }
     let mut words = Vec::new();
     machine.encode(&inst, &mut words).ok()?;
     let (inst, _) = machine.decode(&words).expect("what was encoded decodes");

@@ -39,7 +39,7 @@ pub(super) fn short(c: &mut impl Codec, format: Format, takes: Takes) {
     }
     if format == Format::Vop1 {
         if c.has(Def(1)) {
-            c.implies(|m| m.opsel |= m.opsel >> 2 & 2, |m| m.opsel &= !2);
+            c.require("only VGPRs can be swapped", |inst| inst.src(0).is_vgpr());
             c.tied(Def(1), Src(0), 1);
             c.tied(Src(1), Def(0), 1);
         }
@@ -119,7 +119,10 @@ fn require_takes(c: &mut impl Codec, takes: Takes, always_clamps: bool) {
 fn opsel_mask(opcode: Opcode) -> u8 {
     let sources = opcode.sources().iter().take(3).enumerate();
     let operands = sources.chain(opcode.results().iter().take(1).map(|ty| (3, ty)));
-    let has_halves = |ty: &Type| ty.is_16_bit() || matches!(ty, Type::PkI16 | Type::PkF16 | Type::PkF32 | Type::Mix);
+    // A tied source goes with the result.
+    let operands = operands.filter(|&(index, _)| index != 2 || !opcode.is(Flags::TIED));
+    let is_packed = |ty: &Type| matches!(ty, Type::PkI16 | Type::PkF16 | Type::PkF32 | Type::Mix);
+    let has_halves = |ty: &Type| ty.is_16_bit() || is_packed(ty) && opcode != Opcode::v_dot2_f16_f16;
     match operands.filter(|(_, ty)| has_halves(ty)).fold(0, |mask, (index, _)| mask | 1 << index) {
         _ if opcode.sources().first() == Some(&Type::Vgpr) => 0b11,
         0 => 0b1111,
@@ -200,14 +203,15 @@ fn long_sources(c: &mut impl Codec, takes: Takes) {
     if opcode.results() == [Type::Scalar] && opcode.sources().len() == 1 {
         c.require("a scalar result needs a scalar source", |inst| !inst.src(0).is_vgpr());
     }
-    let has_literal =
-        generation >= Generation::Gfx10 && extension == Extension::None && opcode != Opcode::v_readlane_b32;
+    let selects_lane = opcode.is(Flags::IGNORES_EXEC);
+    let has_literal = generation >= Generation::Gfx10 && extension == Extension::None;
     for (index, &ty) in opcode.sources().iter().enumerate().skip((extension != Extension::None).into()) {
         match (LONG_SOURCES.get(index), ty) {
             _ if unencoded_source(c, index) => {}
             (None, _) => c.operand(Src(index), Place::Implied(c.machine().vcc())),
             (Some(&field), Type::Mask) => c.operand(Src(index), Place::Scalar(field, 0)),
             (Some(&field), Type::Agpr) => vector_source(c, index, field, true, 1),
+            (Some(&field), Type::Scalar) if index == 1 && selects_lane => c.operand(Src(index), Place::Inline(field)),
             (Some(&field), _) if has_literal => c.operand(Src(index), Place::Source(field)),
             (Some(&field), _) => c.operand(Src(index), Place::Inline(field)),
         }
@@ -263,6 +267,10 @@ pub(super) fn packed(c: &mut impl Codec, takes: Takes) {
     if is_wmma {
         return wmma_operands(c);
     }
+    let takes_sgprs = c.machine().target.has(Features::UNIFIED_VGPR_FILE);
+    c.require("gfx908 cannot move an SGPR to an AGPR", |inst| {
+        opcode != Opcode::v_accvgpr_write_b32 || takes_sgprs || !inst.source_regs().any(|reg| reg.is_scalar())
+    });
     long_result(c);
     long_sources(c, takes);
 }

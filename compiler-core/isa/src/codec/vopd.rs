@@ -35,6 +35,16 @@ impl Opcode {
         half_number(self).is_some()
     }
 
+    /// Its name as half of a pair, after `v_dual_`.
+    pub(crate) fn dual_name(self, machine: Machine) -> &'static str {
+        if self == Self::v_dot2_f32_bf16 { "dot2acc_f32_bf16" } else { &self.name_in(machine.dialect)["v_".len()..] }
+    }
+
+    pub(crate) fn from_dual_name(mnemonic: &str, machine: Machine) -> Option<Opcode> {
+        let name = mnemonic.strip_prefix("v_dual_")?;
+        OPCODES.iter().map(|row| row.1).find(|opcode| opcode.dual_name(machine) == name)
+    }
+
     /// Whether it can be either half.
     pub fn can_lead_pair(self) -> bool {
         half_number(self).is_some_and(|number| number < 16)
@@ -65,6 +75,10 @@ pub(super) fn walk(c: &mut impl Codec, second: Opcode) {
     c.words(2);
     c.implies(|m| m.dual = Some(second), |m| m.dual = None);
     c.require("the halves of a pair read the same VGPR bank", |inst| !has_bank_conflict(inst, second, generation));
+    c.require("VCC cannot be both a source and the mask of a pair", |inst| {
+        let selects = first == Opcode::v_cndmask_b32 || second == Opcode::v_cndmask_b32;
+        !selects || [0, first.sources().len()].iter().all(|&index| inst.src(index) != Reg::VCC_LO.into())
+    });
     c.tuple(Def(0), 1, Place::Vgpr(Field(56, 8)));
     // The lowest bit of the second result is the opposite of the first's.
     let number = |inst: &Inst, index| operand_at(inst, Def(index)).reg().map_or(0, Reg::number);
@@ -91,16 +105,17 @@ fn sources(c: &mut impl Codec, opcode: Opcode, half: usize, first_slot: usize) {
     }
 }
 
-/// Sources 0 and 1 each come from one of four banks, and source 2 from one of two. On gfx12, two moves can read
-/// any banks.
+/// Sources 0 and 1 each come from one of four banks, and source 2 from one of two. On gfx12, both halves can
+/// read the same register, and two moves can read any.
 fn has_bank_conflict(inst: &Inst, second: Opcode, generation: Generation) -> bool {
-    if generation >= Generation::Gfx12 && inst.opcode == Opcode::v_mov_b32 && second == Opcode::v_mov_b32 {
+    let is_gfx12 = generation >= Generation::Gfx12;
+    if is_gfx12 && inst.opcode == Opcode::v_mov_b32 && second == Opcode::v_mov_b32 {
         return false;
     }
     let count = inst.opcode.sources().len();
     let vgpr = |index| inst.src(index).reg().filter(|reg| reg.is_vgpr());
     [4, 4, 2].into_iter().take(count).enumerate().any(|(index, banks)| match (vgpr(index), vgpr(count + index)) {
-        (Some(x), Some(y)) => x.index % banks == y.index % banks,
+        (Some(x), Some(y)) => x.index % banks == y.index % banks && !(is_gfx12 && x == y),
         _ => false,
     })
 }

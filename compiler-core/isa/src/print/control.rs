@@ -3,11 +3,10 @@
 use std::fmt;
 
 use super::Printer;
-use super::names::{DELAY_CAUSES, DELAY_SKIPS, DEPENDENCY_COUNTERS, HARDWARE_REGISTERS, MESSAGES, name_of};
+use super::names::{DELAY_CAUSES, DELAY_SKIPS, HARDWARE_REGISTERS, MESSAGES, dependency_counters, name_of};
 use crate::listing::Label;
+use crate::opcode::Flags;
 use crate::opcode::Opcode::*;
-use crate::opcode::{Flags, Format};
-use crate::target::Generation;
 use crate::wait::{Counter, Waits};
 
 impl Printer<'_> {
@@ -31,16 +30,15 @@ impl Printer<'_> {
             s_delay_alu => self.delay(),
             s_sendmsg | s_sendmsghalt | s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 => {
                 match name_of(MESSAGES, imm, self.machine.generation) {
+                    Some("MSG_GS_DONE") => self.item("sendmsg(MSG_GS_DONE, GS_OP_NOP)"),
+                    Some("MSG_GS") | None => self.item(imm),
                     Some(name) => self.item(format_args!("sendmsg({name})")),
-                    None => self.item(imm),
                 }
             }
             s_barrier_wait => self.item(imm as i16),
             s_endpgm if imm == 0 => Ok(()),
             s_nop | s_sleep | s_setprio | s_trap | s_denorm_mode | s_set_gpr_idx_on => self.item(imm),
-            _ if matches!(self.format(), Some(Format::Sopk | Format::Sopp)) && !opcode.is(Flags::NO_IMMEDIATE) => {
-                self.hexadecimal()
-            }
+            _ if opcode.has_immediate() => self.hexadecimal(),
             _ => Ok(()),
         }
     }
@@ -61,9 +59,8 @@ impl Printer<'_> {
     }
 
     fn wait_counts(&mut self) -> fmt::Result {
-        let target = self.machine.target;
-        let is_plain = |waits: &Waits| *waits != Waits::NONE && waits.pack(target) == self.inst.mods.imm;
-        let Some(waits) = Waits::of(self.inst, target).filter(is_plain) else { return self.hexadecimal() };
+        let waits = Waits::of(self.inst, self.machine.target).filter(|&waits| waits != Waits::NONE);
+        let Some(waits) = waits else { return self.hexadecimal() };
         for (name, counter) in [("vmcnt", Counter::Load), ("expcnt", Counter::Export), ("lgkmcnt", Counter::Lds)] {
             if let Some(count) = waits.get(counter) {
                 write!(self.out, " {name}({count})")?;
@@ -75,8 +72,7 @@ impl Printer<'_> {
     /// The symbolic form has zeros in the bits that belong to no counter.
     fn dependency_counters(&mut self) -> fmt::Result {
         let imm = self.inst.mods.imm;
-        let counters = &DEPENDENCY_COUNTERS[usize::from(self.machine.generation < Generation::Gfx10_3)..];
-        let used = counters.iter().fold(0, |used, (_, lowest, width)| used | ((1 << width) - 1) << lowest);
+        let (counters, used) = dependency_counters(self.machine.generation);
         if imm & !used != 0 || imm == used {
             return self.hexadecimal();
         }

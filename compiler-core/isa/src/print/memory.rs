@@ -97,9 +97,8 @@ impl Printer<'_> {
 
     pub(super) fn ds(&mut self) -> fmt::Result {
         let (opcode, mods) = (self.inst.opcode, &self.inst.mods);
-        let is_reversed = opcode.is(Flags::COMPARES_FIRST) && self.machine.generation >= Generation::Gfx11;
         self.results()?;
-        if is_reversed { [0, 2, 1] } else { [0, 1, 2] }.into_iter().try_for_each(|index| self.source_if_any(index))?;
+        self.machine.ds_source_order(opcode).into_iter().try_for_each(|index| self.source_if_any(index))?;
         if opcode == Opcode::ds_swizzle_b32 {
             write!(self.out, " offset:{:#x}", mods.offset)?;
         } else {

@@ -33,7 +33,7 @@ pub const SELECTS: [&str; 7] = ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0"
 pub const UNUSED: [&str; 3] = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];
 pub const OMODS: [&str; 4] = ["", "mul:2", "mul:4", "div:2"];
 pub const INTERPOLATION_PARAMETERS: [&str; 4] = ["p10", "p20", "p0", "invalid_param_3"];
-pub const CHANNELS: [char; 4] = ['x', 'y', 'z', 'w'];
+pub const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
 pub const DIMS: [&str; 8] = ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"];
 pub const SCOPES: [&str; 4] = ["SCOPE_CU", "SCOPE_SE", "SCOPE_DEV", "SCOPE_SYS"];
 
@@ -88,7 +88,7 @@ pub const DELAY_CAUSES: [&str; 12] = [
 pub const DELAY_SKIPS: [&str; 6] = ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"];
 
 /// The fields of `s_waitcnt_depctr`: name, lowest bit and width. The first exists from gfx10.3 on.
-pub const DEPENDENCY_COUNTERS: [(&str, u32, u32); 7] = [
+const DEPENDENCY_COUNTERS: [(&str, u32, u32); 7] = [
     ("depctr_hold_cnt", 7, 1),
     ("depctr_sa_sdst", 0, 1),
     ("depctr_va_vdst", 12, 4),
@@ -97,6 +97,12 @@ pub const DEPENDENCY_COUNTERS: [(&str, u32, u32); 7] = [
     ("depctr_va_vcc", 1, 1),
     ("depctr_vm_vsrc", 2, 3),
 ];
+
+/// The fields that a generation has, and all their bits.
+pub fn dependency_counters(generation: Generation) -> (&'static [(&'static str, u32, u32)], u32) {
+    let counters = &DEPENDENCY_COUNTERS[usize::from(generation < Gfx10_3)..];
+    (counters, counters.iter().fold(0, |bits, (_, lowest, width)| bits | ((1 << width) - 1) << lowest))
+}
 
 /// A name for a number, on a range of generations.
 pub struct Symbol {
@@ -113,10 +119,11 @@ pub fn name_of(symbols: &[Symbol], number: u32, generation: Generation) -> Optio
     symbols.iter().find(|symbol| symbol.number == number && symbol.generations.contains(&generation)).map(|s| s.name)
 }
 
-/// The whole immediate of `s_sendmsg`, for messages without a stream.
+/// The low bits of the immediate of `s_sendmsg`.
 pub const MESSAGES: &[Symbol] = &[
     symbol("MSG_INTERRUPT", 1, Gfx7, Gfx12),
-    symbol("MSG_GS_DONE, GS_OP_NOP", 3, Gfx7, Gfx10_3),
+    symbol("MSG_GS", 2, Gfx7, Gfx10_3),
+    symbol("MSG_GS_DONE", 3, Gfx7, Gfx10_3),
     symbol("MSG_HS_TESSFACTOR", 2, Gfx11, Gfx12),
     symbol("MSG_DEALLOC_VGPRS", 3, Gfx11, Gfx12),
     symbol("MSG_ORDERED_PS_DONE", 7, Gfx9, Gfx10_3),

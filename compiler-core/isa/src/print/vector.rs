@@ -28,13 +28,14 @@ impl Printer<'_> {
             _ => "",
         })?;
         let halves = self.names_halves(format);
+        let names_all_high_halves =
+            halves && (0..3).all(|index| inst.mods.opsel >> index & 1 == 0 || inst.src(index).is_vgpr());
         self.vector_operands(halves)?;
         self.flag("high", inst.mods.high)?;
         match format {
             Format::Vop3p if inst.opcode.is(Flags::MFMA) => self.matrix_controls()?,
             Format::Vop3p => self.packed_modifiers()?,
-            Format::Vop3 | Format::Vinterp => self.half_selection()?,
-            _ if is_long => self.half_selection()?,
+            _ if is_long && !names_all_high_halves => self.half_selection()?,
             _ => {}
         }
         self.flag("clamp", inst.mods.clamp)?;
@@ -54,8 +55,7 @@ impl Printer<'_> {
     pub(super) fn half_of_pair(&mut self) -> fmt::Result {
         let inst = self.inst;
         let accumulates = inst.opcode == Opcode::v_dot2_f32_bf16;
-        let name = if accumulates { "v_dot2acc_f32_bf16" } else { inst.opcode.name_in(self.machine.dialect) };
-        write!(self.out, "v_dual_{}", &name["v_".len()..])?;
+        write!(self.out, "v_dual_{}", inst.opcode.dual_name(self.machine))?;
         self.results()?;
         let is_implied = |index| index == 2 && (accumulates || inst.opcode == Opcode::v_cndmask_b32);
         self.shown_sources().filter(|&index| !is_implied(index)).try_for_each(|index| self.source(index))
@@ -67,7 +67,12 @@ impl Printer<'_> {
         let (opcode, generation) = (self.inst.opcode, self.machine.generation);
         let is_short = matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
         let mods = &self.inst.mods;
-        let lacks_op_sel = is_short || format == Format::Vinterp || mods.dpp.is_some() || mods.dpp8.is_some();
+        // Only halves can be named in these, whose two sources are 16-bit integers.
+        let is_plain_integer = opcode.sources().starts_with(&[Type::I16; 2])
+            && opcode.sources().get(2) != Some(&Type::I16)
+            && !opcode.takes_on(self.machine.target).contains(Takes::CLAMP);
+        let lacks_op_sel =
+            is_short || is_plain_integer || format == Format::Vinterp || mods.dpp.is_some() || mods.dpp8.is_some();
         let has_no_other_spelling =
             mods.opsel != 0 && lacks_op_sel || matches!(opcode, Opcode::v_mov_b16 | Opcode::v_swap_b16);
         format != Format::Vop3p
@@ -142,13 +147,14 @@ impl Printer<'_> {
     /// `op_sel` lists the sources, and then the result.
     fn half_selection(&mut self) -> fmt::Result {
         let (opcode, opsel) = (self.inst.opcode, self.inst.mods.opsel);
-        let count = if opcode.is(Flags::INTERPOLATES) { 3 } else { opcode.sources().len().min(3) };
+        let count = opcode.listed_opsel_sources();
         match opcode {
             _ if opsel == 0 => Ok(()),
             Opcode::v_permlane16_b32
             | Opcode::v_permlanex16_b32
             | Opcode::v_permlane16_var_b32
             | Opcode::v_permlanex16_var_b32 => self.list("op_sel", bits(opsel, 2)),
+
             _ if opcode.results() == [Type::Mask] => self.list("op_sel", bits(opsel, count)),
             _ => self.list("op_sel", bits(opsel, count).chain(bits(opsel >> 3, 1))),
         }

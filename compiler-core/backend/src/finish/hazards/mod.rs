@@ -46,7 +46,7 @@ pub struct Drained {
     vector_sgprs: bool,
     vector_vcc: bool,
     /// The scalar ALU's writes of SGPRs.
-    scalar_results: bool,
+    pub scalar_results: bool,
     /// The reading of their sources by memory instructions.
     memory_sources: bool,
 }
