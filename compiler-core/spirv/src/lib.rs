@@ -1,7 +1,23 @@
 //! Reads SPIR-V and translates it to Wavescope's IR.
+//!
+//! One quick scan (`module`) finds the functions, blocks and decorations. `translate` then walks the entry point in
+//! the order of its structured control flow, inlining calls and splitting every value into scalars. Nothing is
+//! trusted: each operand is checked where it is used, so the IR is well formed whatever the input.
+
+mod binary;
+mod error;
+mod limits;
+mod math;
+mod module;
+mod term;
+mod translate;
+mod types;
 
 use wavescope_ir::Shader;
 use wavescope_source::{Diagnostic, Stage};
+
+pub use crate::binary::words_from_bytes;
+use crate::module::Module;
 
 /// Which shader of a module to translate, and how to specialise it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,18 +36,7 @@ pub enum SpecValue {
     Float(f64),
 }
 
-/// The words of a binary of either byte order.
-pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Diagnostic> {
-    let (words, []) = bytes.as_chunks() else {
-        return Err(Diagnostic::error(format!(
-            "the SPIR-V binary is cut short: {} bytes are not whole words",
-            bytes.len()
-        )));
-    };
-    let big_endian = bytes.starts_with(&spirv::MAGIC_NUMBER.to_be_bytes());
-    Ok(words.iter().map(|&word| if big_endian { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) }).collect())
-}
-
-pub fn translate(_words: &[u32], _options: &Options) -> Result<Shader, Diagnostic> {
-    Err(Diagnostic::error("SPIR-V translation is not connected yet"))
+/// The IR of one entry point.
+pub fn translate(words: &[u32], options: &Options) -> Result<Shader, Diagnostic> {
+    translate::translate(Module::scan(words, options)?, options)
 }

@@ -1,0 +1,353 @@
+//! One pass over a module's words that notes what translation must know before it gets there: the entry point, the
+//! decorations, where each block and function lies, and how pointers are used.
+
+use bitflags::bitflags;
+use spirv::{Decoration, ExecutionModel, Op, StorageClass};
+use wavescope_source::{Diagnostic, Stage};
+
+use crate::binary::{self, HEADER_WORDS, Id, Instruction};
+use crate::error::{Result, bail, ensure};
+use crate::{Options, limits};
+
+bitflags! {
+    /// What is known of an id.
+    #[derive(Clone, Copy, Default)]
+    pub struct Marks: u16 {
+        const CONSTANT = 1;
+        const NON_UNIFORM = 1 << 1;
+        /// No rewrite may change this result.
+        const EXACT = 1 << 2;
+        /// A variable that may be indexed by something other than a constant.
+        const INDEXED = 1 << 3;
+        /// A pointer to something other than a buffer.
+        const UNSHARED = 1 << 4;
+        /// An input or output of the chosen entry point.
+        const INTERFACE = 1 << 5;
+        const HAS_PHI = 1 << 6;
+        /// A value that is used after the region that defines it.
+        const ESCAPES = 1 << 7;
+        /// A block, or a function's end, that is reached from inside another construct.
+        const BREAK_TARGET = 1 << 8;
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Facts {
+    pub marks: Marks,
+    /// How many branches lead to a block, not counting those of `OpSwitch`; or how many returns a function has.
+    pub arrivals: u16,
+    /// The word offset of a block or function.
+    pub at: u32,
+    /// The word offset of a loop header's `OpLoopMerge`.
+    pub loop_merge_at: u32,
+    /// The variable that a pointer leads into.
+    root: Id,
+    /// The latest of its decorations, counted from 1.
+    decorations: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Annotation {
+    /// `None` if it is about the id itself.
+    pub member: Option<u32>,
+    pub decoration: Decoration,
+    pub value: u32,
+    previous: u32,
+}
+
+pub struct EntryPoint {
+    pub stage: Stage,
+    pub function: Id,
+    /// The word offset of its `OpEntryPoint`.
+    pub at: usize,
+    /// Says which was taken, if there was a choice.
+    pub assumption: Option<String>,
+}
+
+pub struct Module<'a> {
+    pub words: &'a [u32],
+    pub entry_point: EntryPoint,
+    /// The word offsets of the instructions before the first function that translation must read.
+    pub declarations: Vec<u32>,
+    /// Whether any instruction may write a buffer or an image.
+    pub writes_memory: bool,
+    pub block_count: usize,
+    facts: Vec<Facts>,
+    annotations: Vec<Annotation>,
+}
+
+/// How far the scan has come.
+#[derive(Default)]
+struct Cursor {
+    function: Option<Id>,
+    block: Id,
+    entry_points: Vec<usize>,
+}
+
+impl<'a> Module<'a> {
+    pub fn scan(words: &'a [u32], options: &Options) -> Result<Self, Diagnostic> {
+        let bound = binary::id_bound(words)? as usize;
+        let mut module = Module {
+            words,
+            entry_point: EntryPoint { stage: Stage::Compute, function: 0, at: 0, assumption: None },
+            declarations: Vec::with_capacity(128),
+            writes_memory: false,
+            block_count: 0,
+            facts: vec![Facts::default(); bound],
+            annotations: Vec::with_capacity(64),
+        };
+        let mut cursor = Cursor::default();
+        let mut at = HEADER_WORDS;
+        while at < words.len() || cursor.function.is_some() {
+            at += module.note(&mut cursor, at).map_err(|error| error.at(words, at))?;
+        }
+        module.choose_entry_point(&cursor.entry_points, options)?;
+        Ok(module)
+    }
+
+    pub fn id_bound(&self) -> usize {
+        self.facts.len()
+    }
+
+    #[inline]
+    pub fn facts(&self, id: Id) -> Facts {
+        self.facts.get(id as usize).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn is(&self, id: Id, marks: Marks) -> bool {
+        self.facts(id).marks.contains(marks)
+    }
+
+    pub fn mark(&mut self, id: Id, marks: Marks) {
+        if let Some(facts) = self.facts.get_mut(id as usize) {
+            facts.marks |= marks;
+        }
+    }
+
+    /// The decorations of an id and of its members.
+    pub fn annotations(&self, id: Id) -> impl Iterator<Item = Annotation> {
+        let nth = |number: u32| self.annotations.get((number as usize).wrapping_sub(1)).copied();
+        std::iter::successors(nth(self.facts(id).decorations), move |annotation| nth(annotation.previous))
+    }
+
+    pub fn decoration(&self, id: Id, decoration: Decoration) -> Option<u32> {
+        self.annotations(id).find(|found| found.member.is_none() && found.decoration == decoration).map(|it| it.value)
+    }
+
+    fn facts_mut(&mut self, id: Id) -> Result<&mut Facts> {
+        let Some(facts) = self.facts.get_mut(id as usize) else { bail!("%{id} is past the module's id bound") };
+        Ok(facts)
+    }
+
+    /// Gives the instruction's length.
+    #[inline]
+    fn note(&mut self, cursor: &mut Cursor, at: usize) -> Result<usize> {
+        let inst = Instruction::read(self.words, at)?;
+        match cursor.function {
+            Some(function) => self.note_code(cursor, function, inst, at as u32)?,
+            None => self.note_declaration(cursor, inst, at)?,
+        }
+        Ok(inst.word_count())
+    }
+
+    fn note_declaration(&mut self, cursor: &mut Cursor, inst: Instruction, at: usize) -> Result<()> {
+        match inst.op {
+            Op::Nop | Op::Source | Op::SourceContinued | Op::SourceExtension | Op::Name | Op::MemberName => {}
+            Op::ModuleProcessed | Op::Capability | Op::Extension | Op::MemoryModel | Op::DecorationGroup => {}
+            Op::DecorateId | Op::DecorateString | Op::MemberDecorateString => {}
+            Op::EntryPoint => cursor.entry_points.push(at),
+            Op::Decorate => self.decorate(inst, None, 1)?,
+            Op::MemberDecorate => self.decorate(inst, Some(inst.word(1)?), 2)?,
+            Op::GroupDecorate => {
+                inst.rest(1).iter().try_for_each(|&target| self.apply_group(inst.word(0)?, target, None))?;
+            }
+            Op::GroupMemberDecorate => {
+                for &[target, member] in inst.rest(1).as_chunks().0 {
+                    self.apply_group(inst.word(0)?, target, Some(member))?;
+                }
+            }
+            Op::Function => {
+                let function = inst.word(1)?;
+                self.note_position(function, at as u32)?;
+                cursor.function = Some(function);
+            }
+            op => {
+                match op {
+                    Op::Constant | Op::ConstantNull | Op::SpecConstant | Op::SpecConstantOp => {
+                        self.mark(inst.word(1)?, Marks::CONSTANT);
+                    }
+                    Op::TypePointer if !may_be_buffer(inst.word(1)?) => self.mark(inst.word(0)?, Marks::UNSHARED),
+                    Op::Variable => self.note_pointer(inst, inst.word(1)?)?,
+                    _ => {}
+                }
+                self.declarations.push(at as u32);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn note_code(&mut self, cursor: &mut Cursor, function: Id, inst: Instruction, at: u32) -> Result<()> {
+        match inst.op {
+            Op::FunctionEnd => cursor.function = None,
+            Op::Label => {
+                cursor.block = inst.word(0)?;
+                self.block_count += 1;
+                self.note_position(cursor.block, at)?;
+            }
+            Op::Phi => self.mark(cursor.block, Marks::HAS_PHI),
+            Op::LoopMerge => self.facts_mut(cursor.block)?.loop_merge_at = at,
+            Op::Branch => self.note_arrival(inst.word(0)?)?,
+            Op::BranchConditional => inst.take::<2>(1)?.into_iter().try_for_each(|label| self.note_arrival(label))?,
+            Op::Return | Op::ReturnValue => self.note_arrival(function)?,
+            Op::Variable | Op::FunctionParameter => self.note_pointer(inst, inst.word(1)?)?,
+            Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => {
+                let root = self.facts(inst.word(2)?).root;
+                self.note_pointer(inst, root)?;
+                if !inst.rest(3).iter().all(|&index| self.is(index, Marks::CONSTANT)) {
+                    self.mark(root, Marks::INDEXED);
+                }
+            }
+            Op::FunctionCall => inst.rest(3).iter().for_each(|&arg| self.mark(self.facts(arg).root, Marks::INDEXED)),
+            Op::Store | Op::CopyMemory | Op::AtomicStore => self.note_write(inst.word(0)?),
+            Op::ImageWrite => self.writes_memory = true,
+            Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => self.note_write(inst.word(2)?),
+            op if (Op::AtomicExchange..=Op::AtomicXor).contains(&op) => self.note_write(inst.word(2)?),
+            Op::ExtInst if has_pointer_operand(inst) => self.note_write(inst.word(5)?),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn note_position(&mut self, id: Id, at: u32) -> Result<()> {
+        ensure!(std::mem::replace(&mut self.facts_mut(id)?.at, at) == 0, "%{id} is defined twice");
+        Ok(())
+    }
+
+    fn note_arrival(&mut self, id: Id) -> Result<()> {
+        let facts = self.facts_mut(id)?;
+        facts.arrivals = facts.arrivals.saturating_add(1);
+        Ok(())
+    }
+
+    fn note_pointer(&mut self, inst: Instruction, root: Id) -> Result<()> {
+        let [ty, id] = inst.take(0)?;
+        let unshared = self.facts(ty).marks & Marks::UNSHARED;
+        let facts = self.facts_mut(id)?;
+        facts.root = root;
+        facts.marks |= unshared;
+        Ok(())
+    }
+
+    fn note_write(&mut self, pointer: Id) {
+        self.writes_memory |= !self.is(pointer, Marks::UNSHARED);
+    }
+
+    fn decorate(&mut self, inst: Instruction, member: Option<u32>, first: usize) -> Result<()> {
+        match Decoration::from_u32(inst.word(first)?) {
+            None | Some(Decoration::RelaxedPrecision) => Ok(()),
+            Some(decoration) => {
+                let value = inst.rest(first + 1).first().copied().unwrap_or(0);
+                self.annotate(inst.word(0)?, Annotation { member, decoration, value, previous: 0 })
+            }
+        }
+    }
+
+    fn apply_group(&mut self, group: Id, target: Id, member: Option<u32>) -> Result<()> {
+        let annotations: Vec<Annotation> = self.annotations(group).collect();
+        annotations.into_iter().try_for_each(|annotation| self.annotate(target, Annotation { member, ..annotation }))
+    }
+
+    fn annotate(&mut self, target: Id, annotation: Annotation) -> Result<()> {
+        ensure!(self.annotations.len() < limits::DECORATIONS, "more than {} decorations", limits::DECORATIONS);
+        let number = self.annotations.len() as u32 + 1;
+        let facts = self.facts_mut(target)?;
+        match annotation.decoration {
+            Decoration::NonUniform => facts.marks |= Marks::NON_UNIFORM,
+            Decoration::NoContraction => facts.marks |= Marks::EXACT,
+            _ => {}
+        }
+        let previous = std::mem::replace(&mut facts.decorations, number);
+        self.annotations.push(Annotation { previous, ..annotation });
+        Ok(())
+    }
+
+    fn choose_entry_point(&mut self, offsets: &[usize], options: &Options) -> Result<(), Diagnostic> {
+        let words = self.words;
+        let read = |&at: &usize| Candidate::read(words, at).map_err(|error| error.at(words, at));
+        let all = offsets.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        let fitting: Vec<&Candidate> = all.iter().filter(|candidate| candidate.fits(options)).collect();
+        let Some(chosen) = fitting.iter().find(|candidate| candidate.stage().is_ok()).or(fitting.first()) else {
+            return Err(no_entry_point(&all, options));
+        };
+        let stage = chosen.stage().map_err(|error| error.at(words, chosen.at))?;
+        let assumption = (fitting.len() > 1).then(|| {
+            format!("of {} entry points, the {} shader `{}` was compiled", fitting.len(), stage.name(), chosen.name)
+        });
+        self.entry_point = EntryPoint { stage, function: chosen.function, at: chosen.at, assumption };
+        chosen.interface.iter().for_each(|&id| self.mark(id, Marks::INTERFACE));
+        Ok(())
+    }
+}
+
+fn may_be_buffer(class: u32) -> bool {
+    use StorageClass::*;
+    !matches!(StorageClass::from_u32(class), Some(Function | Private | Output | Workgroup))
+}
+
+/// `Modf` and `Frexp` write through their second argument.
+fn has_pointer_operand(inst: Instruction) -> bool {
+    use spirv::GlslStd450Op::{Frexp, Modf};
+    matches!(*inst.operands, [_, _, _, number, _, _] if number == Modf as u32 || number == Frexp as u32)
+}
+
+struct Candidate<'a> {
+    at: usize,
+    model: Option<ExecutionModel>,
+    function: Id,
+    name: String,
+    interface: &'a [Id],
+}
+
+impl<'a> Candidate<'a> {
+    fn read(words: &'a [u32], at: usize) -> Result<Self> {
+        let inst = Instruction::read(words, at)?;
+        let ([model, function], (name, interface)) = (inst.take(0)?, inst.string(2)?);
+        Ok(Candidate { at, model: ExecutionModel::from_u32(model), function, name, interface })
+    }
+
+    fn fits(&self, options: &Options) -> bool {
+        options.entry_point.as_ref().is_none_or(|name| *name == self.name)
+            && options.stage.is_none_or(|stage| self.stage().is_ok_and(|own| own == stage))
+    }
+
+    fn stage(&self) -> Result<Stage> {
+        use ExecutionModel::*;
+        let kind = match self.model {
+            Some(Vertex) => return Ok(Stage::Vertex),
+            Some(Fragment) => return Ok(Stage::Fragment),
+            Some(GLCompute) => return Ok(Stage::Compute),
+            Some(TessellationControl | TessellationEvaluation) => "tessellation shaders",
+            Some(Geometry) => "geometry shaders",
+            Some(TaskNV | MeshNV | TaskEXT | MeshEXT) => "task and mesh shaders",
+            Some(Kernel) => "OpenCL kernels",
+            Some(_) => "ray tracing shaders",
+            None => bail!("unknown execution model"),
+        };
+        bail!("{kind} are not supported yet")
+    }
+}
+
+fn no_entry_point(all: &[Candidate], options: &Options) -> Diagnostic {
+    let mut message = String::from("the module has no ");
+    message.extend(options.stage.map(|stage| format!("{} ", stage.name())));
+    message += "entry point";
+    message.extend(options.entry_point.iter().map(|name| format!(" named `{name}`")));
+    for (index, candidate) in all.iter().take(8).enumerate() {
+        message += if index == 0 { "; it has " } else { ", " };
+        message += &format!("`{}`", candidate.name);
+        message.extend(candidate.model.map(|model| format!(" ({model:?})")));
+    }
+    Diagnostic::error(message)
+}

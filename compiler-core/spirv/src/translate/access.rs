@@ -1,0 +1,212 @@
+//! Loads and stores, a scalar at a time.
+
+use spirv::{MemoryAccess, Op};
+use wavescope_ir::{self as ir, Access, AccessFlags, Space, Value};
+
+use super::Translator;
+use super::image::Handle;
+use super::objects::Object;
+use super::pointers::{Index, Pointer, Root};
+use super::variables::Cell;
+use crate::binary::Instruction;
+use crate::error::{Result, bail, ensure};
+use crate::module::Marks;
+use crate::term::{Scalar, Term};
+use crate::types::{Kind, Layout};
+
+impl<'a> Translator<'a> {
+    pub(super) fn load_instruction(&mut self, inst: Instruction) -> Result<()> {
+        let mut pointer = self.pointer(inst.word(2)?)?.with(operand_flags(inst.rest(3)));
+        if let Root::Descriptors(resource) = &mut pointer.place.root {
+            resource.non_uniform |= self.module.is(inst.word(1)?, Marks::NON_UNIFORM);
+        }
+        let value = self.load(pointer)?;
+        self.define_value(inst, value)
+    }
+
+    pub(super) fn store_instruction(&mut self, inst: Instruction) -> Result<()> {
+        let ([target, source], flags) = (inst.take(0)?, operand_flags(inst.rest(2)));
+        let target = self.pointer(target)?.with(flags);
+        let value = match inst.op {
+            Op::Store => self.value(source)?,
+            _ => self.pointer(source).and_then(|source| self.load(source.with(flags)))?,
+        };
+        self.store(target, value)
+    }
+
+    pub(super) fn load(&mut self, pointer: Pointer) -> Result<Object> {
+        self.admit(pointer.place.ty)?;
+        let value = self.next_value(pointer.place.ty);
+        match pointer.place.root {
+            Root::Cells { .. } => self.load_cells(pointer, Self::read_cell)?,
+            _ => self.load_parts(pointer)?,
+        }
+        Ok(value)
+    }
+
+    pub(super) fn store(&mut self, pointer: Pointer, value: Object) -> Result<()> {
+        self.admit(value.ty)?;
+        self.expect_type(value.ty, pointer.place.ty)?;
+        match pointer.place.root {
+            Root::Cells { .. } => self.store_cells(pointer, value),
+            _ => self.store_parts(pointer, &mut (value.first as usize)),
+        }
+    }
+
+    /// The run-time offsets other than zero that a pointer into cells may have.
+    fn other_offsets(&mut self, pointer: Pointer) -> Result<impl Iterator<Item = u32> + Clone + use<>> {
+        let Root::Cells { step, reach } = pointer.place.root else { bail!("the pointer does not lead to an input") };
+        let count = reach.checked_div(step).unwrap_or(0);
+        if count != 0 {
+            self.charge(3 * count as usize * self.types[pointer.place.ty].scalars())?;
+        }
+        Ok((1..=count).map(move |index| index * step))
+    }
+
+    /// Pushes the scalars that `read` gives for the cells, choosing among them where the offset is not known.
+    #[inline]
+    pub(super) fn load_cells(
+        &mut self,
+        pointer: Pointer,
+        read: impl Fn(&mut Self, Cell) -> Result<Term<'a>>,
+    ) -> Result<()> {
+        let (others, offset) = (self.other_offsets(pointer)?, self.code.term(Scalar::I32, pointer.run_time_offset));
+        let first = pointer.place.offset as usize;
+        for index in first..first + self.types[pointer.place.ty].scalars() {
+            let mut value = read(self, self.cells[index])?;
+            for other in others.clone() {
+                let cell = self.cells[index + other as usize];
+                if cell.scalar() == value.scalar {
+                    value = offset.eq(other).select(read(self, cell)?, value);
+                }
+            }
+            self.scalars.push(value.value);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn read_cell(&mut self, cell: Cell) -> Result<Term<'a>> {
+        match cell {
+            Cell::Variable { variable, scalar, .. } => Ok(self.code.term(scalar, self.code.builder().get(variable))),
+            Cell::Input(slot) => self.read_input(slot, None),
+        }
+    }
+
+    fn store_cells(&mut self, pointer: Pointer, value: Object) -> Result<()> {
+        let (others, offset) = (self.other_offsets(pointer)?, self.code.term(Scalar::I32, pointer.run_time_offset));
+        let is_certain = others.clone().next().is_none();
+        for (index, source) in (pointer.place.offset as usize..).zip(self.range(value)) {
+            let new = self.code.term(self.cells[index].scalar(), self.scalars[source]);
+            if is_certain {
+                self.write_cell(index, new)?;
+                continue;
+            }
+            for other in std::iter::once(0).chain(others.clone()) {
+                let old = self.read_cell(self.cells[index + other as usize])?;
+                if old.scalar == new.scalar {
+                    self.write_cell(index + other as usize, offset.eq(other).select(new, old))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn write_cell(&mut self, index: usize, new: Term) -> Result<()> {
+        let Cell::Variable { variable, stored, .. } = &mut self.cells[index] else { bail!("an input is read-only") };
+        let mut builder = self.code.builder();
+        builder.set(*variable, new.value);
+        *stored = Some(builder.origin);
+        Ok(())
+    }
+
+    fn load_parts(&mut self, pointer: Pointer) -> Result<()> {
+        let ty = &self.types[pointer.place.ty];
+        match (ty.kind, ty.scalar, pointer.place.root) {
+            (Kind::Vector | Kind::Matrix | Kind::Array | Kind::Struct { .. }, ..) => {
+                (0..ty.length).try_for_each(|index| self.load_parts(self.step(pointer, Index::Constant(index))?))?;
+            }
+            (_, Some(scalar), _) => self.scalars.push(self.load_scalar(pointer, scalar)?.value),
+            (_, None, Root::Descriptors(resource)) => {
+                let name = self.code.u32(Handle { resource, flags: pointer.place.flags }.to_bits()).value;
+                (0..ty.scalars() / 2).for_each(|_| self.scalars.extend([name, pointer.base]));
+            }
+            _ => bail!("images and samplers cannot be kept in memory"),
+        }
+        Ok(())
+    }
+
+    fn store_parts(&mut self, pointer: Pointer, next: &mut usize) -> Result<()> {
+        let ty = &self.types[pointer.place.ty];
+        match (ty.kind, ty.scalar) {
+            (Kind::Vector | Kind::Matrix | Kind::Array | Kind::Struct { .. }, _) => {
+                (0..ty.length).try_for_each(|index| self.store_parts(self.step(pointer, Index::Constant(index))?, next))
+            }
+            (_, Some(scalar)) => {
+                *next += 1;
+                self.store_scalar(pointer, self.code.term(scalar, self.scalars[*next - 1]))
+            }
+            _ => bail!("images and samplers cannot be kept in memory"),
+        }
+    }
+
+    pub(super) fn load_scalar(&self, pointer: Pointer, scalar: Scalar) -> Result<Term<'a>> {
+        let (mut access, address) = self.address(pointer, scalar)?;
+        if matches!(access.space, Space::Buffer | Space::Global) {
+            access.flags = self.load_flags(access.flags);
+        }
+        let load = |index| ir::Op::Load(Access { offset: access.offset + 4 * index, ..access });
+        Ok(Term::from_dwords(scalar, |index| self.code.emit(load(index), Scalar::I32, &address)))
+    }
+
+    /// Memory that the shader never writes cannot change under it, unless it is told to expect that.
+    pub(super) fn load_flags(&self, mut flags: AccessFlags) -> AccessFlags {
+        let unwritten = flags.contains(AccessFlags::READ_ONLY) || !self.module.writes_memory;
+        flags
+            .set(AccessFlags::READ_ONLY, unwritten && !flags.intersects(AccessFlags::COHERENT | AccessFlags::VOLATILE));
+        flags
+    }
+
+    pub(super) fn store_scalar(&self, pointer: Pointer, value: Term) -> Result<()> {
+        let (access, [base, offset]) = self.writable_address(pointer, value.scalar)?;
+        for (index, dword) in (0..).zip(value.dwords()) {
+            let store = ir::Op::Store(Access { offset: access.offset + 4 * index, ..access });
+            self.code.effect(store, &[base, offset, dword.value]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn writable_address(&self, pointer: Pointer, scalar: Scalar) -> Result<(Access, [Value; 2])> {
+        let (access, address) = self.address(pointer, scalar)?;
+        ensure!(!access.flags.contains(AccessFlags::READ_ONLY), "the memory is read-only");
+        Ok((access, address))
+    }
+
+    /// How to reach the first dword of a scalar.
+    fn address(&self, pointer: Pointer, scalar: Scalar) -> Result<(Access, [Value; 2])> {
+        let Pointer { place, base, run_time_offset } = pointer;
+        let (space, base, flags) = match place.root {
+            Root::Buffer(resource) => (Space::Buffer, self.descriptor(resource, base, false), place.flags),
+            Root::Memory { space: space @ Space::Local(_), .. } => (space, base, AccessFlags::empty()),
+            Root::Memory { space: Space::Shared, .. } => (Space::Shared, base, place.flags & AccessFlags::VOLATILE),
+            Root::Memory { space: Space::PushConstant, .. } => (Space::PushConstant, base, AccessFlags::READ_ONLY),
+            Root::Memory { space, .. } => (space, base, place.flags),
+            Root::Cells { .. } | Root::Descriptors(_) => bail!("the pointer does not lead into memory"),
+        };
+        let whole_dwords = matches!(place.root, Root::Memory { layout: Layout::Dwords, .. });
+        let bytes = if whole_dwords { 4 } else { scalar.bits().min(32) / 8 };
+        ensure!(place.offset & (bytes - 1) == 0, "offset {} is not a multiple of {bytes}", place.offset);
+        Ok((Access { space, bytes: bytes as u8, flags, offset: place.offset }, [base, run_time_offset]))
+    }
+}
+
+/// What an instruction's optional memory operands ask for.
+fn operand_flags(operands: &[u32]) -> AccessFlags {
+    let Some(&mask) = operands.first() else { return AccessFlags::empty() };
+    let (mask, mut flags) = (MemoryAccess::from_bits_retain(mask), AccessFlags::empty());
+    let synchronises = MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE;
+    flags.set(AccessFlags::VOLATILE, mask.contains(MemoryAccess::VOLATILE));
+    flags.set(AccessFlags::COHERENT, mask.intersects(synchronises | MemoryAccess::VOLATILE));
+    flags
+}

@@ -1,0 +1,96 @@
+//! Inlines calls. A return is a branch to the function's own id.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirv::Op;
+
+use super::Translator;
+use super::objects::{Carrier, Object};
+use super::variables::Cell;
+use crate::binary::{Id, Instruction};
+use crate::error::{Result, bail, ensure};
+use crate::types::{Kind, TypeId};
+
+/// The state of one inlined call.
+#[derive(Default)]
+pub struct Frame {
+    pub function: Id,
+    /// Where its constructs begin in `Translator::exits`.
+    pub first_exit: usize,
+    /// The carriers of the phis whose blocks have been branched to, but not yet left behind.
+    pub phis: FxHashMap<Id, Carrier>,
+    /// The carriers of the values that outlive their regions.
+    pub escapes: FxHashMap<Id, Carrier>,
+    result: Option<(TypeId, Carrier)>,
+}
+
+impl Translator<'_> {
+    pub(super) fn call(&mut self, inst: Instruction) -> Result<()> {
+        let args = inst.rest(3).iter().map(|&id| self.object(id)).collect::<Result<SmallVec<[Object; 8]>>>()?;
+        let ty = Some(self.result_type(inst)?).filter(|&ty| self.types[ty].kind != Kind::Void);
+        let (at, origin) = (self.at, self.code.builder().origin);
+        let result = self.inline(inst.word(2)?, &args, ty)?;
+        self.at = at;
+        self.code.builder().origin = origin;
+        result.map_or(Ok(()), |result| self.define_value(inst, result))
+    }
+
+    /// Gives the result, if there is one and the function can return at all.
+    pub(super) fn inline(&mut self, function: Id, args: &[Object], ty: Option<TypeId>) -> Result<Option<Object>> {
+        ensure!(!self.exits.iter().any(|exit| exit.label == function), "%{function} calls itself");
+        let result = ty.map(|ty| self.new_carrier(ty).map(|carrier| (ty, carrier))).transpose()?;
+        let frame = Frame { function, first_exit: self.exits.len(), result, ..Frame::default() };
+        let caller = std::mem::replace(&mut self.frame, frame);
+        let first_cell = self.cells.len();
+
+        self.open_scope();
+        let entry = self.bind_parameters(function, args)?;
+        self.push_exit(function, self.module.facts(function).arrivals > 1)?;
+        self.run(entry, function)?;
+        self.pop_exit();
+        self.close_scope();
+
+        let frame = std::mem::replace(&mut self.frame, caller);
+        let returns = self.is_reachable();
+        let result = frame.result.as_ref().filter(|_| returns).map(|(ty, carrier)| self.unload(carrier, *ty));
+        let carriers = frame.phis.values().chain(frame.escapes.values());
+        carriers.chain(frame.result.iter().map(|(_, carrier)| carrier)).for_each(|carrier| self.retire(carrier));
+        for cell in self.cells.drain(first_cell..) {
+            if let Cell::Variable { variable, .. } = cell {
+                self.code.builder().retire(variable);
+            }
+        }
+        Ok(result)
+    }
+
+    /// Gives the function's first block.
+    fn bind_parameters(&mut self, function: Id, args: &[Object]) -> Result<Id> {
+        let mut at = self.module.facts(function).at as usize;
+        let header = Instruction::read(self.module.words, at).ok().filter(|inst| at != 0 && inst.op == Op::Function);
+        let Some(header) = header else { bail!("%{function} is not a function") };
+        at += header.word_count();
+        let mut args = args.iter();
+        loop {
+            let inst = self.read(at)?;
+            match (inst.op, args.as_slice()) {
+                (Op::Label, []) => return inst.word(0),
+                (Op::FunctionParameter, &[arg, ..]) => {
+                    self.define_copy(inst, arg)?;
+                    args.next();
+                }
+                (Op::Line | Op::NoLine, _) => self.line(inst)?,
+                (Op::ExtInst, _) => {}
+                (Op::FunctionEnd, _) => bail!("%{function} has no body"),
+                _ => bail!("the arguments of a call do not match the parameters of %{function}"),
+            }
+            at += inst.word_count();
+        }
+    }
+
+    pub(super) fn return_value(&mut self, id: Id) -> Result<()> {
+        let Some((ty, carrier)) = self.frame.result.clone() else { bail!("the function returns no value") };
+        let value = self.value_of(id, ty)?;
+        self.load_carrier(&carrier, value);
+        Ok(())
+    }
+}

@@ -1,0 +1,404 @@
+//! Turns structured control flow into the IR's regions.
+//!
+//! A run of blocks goes on *until* some label, which it reaches by running off the end of the region in hand. A
+//! branch to the end of any other open construct is a break. Phis are variables, set on each edge.
+
+use smallvec::SmallVec;
+use spirv::Op;
+use wavescope_ir::Value;
+use wavescope_source::Stage;
+
+use super::Translator;
+use super::objects::{Carrier, Class};
+use crate::binary::{Id, Instruction};
+use crate::error::{Result, bail, ensure};
+use crate::limits;
+use crate::module::Marks;
+use crate::term::Term;
+
+/// No id is 0.
+const NOWHERE: Id = 0;
+/// A switch with more cases than this is a row of tests, not a nest.
+const NESTED_CASES: usize = 16;
+
+/// The end of an open construct.
+pub struct Exit {
+    pub label: Id,
+    region: Region,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Region {
+    /// Nothing is expected to break to it.
+    None,
+    /// It gets a block as late as possible, so that what comes before stays in scope afterwards.
+    Wanted,
+    Open(Value),
+}
+
+struct Case<'a> {
+    label: Id,
+    /// Whether the selector is one of its literals.
+    matches: Term<'a>,
+}
+
+impl<'a> Translator<'a> {
+    /// Translates from this block on.
+    pub(super) fn run(&mut self, first: Id, until: Id) -> Result<()> {
+        self.run_from(Some(first), until)
+    }
+
+    fn run_from(&mut self, mut next: Option<Id>, until: Id) -> Result<()> {
+        for _ in 0..=self.module.block_count {
+            let Some(label) = next else { return Ok(()) };
+            next = match self.module.facts(label).loop_merge_at {
+                0 => self.block(label, until)?,
+                merge_at => self.looping(label, merge_at as usize, until)?,
+            };
+        }
+        bail!("blocks form a cycle that has no OpLoopMerge")
+    }
+
+    /// This and the functions below it give the block that comes next in the same region, if any does.
+    fn block(&mut self, label: Id, until: Id) -> Result<Option<Id>> {
+        let mut at = self.block_start(label)?;
+        let mut merge = None;
+        loop {
+            let inst = self.read(at)?;
+            at += inst.word_count();
+            match inst.op {
+                Op::Phi => self.phi(inst, label)?,
+                Op::LoopMerge => {}
+                Op::SelectionMerge => merge = Some(inst.word(0)?),
+                Op::FunctionCall => {
+                    self.call(inst)?;
+                    if !self.is_reachable() {
+                        return Ok(None);
+                    }
+                }
+                Op::Branch => return self.branch(label, inst.word(0)?, until),
+                Op::BranchConditional => return self.conditional(inst, label, merge, until),
+                Op::Switch => return self.switch(inst, label, merge, until),
+                Op::Return => return Ok(self.arrive(self.frame.function, until)),
+                Op::ReturnValue => {
+                    self.return_value(inst.word(0)?)?;
+                    return Ok(self.arrive(self.frame.function, until));
+                }
+                // No lane gets further, so it does not matter where the code goes on.
+                Op::Kill | Op::TerminateInvocation => return self.stop_lanes(wavescope_ir::Op::Discard).map(|()| None),
+                Op::Unreachable => return Ok(None),
+                Op::Label | Op::FunctionEnd => bail!("block %{label} does not end in a branch"),
+                _ => self.execute(inst)?,
+            }
+        }
+    }
+
+    fn block_start(&self, label: Id) -> Result<usize> {
+        const LABEL: u32 = 2 << 16 | Op::Label as u32;
+        let at = self.module.facts(label).at as usize;
+        ensure!(self.module.words[at] == LABEL, "%{label} is not a block");
+        Ok(at + 2)
+    }
+
+    pub(super) fn stop_lanes(&mut self, op: wavescope_ir::Op) -> Result<()> {
+        self.require_stage(Stage::Fragment)?;
+        self.code.effect(op, &[self.code.bool(true).value]);
+        Ok(())
+    }
+
+    fn branch(&mut self, from: Id, to: Id, until: Id) -> Result<Option<Id>> {
+        self.set_phis(from, to)?;
+        Ok(self.arrive(to, until))
+    }
+
+    fn branch_and_run(&mut self, from: Id, to: Id, until: Id) -> Result<()> {
+        let next = self.branch(from, to, until)?;
+        self.run_from(next, until)
+    }
+
+    fn arrive(&mut self, label: Id, until: Id) -> Option<Id> {
+        if label == until || !self.is_reachable() {
+            return None;
+        }
+        if self.exit(label) == Some(Region::Wanted) {
+            self.open_wanted_block();
+        }
+        match self.exit(label) {
+            None => return Some(label),
+            Some(Region::Open(target)) => self.code.builder().break_to(target),
+            Some(_) => self.lessons.push((label, Marks::BREAK_TARGET)),
+        }
+        None
+    }
+
+    fn conditional(&mut self, inst: Instruction, from: Id, merge: Option<Id>, until: Id) -> Result<Option<Id>> {
+        let [condition, if_true, if_false] = inst.take(0)?;
+        let condition = self.scalar(condition, Class::Bool)?;
+        let known = if if_true == if_false { Some(1) } else { condition.constant() };
+        let only = known.map(|truth| if truth != 0 { if_true } else { if_false });
+        let leaves = |label| label != until && self.exit(label).is_some();
+        let end = match (merge, only) {
+            (Some(merge), _) => merge,
+            (None, Some(only)) => return self.branch(from, only, until),
+            (None, None) if leaves(if_true) => return self.break_if(condition, from, [if_true, if_false], until),
+            (None, None) if leaves(if_false) => return self.break_if(!condition, from, [if_false, if_true], until),
+            (None, None) => until,
+        };
+        // Without a merge block the arms end where the run does, and the construct adds no exit of its own.
+        self.push_exit(merge.unwrap_or(NOWHERE), false)?;
+        if let Some(only) = only {
+            self.branch_and_run(from, only, end)?;
+        } else {
+            self.begin_if(condition);
+            self.branch_and_run(from, if_true, end)?;
+            self.begin_else();
+            self.branch_and_run(from, if_false, end)?;
+            self.end_region();
+        }
+        self.pop_exit();
+        Ok(self.arrive(end, until))
+    }
+
+    fn break_if(&mut self, condition: Term, from: Id, [exit, other]: [Id; 2], until: Id) -> Result<Option<Id>> {
+        if self.exit(exit) == Some(Region::Wanted) {
+            self.open_wanted_block();
+        }
+        self.code.builder().begin_if(condition.value);
+        self.open_scope();
+        self.branch(from, exit, NOWHERE)?;
+        self.end_region();
+        self.branch(from, other, until)
+    }
+
+    fn looping(&mut self, header: Id, merge_at: usize, until: Id) -> Result<Option<Id>> {
+        let [merge, continuing] = self.read(merge_at)?.take(0)?;
+        self.push_exit(merge, false)?;
+        // The loop itself is what a branch to the merge block breaks out of.
+        let begin = self.code.builder().begin_loop();
+        self.open_scope();
+        self.exits.last_mut().expect("it was just pushed").region = Region::Open(begin);
+
+        let from_outside = u16::from(continuing == header);
+        self.push_exit(continuing, self.module.facts(continuing).arrivals > 1 + from_outside)?;
+        let next = self.block(header, continuing)?;
+        self.run_from(next, continuing)?;
+        self.pop_exit();
+        if continuing != header && self.is_reachable() {
+            self.push_exit(header, false)?;
+            self.run(continuing, header)?;
+            self.pop_exit();
+        }
+        self.pop_exit();
+        for (_, phi) in self.phis(header)? {
+            self.retire_phi(phi.word(1)?);
+        }
+        Ok(self.arrive(merge, until))
+    }
+
+    fn switch(&mut self, inst: Instruction, from: Id, merge: Option<Id>, until: Id) -> Result<Option<Id>> {
+        let Some(merge) = merge else { bail!("a switch needs an OpSelectionMerge") };
+        let default = inst.word(1)?;
+        let mut cases = self.cases(inst, default)?;
+        let none_match = cases.iter().fold(self.code.bool(true), |none, case| none & !case.matches);
+        cases.push(Case { label: default, matches: none_match });
+
+        let falls_through = |case: &Case| case.label != merge && self.module.facts(case.label).arrivals > 0;
+        if cases.len() <= NESTED_CASES && !cases.iter().any(falls_through) {
+            let arms = cases.iter().filter(|case| case.label != merge).count();
+            self.push_exit(merge, usize::from(self.module.facts(merge).arrivals) > arms)?;
+            self.nest_of_cases(&cases, from, merge)?;
+        } else {
+            self.push_exit(merge, true)?;
+            self.row_of_cases(cases, from, merge)?;
+        }
+        self.pop_exit();
+        Ok(self.arrive(merge, until))
+    }
+
+    /// One case for each target other than the default, in the order of their blocks.
+    fn cases(&mut self, inst: Instruction, default: Id) -> Result<Vec<Case<'a>>> {
+        let selector = self.scalar(inst.word(0)?, Class::Integer)?;
+        let literal_words = selector.scalar.bits().div_ceil(32) as usize;
+        let mut targets: Vec<(Id, u64)> = Vec::new();
+        for pair in inst.rest(2).chunks(literal_words + 1) {
+            let (literal, &[label]) = pair.split_at(literal_words.min(pair.len())) else {
+                bail!("a case has no target")
+            };
+            let bits = literal.iter().rev().fold(0, |high, &word| high << 32 | u64::from(word));
+            targets.extend((label != default).then_some((label, bits)));
+        }
+        targets.sort_unstable_by_key(|&(label, bits)| (self.module.facts(label).at, label, bits));
+        let case = |same: &[(Id, u64)]| {
+            let tests = same.iter().map(|&(_, bits)| selector.eq(self.code.constant(selector.scalar, bits)));
+            Case { label: same[0].0, matches: tests.reduce(|any, test| any | test).expect("a chunk is not empty") }
+        };
+        Ok(targets.chunk_by(|a, b| a.0 == b.0).map(case).collect())
+    }
+
+    /// `if … else if … else`. The default comes last.
+    fn nest_of_cases(&mut self, cases: &[Case], from: Id, merge: Id) -> Result<()> {
+        let mut open = 0;
+        for (index, case) in cases.iter().enumerate() {
+            match if index + 1 == cases.len() { Some(1) } else { case.matches.constant() } {
+                Some(0) => {}
+                Some(_) => {
+                    self.branch_and_run(from, case.label, merge)?;
+                    break;
+                }
+                None => {
+                    self.begin_if(case.matches);
+                    self.branch_and_run(from, case.label, merge)?;
+                    self.begin_else();
+                    open += 1;
+                }
+            }
+        }
+        (0..open).for_each(|_| self.end_region());
+        Ok(())
+    }
+
+    /// One `if` after another. A lane that has run a case without breaking out runs the next one too.
+    fn row_of_cases(&mut self, mut cases: Vec<Case<'a>>, from: Id, merge: Id) -> Result<()> {
+        cases.iter().try_for_each(|case| self.set_phis(from, case.label))?;
+        cases.retain(|case| case.label != merge);
+        cases.sort_by_key(|case| self.module.facts(case.label).at);
+        let mut fell = self.code.bool(false);
+        for (index, case) in cases.iter().enumerate() {
+            let until = match cases.get(index + 1) {
+                Some(next) if self.module.facts(next.label).arrivals > 0 => next.label,
+                Some(_) => NOWHERE,
+                None => merge,
+            };
+            let (runs, mut falls) = (case.matches | fell, false);
+            if runs.constant() != Some(0) {
+                self.begin_if(runs);
+                let next = self.arrive(case.label, until);
+                self.run_from(next, until)?;
+                falls = self.is_reachable() && until != NOWHERE;
+                self.end_region();
+            }
+            fell = if falls { runs } else { self.code.bool(false) };
+        }
+        Ok(())
+    }
+
+    /// A block's phis, with their word offsets.
+    fn phis(&mut self, label: Id) -> Result<SmallVec<[(usize, Instruction<'a>); 8]>> {
+        let mut phis = SmallVec::new();
+        if self.module.is(label, Marks::HAS_PHI) {
+            let mut at = self.block_start(label)?;
+            loop {
+                let inst = self.read(at)?;
+                match inst.op {
+                    Op::Phi => phis.push((at, inst)),
+                    Op::Line | Op::NoLine | Op::ExtInst => {}
+                    _ => break,
+                }
+                at += inst.word_count();
+            }
+        }
+        Ok(phis)
+    }
+
+    fn set_phis(&mut self, from: Id, to: Id) -> Result<()> {
+        let branch_at = self.at;
+        for (at, phi) in self.phis(to)? {
+            self.at = at;
+            let Some(&[value, _]) = phi.rest(2).as_chunks().0.iter().find(|&&[_, parent]| parent == from) else {
+                bail!("a phi has no value for block %{from}")
+            };
+            let value = self.value_of(value, self.result_type(phi)?)?;
+            let carrier = self.phi_carrier(phi)?;
+            self.load_carrier(&carrier, value);
+        }
+        self.at = branch_at;
+        Ok(())
+    }
+
+    fn phi_carrier(&mut self, phi: Instruction) -> Result<Carrier> {
+        let id = phi.word(1)?;
+        if let Some(carrier) = self.frame.phis.get(&id).cloned() {
+            // Claiming the id again refuses a second phi that has it too.
+            self.declare(id, self.item(id))?;
+            return Ok(carrier);
+        }
+        let carrier = self.new_carrier(self.result_type(phi)?)?;
+        self.declare(id, self.item(id))?;
+        self.frame.phis.insert(id, carrier.clone());
+        Ok(carrier)
+    }
+
+    fn phi(&mut self, phi: Instruction, block: Id) -> Result<()> {
+        let carrier = self.phi_carrier(phi)?;
+        let value = self.unload(&carrier, self.result_type(phi)?);
+        if self.module.facts(block).loop_merge_at == 0 {
+            self.retire_phi(phi.word(1)?);
+        }
+        self.define_value(phi, value)
+    }
+
+    fn retire_phi(&mut self, id: Id) {
+        if let Some(carrier) = self.frame.phis.remove(&id) {
+            self.retire(&carrier);
+        }
+    }
+
+    fn exit(&self, label: Id) -> Option<Region> {
+        let exits = &self.exits[self.frame.first_exit..];
+        exits.iter().rfind(|exit| exit.label == label && label != NOWHERE).map(|exit| exit.region)
+    }
+
+    pub(super) fn push_exit(&mut self, label: Id, expects_breaks: bool) -> Result<()> {
+        let depth = self.exits.len().max(self.scopes.len());
+        ensure!(depth < limits::NESTING, "control flow and calls nest more than {} deep", limits::NESTING);
+        self.open_wanted_block();
+        let wanted = expects_breaks || self.module.is(label, Marks::BREAK_TARGET);
+        self.exits.push(Exit { label, region: if wanted { Region::Wanted } else { Region::None } });
+        Ok(())
+    }
+
+    pub(super) fn pop_exit(&mut self) {
+        if let Some(Exit { region: Region::Open(_), .. }) = self.exits.pop() {
+            self.end_region();
+        }
+    }
+
+    /// Only the innermost exit of a call can still be waiting for its block.
+    fn open_wanted_block(&mut self) {
+        if let Some(exit) = self.exits[self.frame.first_exit..].last_mut().filter(|it| it.region == Region::Wanted) {
+            exit.region = Region::Open(self.code.builder().begin_block());
+            self.open_scope();
+        }
+    }
+
+    fn begin_if(&mut self, condition: Term) {
+        self.open_wanted_block();
+        self.code.builder().begin_if(condition.value);
+        self.open_scope();
+    }
+
+    fn begin_else(&mut self) {
+        self.close_scope();
+        self.code.builder().begin_else();
+        self.open_scope();
+    }
+
+    fn end_region(&mut self) {
+        self.close_scope();
+        self.code.builder().end();
+    }
+
+    pub(super) fn is_reachable(&self) -> bool {
+        self.code.builder().is_reachable()
+    }
+
+    pub(super) fn open_scope(&mut self) {
+        self.scopes.push(self.scope_is_open.len() as u32);
+        self.scope_is_open.push(true);
+    }
+
+    pub(super) fn close_scope(&mut self) {
+        let scope = self.scopes.pop().expect("a scope is open");
+        self.scope_is_open[scope as usize] = false;
+    }
+}

@@ -1,0 +1,182 @@
+//! Turns one entry point into IR, in a single walk that follows its control flow.
+//!
+//! The walk is optimistic. It takes each value to be used only inside the region that defines it, and each construct
+//! to be left only at its end unless the branch counts say otherwise. Where that proves wrong it marks the id and
+//! goes on, and the walk is then made again. What glslang writes seldom needs a second walk.
+
+mod access;
+mod arithmetic;
+mod built_ins;
+mod calls;
+mod composite;
+mod control;
+mod debug;
+mod declarations;
+mod extended;
+mod image;
+mod interface;
+mod objects;
+mod pointers;
+mod subgroup;
+mod synchronisation;
+mod variables;
+
+use spirv::Op;
+use wavescope_ir::{Shader, Value};
+use wavescope_source::{Diagnostic, Stage};
+
+use self::calls::Frame;
+use self::control::Exit;
+use self::interface::Interface;
+use self::objects::Definition;
+use self::pointers::Place;
+use self::variables::Cell;
+use crate::binary::{Id, Instruction};
+use crate::error::{Error, Result, ensure};
+use crate::module::{Marks, Module};
+use crate::term::Code;
+use crate::types::Types;
+use crate::{Options, limits};
+
+pub fn translate(mut module: Module, options: &Options) -> Result<Shader, Diagnostic> {
+    let mut work = 0;
+    loop {
+        let code = Code::new((module.words.len() / 4).min(1 << 14));
+        let mut translator = Translator::new(&module, options, &code, work);
+        let outcome = translator.entry_point();
+        if translator.lessons.is_empty() {
+            let shader = outcome.map_err(|error| translator.diagnostic(error)).map(|()| translator.shader)?;
+            return Ok(Shader { body: code.finish(), ..shader });
+        }
+        work = translator.work + module.id_bound();
+        for (id, marks) in translator.lessons {
+            module.mark(id, marks);
+        }
+    }
+}
+
+struct Translator<'a> {
+    module: &'a Module<'a>,
+    options: &'a Options,
+    code: &'a Code,
+    shader: Shader,
+    /// The word offset of the instruction in hand.
+    at: usize,
+    work: usize,
+    /// Marks that this walk should have had. If there are any, its code is worthless.
+    lessons: Vec<(Id, Marks)>,
+
+    types: Types,
+    definitions: Vec<Definition>,
+    /// The scalars of every value, side by side.
+    scalars: Vec<Value>,
+    places: Vec<Place>,
+    cells: Vec<Cell>,
+    interface: Interface,
+    zero: Value,
+
+    frame: Frame,
+    /// The constructs that are open, outermost first, over all the calls in hand.
+    exits: Vec<Exit>,
+    /// One scope for each open region or arm of the IR, and for each call; outermost first.
+    scopes: Vec<u32>,
+    scope_is_open: Vec<bool>,
+}
+
+impl<'a> Translator<'a> {
+    fn new(module: &'a Module<'a>, options: &'a Options, code: &'a Code, work: usize) -> Self {
+        let mut shader = Shader::new(module.entry_point.stage);
+        shader.assumptions.extend(module.entry_point.assumption.clone());
+        Translator {
+            module,
+            options,
+            code,
+            shader,
+            at: module.entry_point.at,
+            work,
+            lessons: Vec::new(),
+            types: Types::new(),
+            definitions: vec![Definition::NONE; module.id_bound()],
+            scalars: Vec::with_capacity(module.words.len() / 2),
+            places: Vec::with_capacity(64),
+            cells: Vec::with_capacity(64),
+            interface: Interface::default(),
+            zero: code.u32(0).value,
+            frame: Frame::default(),
+            exits: Vec::new(),
+            scopes: Vec::new(),
+            scope_is_open: vec![true],
+        }
+    }
+
+    fn entry_point(&mut self) -> Result<()> {
+        self.declarations()?;
+        self.at = self.module.entry_point.at;
+        self.inline(self.module.entry_point.function, &[], None)?;
+        self.at = self.module.entry_point.at;
+        self.write_outputs()
+    }
+
+    fn diagnostic(&self, error: Error) -> Diagnostic {
+        let origin = self.code.builder().origin;
+        self.shader.error(origin, error.at(self.module.words, self.at).message)
+    }
+
+    /// Takes the instruction at this word offset in hand.
+    #[inline]
+    fn read(&mut self, at: usize) -> Result<Instruction<'a>> {
+        self.at = at;
+        let inst = Instruction::read(self.module.words, at)?;
+        self.charge(inst.word_count())?;
+        Ok(inst)
+    }
+
+    #[inline]
+    fn charge(&mut self, work: usize) -> Result<()> {
+        self.work = self.work.saturating_add(work);
+        ensure!(
+            self.work <= limits::WORK && self.code.builder().body().len() <= limits::INSTRUCTIONS,
+            "the shader is too large once its calls are inlined: the limits are {} words and {} instructions",
+            limits::WORK,
+            limits::INSTRUCTIONS
+        );
+        Ok(())
+    }
+
+    fn require_stage(&self, stage: Stage) -> Result<()> {
+        ensure!(self.shader.stage == stage, "this needs a {} shader", stage.name());
+        Ok(())
+    }
+
+    /// Any instruction of a block but its phis, its calls and its control flow.
+    fn execute(&mut self, inst: Instruction<'a>) -> Result<()> {
+        use Op::*;
+        let within = |first, last| (first..=last).contains(&inst.op);
+        self.code.builder().exact = inst.operands.get(1).is_some_and(|&id| self.module.is(id, Marks::EXACT));
+        match inst.op {
+            Nop | LifetimeStart | LifetimeStop | AssumeTrueKHR => Ok(()),
+            Line | NoLine => self.line(inst),
+            Variable => self.variable(inst),
+            Load => self.load_instruction(inst),
+            Store | CopyMemory => self.store_instruction(inst),
+            AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => self.access_chain(inst),
+            ArrayLength => self.array_length(inst),
+            ExtInst | ExtInstWithForwardRefsKHR => self.extended(inst),
+            Undef | Select | CopyLogical | ExpectKHR | CompositeConstructReplicateEXT => self.composite(inst),
+            _ if within(VectorExtractDynamic, CopyObject) => self.composite(inst),
+            _ if within(VectorTimesScalar, Dot) || inst.op == Transpose => self.linear_algebra(inst),
+            _ if within(ConvertFToU, FwidthCoarse) => self.arithmetic(inst),
+            FmaKHR | PtrEqual | PtrNotEqual => self.arithmetic(inst),
+            _ if within(SDot, SUDotAccSat) => self.integer_dot(inst),
+            _ if within(SampledImage, ImageQuerySamples) => self.image(inst),
+            _ if within(ImageSparseSampleImplicitLod, ImageSparseTexelsResident) => self.image(inst),
+            ImageSparseRead | ImageTexelPointer => self.image(inst),
+            ControlBarrier | MemoryBarrier => self.barrier_instruction(inst),
+            _ if within(AtomicLoad, AtomicXor) => self.atomic(inst),
+            AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => self.atomic(inst),
+            DemoteToHelperInvocation => self.stop_lanes(wavescope_ir::Op::Demote),
+            IsHelperInvocationEXT => self.define_vector(inst, &[self.built_in(spirv::BuiltIn::HelperInvocation, 0)?]),
+            _ => self.subgroup(inst),
+        }
+    }
+}

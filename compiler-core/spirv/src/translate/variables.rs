@@ -1,0 +1,191 @@
+//! Gives each `OpVariable` its storage: builder variables, a local array, shared memory or a binding.
+
+use spirv::{Decoration, Dim, StorageClass};
+use wavescope_ir::{AccessFlags, Origin, Space, Variable};
+use wavescope_source::{Binding, DescriptorKind, Stage};
+
+use super::Translator;
+use super::interface::Slot;
+use super::objects::{Item, Object};
+use super::pointers::{Pointer, Resource, Root};
+use crate::binary::{Id, Instruction};
+use crate::error::{Result, bail, ensure};
+use crate::limits;
+use crate::module::Marks;
+use crate::term::Scalar;
+use crate::types::{Kind, Layout, TypeId};
+
+/// What an array of descriptors without a length counts as, where the bindings after it are laid out.
+const UNSIZED_DESCRIPTORS: u32 = 16;
+
+/// One scalar of a variable that has no memory.
+#[derive(Clone, Copy)]
+pub enum Cell {
+    Variable {
+        variable: Variable,
+        scalar: Scalar,
+        /// Where it was last stored to, if it ever was.
+        stored: Option<Origin>,
+    },
+    Input(Slot),
+}
+
+impl Cell {
+    pub fn scalar(&self) -> Scalar {
+        match self {
+            Cell::Variable { scalar, .. } | Cell::Input(Slot { scalar, .. }) => *scalar,
+        }
+    }
+}
+
+pub fn access_flags(decoration: Decoration) -> AccessFlags {
+    match decoration {
+        Decoration::NonWritable => AccessFlags::READ_ONLY,
+        Decoration::Coherent => AccessFlags::COHERENT,
+        Decoration::Volatile => AccessFlags::COHERENT | AccessFlags::VOLATILE,
+        _ => AccessFlags::empty(),
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn variable(&mut self, inst: Instruction) -> Result<()> {
+        use StorageClass::*;
+        let (pointer_type, id) = (self.result_type(inst)?, inst.word(1)?);
+        let (class, ty) = self.pointee(pointer_type)?;
+        let initialiser = inst.rest(3).first().copied();
+        ensure!((class == Function) != self.scopes.is_empty(), "a {class:?} variable cannot be declared here");
+        let pointer = match class {
+            Input | Output if !self.module.is(id, Marks::INTERFACE) => return Ok(()),
+            Input | Output => self.interface_variable(id, ty, class == Output)?,
+            Function | Private if self.types[ty].has_array && self.module.is(id, Marks::INDEXED) => self.local(ty)?,
+            Function | Private => self.cells(ty)?,
+            Workgroup if initialiser.is_some() => bail!("initialisers of shared memory are not supported yet"),
+            Workgroup => return self.declare(id, Item::UnusedShared(pointer_type)),
+            PushConstant => self.memory(Space::PushConstant, Layout::Explicit, ty).with(AccessFlags::READ_ONLY),
+            UniformConstant | Uniform | StorageBuffer => self.resource(id, ty, class)?,
+            _ => bail!("variables of storage class {class:?} are not supported"),
+        };
+        if let Some(initialiser) = initialiser {
+            let value = self.value_of(initialiser, ty)?;
+            self.store(pointer, value)?;
+        }
+        self.define_pointer(inst, pointer)
+    }
+
+    pub(super) fn cells(&mut self, ty: TypeId) -> Result<Pointer> {
+        self.admit(ty)?;
+        let pointer = self.pointer_to_next_cell(ty);
+        let mut builder = self.code.builder();
+        self.types.for_each_scalar(ty, &mut |scalar| {
+            self.cells.push(Cell::Variable { variable: builder.variable(scalar.ir()), scalar, stored: None });
+        });
+        Ok(pointer)
+    }
+
+    pub(super) fn pointer_to_next_cell(&self, ty: TypeId) -> Pointer {
+        self.pointer_to(Root::cells(), ty).at(self.cells.len() as u32)
+    }
+
+    /// Whether what a pointer leads to still exists.
+    pub(super) fn is_live(&self, pointer: Object) -> bool {
+        let place = pointer.place.map(|index| self.places[index as usize]);
+        place.is_none_or(|place| match place.root {
+            Root::Cells { .. } => place.offset as usize + self.types[place.ty].scalars() <= self.cells.len(),
+            _ => true,
+        })
+    }
+
+    fn memory(&self, space: Space, layout: Layout, ty: TypeId) -> Pointer {
+        self.pointer_to(Root::Memory { space, layout }, ty)
+    }
+
+    fn local(&mut self, ty: TypeId) -> Result<Pointer> {
+        self.admit(ty)?;
+        let Ok(index) = u16::try_from(self.shader.locals.len()) else { bail!("more than {} local arrays", u16::MAX) };
+        self.shader.locals.push(self.types[ty].size[Layout::Dwords]);
+        Ok(self.memory(Space::Local(index), Layout::Dwords, ty))
+    }
+
+    /// Blocks all begin at zero, and so alias one another. Other variables follow in the order of first use.
+    pub(super) fn allocate_shared(&mut self, id: Id, pointer_type: TypeId) -> Result<Object> {
+        self.require_stage(Stage::Compute)?;
+        let (_, pointee) = self.pointee(pointer_type)?;
+        let ty = self.types[pointee];
+        let (layout, start) = match self.module.decoration(ty.id, Decoration::Block) {
+            Some(_) => (Layout::Explicit, 0),
+            None => (Layout::Packed, self.shader.shared_bytes.next_multiple_of(ty.alignment.max(4))),
+        };
+        let end = start.saturating_add(ty.size[layout]);
+        ensure!(
+            end <= limits::SHARED_BYTES,
+            "{end} bytes of shared memory are past the limit of {}",
+            limits::SHARED_BYTES
+        );
+        self.shader.shared_bytes = self.shader.shared_bytes.max(end);
+        let object = self.push_pointer(pointer_type, self.memory(Space::Shared, layout, pointee).at(start));
+        self.definitions[id as usize].item = Item::Object { object, scope: 0 };
+        Ok(object)
+    }
+
+    fn resource(&mut self, id: Id, ty: TypeId, class: StorageClass) -> Result<Pointer> {
+        let (mut element, mut count) = (self.types[ty], 1u32);
+        while matches!(element.kind, Kind::Array | Kind::RuntimeArray) {
+            count = count.saturating_mul(if element.length == 0 { UNSIZED_DESCRIPTORS } else { element.length });
+            element = self.types[element.element];
+        }
+        let is_storage = || self.module.decoration(element.id, Decoration::BufferBlock).is_some();
+        let kind = match (class, element.kind) {
+            (StorageClass::Uniform, Kind::Struct { .. }) if !is_storage() => DescriptorKind::UniformBuffer,
+            (StorageClass::Uniform | StorageClass::StorageBuffer, Kind::Struct { .. }) => DescriptorKind::StorageBuffer,
+            (_, Kind::Image(image) | Kind::SampledImage(image)) if image.dim == Dim::DimBuffer => {
+                DescriptorKind::TexelBuffer
+            }
+            (_, Kind::Image(_)) => DescriptorKind::Image,
+            (_, Kind::Sampler) => DescriptorKind::Sampler,
+            (_, Kind::SampledImage(_)) => DescriptorKind::CombinedImageSampler,
+            _ => bail!("a {class:?} variable must be a block, an image or a sampler"),
+        };
+        let mut binding = Binding { set: 0, binding: 0, kind, count, byte_offset: 0 };
+        let mut flags = AccessFlags::empty();
+        flags.set(AccessFlags::READ_ONLY, kind == DescriptorKind::UniformBuffer);
+        for annotation in self.module.annotations(id) {
+            match annotation.decoration {
+                Decoration::DescriptorSet => binding.set = annotation.value,
+                Decoration::Binding => binding.binding = annotation.value,
+                decoration => flags |= access_flags(decoration),
+            }
+        }
+        let resource = Resource { binding: self.bind(binding)?, non_uniform: false };
+        Ok(self.pointer_to(Root::Descriptors(resource), ty).with(flags))
+    }
+
+    /// Variables may share a binding. Those whose descriptors could not be the same keep separate entries.
+    fn bind(&mut self, new: Binding) -> Result<u16> {
+        use limits::{BINDINGS, DESCRIPTOR_SETS, DESCRIPTORS_PER_BINDING};
+        ensure!(new.set < DESCRIPTOR_SETS, "set {} is past the limit of {DESCRIPTOR_SETS} sets", new.set);
+        ensure!(new.count <= DESCRIPTORS_PER_BINDING, "a binding has more than {DESCRIPTORS_PER_BINDING} descriptors");
+        self.charge(self.shader.bindings.len())?;
+        let bindings = &mut self.shader.bindings;
+        for (index, old) in (0..).zip(bindings.iter_mut()) {
+            if (old.set, old.binding) == (new.set, new.binding)
+                && let Some(kind) = shared_kind(old.kind, new.kind)
+            {
+                (old.kind, old.count) = (kind, old.count.max(new.count));
+                return Ok(index);
+            }
+        }
+        ensure!(bindings.len() < BINDINGS, "more than {BINDINGS} bindings");
+        bindings.push(new);
+        Ok(bindings.len() as u16 - 1)
+    }
+}
+
+fn shared_kind(a: DescriptorKind, b: DescriptorKind) -> Option<DescriptorKind> {
+    use DescriptorKind::*;
+    match (a, b) {
+        _ if a == b => Some(a),
+        (UniformBuffer | StorageBuffer, UniformBuffer | StorageBuffer) => Some(StorageBuffer),
+        (Image | Sampler | CombinedImageSampler, Image | Sampler | CombinedImageSampler) => Some(CombinedImageSampler),
+        _ => None,
+    }
+}
