@@ -1,6 +1,35 @@
-//! A GLSL front end that emits SPIR-V.
+//! A GLSL front end that emits SPIR-V 1.6 for Vulkan.
+//!
+//! The text is preprocessed into tokens, parsed and checked in one pass into a typed tree, and then whatever `main`
+//! reaches is written as SPIR-V. Nothing is built at start-up.
+
+mod arena;
+mod builtins;
+mod check;
+mod constant;
+mod dialects;
+mod emit;
+mod keywords;
+mod layout;
+mod lexer;
+mod limits;
+mod literal;
+mod log;
+mod names;
+mod parse;
+mod preprocess;
+mod qualifiers;
+mod suggest;
+mod token;
+mod tree;
+mod types;
 
 use wavescope_source::{Diagnostic, Stage};
+
+use crate::check::Checker;
+pub use crate::dialects::guess_stage;
+use crate::log::Log;
+use crate::preprocess::{Dialect, Preprocessed};
 
 /// Finds an included file: from the wanted name and the includer's name to the resolved name and the text.
 pub type Include<'a> = dyn Fn(&str, &str) -> Option<(String, String)> + 'a;
@@ -24,6 +53,19 @@ pub struct Output {
 }
 
 pub fn compile(input: &Input) -> Output {
-    let message = format!("{}: GLSL is not supported yet", input.name);
-    Output { spirv: None, diagnostics: vec![Diagnostic::error(message)], assumptions: Vec::new() }
+    let mut log = Log::default();
+    let spirv = translate(input, &mut log).ok();
+    Output { spirv, diagnostics: log.diagnostics, assumptions: log.assumptions }
+}
+
+fn translate(input: &Input, log: &mut Log) -> log::Result<Vec<u32>> {
+    let Preprocessed { mut tokens, mut names, dialect } = preprocess::preprocess(input, log)?;
+    if dialects::add_shadertoy_main(&mut tokens, &mut names) {
+        log.assume("This is a Shadertoy shader: a main function calls mainImage, and each iChannel is a sampler2D.");
+    } else if dialect.version.is_none() {
+        log.assume(&format!("There is no #version, so version {} is assumed.", Dialect::ASSUMED_VERSION));
+    }
+    let checker = Checker::new(&mut names, log, input.stage, dialect, tokens.len());
+    let (program, main) = parse::parse(&tokens, checker)?;
+    emit::emit(&program, main, input.stage, &names, log)
 }

@@ -1,0 +1,6 @@
+//! What GLSL declares before the shader starts, as static tables. A name is looked up only when a shader uses it.
+
+pub mod functions;
+pub mod signature;
+pub mod textures;
+pub mod variables;

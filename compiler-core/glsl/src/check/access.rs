@@ -1,0 +1,255 @@
+//! Names, members, swizzles, indices and lengths, and whether such a place may be written.
+
+use super::{Checker, Symbol};
+use crate::constant::Bits;
+use crate::log::{Result, Span, fail};
+use crate::names::Name;
+use crate::qualifiers::{Flags, Qualifiers, Storage};
+use crate::suggest;
+use crate::tree::{Expr, ExprId, ExprKind, Home, Traits, VariableId};
+use crate::types::{Length, Numeric, Scalar, Type};
+
+fn traits_of(qualifiers: &Qualifiers) -> Traits {
+    let mut traits = Traits::empty();
+    traits.set(Traits::WRITE_ONLY, qualifiers.has(Flags::WRITE_ONLY));
+    traits.set(Traits::NON_UNIFORM, qualifiers.has(Flags::NON_UNIFORM));
+    traits.set(Traits::GUARDED, matches!(qualifiers.storage, Storage::Buffer | Storage::Shared));
+    traits
+}
+
+impl Checker<'_> {
+    pub fn name(&mut self, name: Name, span: Span) -> Result<ExprId> {
+        match self.symbol(name) {
+            Symbol::Variable(variable) => Ok(self.variable(variable, span)),
+            Symbol::Member(block, index) => {
+                let block = self.variable(block, span);
+                self.part(block, index.into(), span)
+            }
+            Symbol::Function(_) => fail!(self.log, span, "the function `{}` needs arguments", &self.names[name]),
+            _ => self.implicit_name(name, span),
+        }
+    }
+
+    pub(super) fn variable(&mut self, id: VariableId, span: Span) -> ExprId {
+        let variable = &self.program.variables[id];
+        let (kind, ty, traits) = (ExprKind::Variable(id), variable.ty, traits_of(&variable.qualifiers));
+        let mut expr = Expr { kind, ty, span, value: None, traits, depth: 0 };
+        if let Some(initializer) = variable.initializer
+            && variable.qualifiers.has(Flags::CONST)
+        {
+            let initializer = self.program.expressions[initializer];
+            match initializer.value {
+                Some(value) if initializer.is_fixed() && !matches!(variable.home, Home::Specialization) => {
+                    return self.constant_at(value, ty, span);
+                }
+                Some(_) => {
+                    expr =
+                        Expr { value: initializer.value, traits: Traits::SPECIALIZED, depth: initializer.depth, ..expr }
+                }
+                None => {}
+            }
+        }
+        self.program.expressions.push(expr)
+    }
+
+    pub(super) fn part(&mut self, base: ExprId, index: u32, span: Span) -> Result<ExprId> {
+        let Expr { kind, ty, .. } = self.program.expressions[base];
+        let part = self.program.types.part(ty, index);
+        match (kind, ty) {
+            (ExprKind::Swizzle(vector, components), _) => self.part(vector, components[index as usize].into(), span),
+            (_, Type::Struct(_)) if self.program.types.is_opaque(part) => self.opaque_member(base, index, span),
+            (_, Type::Struct(id)) => {
+                let traits = traits_of(&self.program.types.structs[id].members[index as usize].qualifiers);
+                self.node(ExprKind::Part(base, index), part, span, traits)
+            }
+            _ => self.node(ExprKind::Part(base, index), part, span, Traits::empty()),
+        }
+    }
+
+    /// `base.name`.
+    pub fn field(&mut self, base: ExprId, name: Name, span: Span) -> Result<ExprId> {
+        match self.type_of(base) {
+            Type::Numeric(vector) if !vector.is_matrix() => self.swizzle(base, vector, name, span),
+            Type::Reference(block) => {
+                let block = self.node(ExprKind::Dereference(base), Type::Struct(block), span, Traits::GUARDED)?;
+                self.field(block, name, span)
+            }
+            Type::Struct(id) if let Some(index) = self.program.types.find_member(id, name) => {
+                self.part(base, index, span)
+            }
+            ty => {
+                let members = if let Type::Struct(id) = ty { &self.program.types.structs[id].members[..] } else { &[] };
+                let hint = suggest::hint(&self.names[name], members.iter().map(|member| &self.names[member.name]));
+                fail!(self.log, span, "`{}` has no member `{}`{hint}", self.type_name(ty), &self.names[name])
+            }
+        }
+    }
+
+    fn swizzle(&mut self, mut base: ExprId, vector: Numeric, name: Name, span: Span) -> Result<ExprId> {
+        let letters = self.names[name].as_bytes();
+        let set = [b"xyzw", b"rgba", b"stpq"].into_iter().find(|set| set.contains(&letters[0]));
+        let mut components = [0; 4];
+        for (at, letter) in letters.iter().enumerate() {
+            match set.and_then(|set| set[..vector.count()].iter().position(|known| known == letter)) {
+                Some(component) if at < 4 => components[at] = component as u8,
+                _ => fail!(self.log, span, "`{}` has no components `{}`", self.type_name_of(base), &self.names[name]),
+            }
+        }
+        let ty = Type::vector(vector.scalar, letters.len() as u8);
+        match (vector.rows, letters.len()) {
+            (1, 1) => Ok(base),
+            (1, _) => self.construct(ty, &[base], span),
+            (_, 1) => self.part(base, components[0].into(), span),
+            _ => {
+                if let ExprKind::Swizzle(vector, inner) = self.program.expressions[base].kind {
+                    (base, components) = (vector, components.map(|component| inner[usize::from(component)]));
+                }
+                self.node(ExprKind::Swizzle(base, components), ty, span, Traits::empty())
+            }
+        }
+    }
+
+    /// `base[index]`.
+    pub fn index(&mut self, base: ExprId, index: ExprId, span: Span) -> Result<ExprId> {
+        let ty = self.type_of(base);
+        if !self.type_of(index).is_integer_scalar() {
+            fail!(self.log, self.span_of(index), "an index must be an integer, not `{}`", self.type_name_of(index));
+        }
+        let length = match ty {
+            Type::Array(id) => self.program.types.arrays[id].length,
+            Type::Numeric(numeric) if !numeric.is_scalar() => Length::Fixed(numeric.part_count()),
+            Type::Reference(_) => return self.binary(crate::token::Operator::Add, base, index, span),
+            _ => fail!(self.log, span, "`{}` cannot be indexed", self.type_name(ty)),
+        };
+        let Some(fixed) = self.program.fixed_scalar(index).map(Bits::signed) else {
+            return self.dynamic_index(base, index, span);
+        };
+        let bound = if let Length::Fixed(length) = length { length } else { i32::MAX as u32 };
+        if !(0..bound.into()).contains(&fixed) {
+            fail!(self.log, self.span_of(index), "the index {fixed} is outside `{}`", self.type_name(ty));
+        }
+        if let ExprKind::Variable(variable) = self.program.expressions[base].kind
+            && let Some(used) = &mut self.program.variables[variable].used_length
+        {
+            *used = (*used).max(fixed as u32 + 1);
+        }
+        match length {
+            Length::Specialized(..) => self.dynamic_index(base, index, span),
+            _ => self.part(base, fixed as u32, span),
+        }
+    }
+
+    fn dynamic_index(&mut self, base: ExprId, index: ExprId, span: Span) -> Result<ExprId> {
+        let Expr { kind, ty, .. } = self.program.expressions[base];
+        match kind {
+            ExprKind::Swizzle(vector, components) => {
+                let table = self.constant(Type::vector(Scalar::I32, 4), components.map(|it| Bits(it.into())), span);
+                let index = self.dynamic_index(table, index, span)?;
+                return self.dynamic_index(vector, index, span);
+            }
+            ExprKind::Variable(id) if self.program.types.is_open_array(ty) => {
+                let variable = &mut self.program.variables[id];
+                variable.used_length = match variable.home {
+                    Home::BuiltIn(_) => Some(8),
+                    _ if variable.qualifiers.storage.is_resource() => None,
+                    _ => fail!(
+                        self.log,
+                        span,
+                        "`{}` needs a size to take an index that is not constant",
+                        &self.names[variable.name]
+                    ),
+                };
+            }
+            _ => {}
+        }
+        if let Some(root) = self.program.root_variable(base) {
+            self.program.variables[root].needs_memory |= ty.numeric().is_none_or(Numeric::is_matrix);
+        }
+        self.node(ExprKind::Index(base, index), self.program.types.part(ty, 0), span, Traits::GUARDED)
+    }
+
+    /// `base.length()`.
+    pub fn length(&mut self, base: ExprId, span: Span) -> Result<ExprId> {
+        let Expr { kind, ty, .. } = self.program.expressions[base];
+        let length = match ty {
+            Type::Numeric(numeric) if !numeric.is_scalar() => Length::Fixed(numeric.part_count()),
+            Type::Array(id) => self.program.types.arrays[id].length,
+            _ => fail!(self.log, span, "`{}` has no length", self.type_name(ty)),
+        };
+        let length = match (length, kind) {
+            (Length::Fixed(length), _) => self.literal(Scalar::I32, Bits(length.into()), span),
+            (Length::Specialized(length, _), _) => length,
+            (Length::Open, ExprKind::Part(block, member)) if self.program.root_variable(block).is_some() => {
+                self.node(ExprKind::ArrayLength(block, member), Type::UINT, span, Traits::empty())?
+            }
+            (Length::Open, _) => fail!(self.log, span, "the length of this array is not known"),
+        };
+        self.convert(length, Scalar::I32)
+    }
+
+    /// The qualifiers of a place: its variable's storage, with the flags of the variable and of the members on the way.
+    pub(super) fn qualifiers_of(&self, mut place: ExprId) -> Option<Qualifiers> {
+        let mut flags = Flags::empty();
+        loop {
+            let root = match self.program.expressions[place].kind {
+                ExprKind::Part(base, index) if let Type::Struct(id) = self.type_of(base) => {
+                    flags |= self.program.types.structs[id].members[index as usize].qualifiers.flags;
+                    place = base;
+                    continue;
+                }
+                ExprKind::Part(base, _)
+                | ExprKind::Index(base, _)
+                | ExprKind::Swizzle(base, _)
+                | ExprKind::NonUniform(base) => {
+                    place = base;
+                    continue;
+                }
+                ExprKind::Dereference(_) => Qualifiers::stored(Storage::Buffer),
+                ExprKind::Variable(id) => self.program.variables[id].qualifiers,
+                _ => return None,
+            };
+            return Some(root.with_flags(flags));
+        }
+    }
+
+    /// Checks that `place` may be written, and notes that it is.
+    pub(super) fn write(&mut self, place: ExprId) -> Result<()> {
+        let Expr { kind, ty, span, .. } = self.program.expressions[place];
+        let root = self.program.root_variable(place);
+        let is_parameter = root.is_some_and(|id| matches!(self.program.variables[id].home, Home::Parameter));
+        let repeats = |components: &[u8]| (1..components.len()).any(|at| components[..at].contains(&components[at]));
+        let obstacle = match (self.qualifiers_of(place), kind) {
+            (None, ExprKind::Constant) => "a constant",
+            _ if root.is_none()
+                && !matches!(self.program.expressions[self.program.root(place)].kind, ExprKind::Dereference(_)) =>
+            {
+                "a value that is not a variable"
+            }
+            (Some(qualifiers), _) if qualifiers.has(Flags::CONST) => "a constant",
+            (Some(qualifiers), _) if qualifiers.storage == Storage::Uniform => "a uniform",
+            (Some(qualifiers), _) if qualifiers.storage == Storage::In && !is_parameter => "an input",
+            _ if self.program.types.summary(ty).has_opaque => "a sampler or an image",
+            (Some(qualifiers), _) if qualifiers.has(Flags::READ_ONLY) => "`readonly` memory",
+            (_, ExprKind::Swizzle(_, components)) if repeats(&components[..self.program.types.scalar_count(ty)]) => {
+                "a swizzle that repeats a component"
+            }
+            _ => {
+                if let Some(root) = root {
+                    self.program.variables[root].needs_memory = true;
+                }
+                return self.require_whole(place);
+            }
+        };
+        fail!(self.log, span, "cannot write to {obstacle}")
+    }
+
+    /// Checks that a value can be copied as a whole.
+    pub(super) fn require_whole(&mut self, id: ExprId) -> Result<()> {
+        let ty = self.type_of(id);
+        let is_block = matches!(self.program.types.innermost(ty), Type::Struct(id) if self.program.types.structs[id].block.is_some());
+        if is_block || self.program.types.summary(ty).has_open_array {
+            fail!(self.log, self.span_of(id), "`{}` cannot be used as a whole", self.type_name(ty));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,164 @@
+//! What a shader uses without declaring it: built-in variables, and the Vulkan form of OpenGL's loose uniforms.
+
+use super::{Checker, Declarator, Symbol};
+use crate::builtins::functions::Action;
+use crate::builtins::variables::{self, BuiltInVariable, Meaning};
+use crate::constant::Bits;
+use crate::log::{Result, Span, fail};
+use crate::names::{Name, Names};
+use crate::qualifiers::{Key, Packing, Qualifiers, Storage};
+use crate::token::Operator;
+use crate::tree::{Expr, ExprId, ExprKind, Home, Traits, VariableId};
+use crate::types::{Scalar, Type};
+
+impl Checker<'_> {
+    /// A name that has no declaration.
+    pub(super) fn implicit_name(&mut self, name: Name, span: Span) -> Result<ExprId> {
+        if self.declare_built_in(name, span)? {
+            return self.name(name, span);
+        }
+        let text = &self.names[name];
+        if text == "gl_WorkGroupSize" && self.stage == wavescope_source::Stage::Compute {
+            return self.workgroup_size(span);
+        }
+        if let Some(components) = variables::constant(text) {
+            let ty = Type::vector(Scalar::I32, components.len() as u8);
+            return Ok(self.constant(ty, components.iter().map(|&value| Bits(i64::from(value) as u64)), span));
+        }
+        match variables::modern_name(text) {
+            Some(modern) => self.renamed(name, modern, span),
+            None => Err(self.undeclared(name, "variable", span)),
+        }
+    }
+
+    /// Declares the built-in variable of this name, if there is one.
+    pub(super) fn declare_built_in(&mut self, name: Name, span: Span) -> Result<bool> {
+        let text = &self.names[name];
+        let shadertoy = if self.is_shadertoy { variables::SHADERTOY } else { &[] };
+        let is_wanted = |row: &&BuiltInVariable| row.name == text && row.exists_in(self.stage);
+        let Some(row) = variables::VARIABLES.iter().chain(shadertoy).find(is_wanted) else { return Ok(false) };
+        let ty = row.length.map_or(row.ty, |length| self.program.types.array(row.ty, length));
+        let declarator = Declarator { name, ty, span };
+        let mut qualifiers = Qualifiers::stored(row.storage);
+        if let Meaning::Located(location) = row.meaning {
+            qualifiers.set(Key::Location, location);
+        }
+        let symbol = match row.meaning {
+            Meaning::Uniform if self.program.types.is_opaque(ty) => {
+                Symbol::Variable(self.add_variable(declarator, Home::Global, qualifiers))
+            }
+            Meaning::Uniform => self.loose_uniform(declarator)?,
+            _ => Symbol::Variable(self.add_variable(declarator, Home::BuiltIn(row), qualifiers)),
+        };
+        self.bind_built_in(name, symbol);
+        Ok(true)
+    }
+
+    fn renamed(&mut self, old: Name, modern: &str, span: Span) -> Result<ExprId> {
+        if &self.names[old] == "gl_InstanceID" {
+            self.log
+                .assume("gl_InstanceID is read as gl_InstanceIndex, which is the same when the base instance is 0.");
+        }
+        let name = self.intern(modern);
+        let value = self.name(name, span)?;
+        if !self.names[old].ends_with("MaskARB") {
+            return Ok(value);
+        }
+        let low_half = self.construct(Type::vector(Scalar::U32, 2), &[value], span)?;
+        let kind = ExprKind::BuiltIn(Action::Core(spirv::Op::Bitcast), self.list(&[low_half]));
+        self.node(kind, Type::scalar(Scalar::U64), span, Traits::empty())
+    }
+
+    fn workgroup_size(&mut self, span: Span) -> Result<ExprId> {
+        let dimensions = [0, 1, 2].map(|axis| {
+            let dimension = self.program.workgroup_size[usize::from(axis)];
+            let size = self.literal(Scalar::U32, Bits(dimension.size.unwrap_or(1).into()), span);
+            if dimension.constant_id.is_some() {
+                let expr = &mut self.program.expressions[size];
+                *expr = Expr { kind: ExprKind::WorkgroupSize(axis), traits: Traits::SPECIALIZED, ..*expr };
+            }
+            size
+        });
+        self.has_read_workgroup_size = true;
+        self.construct(Type::vector(Scalar::U32, 3), &dimensions, span)
+    }
+
+    /// A call of a name that is in no table.
+    pub(super) fn implicit_call(&mut self, name: Name, arguments: &[ExprId], span: Span) -> Result<ExprId> {
+        match (&self.names[name], arguments) {
+            ("ftransform", []) => {
+                let [matrix, vertex] = ["gl_ModelViewProjectionMatrix", "gl_Vertex"].map(|text| self.intern(text));
+                let (matrix, vertex) = (self.name(matrix, span)?, self.name(vertex, span)?);
+                self.binary(Operator::Multiply, matrix, vertex, span)
+            }
+            ("dotEXT" | "dotAccSatEXT", _) => self.integer_dot(name, arguments, span),
+            _ => Err(self.undeclared(name, "function", span)),
+        }
+    }
+
+    /// `debugPrintfEXT` prints only under a validation layer. A driver evaluates its arguments and nothing else.
+    pub fn debug_print(&mut self, arguments: &[ExprId], span: Span) -> Result<ExprId> {
+        self.log.assume("debugPrintfEXT prints nothing, as in a driver without the validation layer.");
+        let nothing = self.node(ExprKind::Zero, Type::Void, span, Traits::empty())?;
+        arguments.iter().rev().try_fold(nothing, |rest, &argument| self.sequence(argument, rest, span))
+    }
+
+    /// Puts a uniform that is in no block into the default block.
+    pub(super) fn loose_uniform(&mut self, declarator: Declarator) -> Result<Symbol> {
+        let block = match self.default_block {
+            Some(block) => block,
+            None => self.create_default_block(declarator.span),
+        };
+        let Type::Struct(id) = self.program.variables[block].ty else { unreachable!("the default block is a struct") };
+        Ok(Symbol::Member(block, self.add_member(id, declarator, Qualifiers::default())?))
+    }
+
+    fn create_default_block(&mut self, span: Span) -> VariableId {
+        self.log.assume("Uniforms outside a block are gathered in one std140 uniform block, in their order.");
+        let mut qualifiers = Qualifiers::stored(Storage::Uniform);
+        qualifiers.packing = Some(Packing::Std140);
+        let name = self.intern("gl_DefaultUniformBlock");
+        let ty = Type::Struct(self.program.types.new_struct(name, Some(qualifiers)));
+        let block = self.add_variable(Declarator { name: Names::NONE, ty, span }, Home::Global, qualifiers);
+        *self.default_block.insert(block)
+    }
+
+    /// Vulkan has no samplers in structs, so `lights[i].shadow` becomes `lights.shadow[i]`, a variable of its own.
+    pub(super) fn opaque_member(&mut self, base: ExprId, member: u32, span: Span) -> Result<ExprId> {
+        let mut ty = self.program.types.part(self.type_of(base), member);
+        let (mut step, mut path, mut element) = (ExprKind::Part(base, member), String::new(), None);
+        while let ExprKind::Part(outer, _) | ExprKind::Index(outer, _) = step {
+            match (self.type_of(outer), step) {
+                (Type::Struct(id), ExprKind::Part(_, index)) => {
+                    path =
+                        format!(".{}{path}", &self.names[self.program.types.structs[id].members[index as usize].name]);
+                }
+                (Type::Array(id), _) if !matches!(ty, Type::Array(_)) => {
+                    ty = self.array_type(ty, self.program.types.arrays[id].length, span)?;
+                    element = Some(step);
+                }
+                _ => fail!(self.log, span, "Vulkan has no arrays of arrays of samplers or images"),
+            }
+            step = self.program.expressions[outer].kind;
+        }
+        if !matches!(step, ExprKind::Variable(root) if Some(root) == self.default_block) {
+            fail!(
+                self.log,
+                span,
+                "a sampler in a struct can be reached only through its uniform; pass the sampler itself"
+            );
+        }
+        let name = self.intern(&path[1..]);
+        if self.symbol(name) == Symbol::Undeclared {
+            let qualifiers = Qualifiers::stored(Storage::Uniform);
+            let variable = self.add_variable(Declarator { name, ty, span }, Home::Global, qualifiers);
+            self.bind_built_in(name, Symbol::Variable(variable));
+        }
+        let variable = self.name(name, span)?;
+        match element {
+            Some(ExprKind::Part(_, index)) => self.part(variable, index, span),
+            Some(ExprKind::Index(_, index)) => self.index(variable, index, span),
+            _ => Ok(variable),
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! The entries of `layout(...)`, and declarations that hold nothing but qualifiers.
+
+use spirv::{ExecutionMode as Mode, ImageFormat};
+use wavescope_source::Stage;
+
+use super::{Checker, Symbol};
+use crate::builtins::variables::MAX_WORKGROUP_SIZE;
+use crate::log::{Result, Span, fail};
+use crate::names::Name;
+use crate::qualifiers::{Flags, Key, Packing, Qualifiers, Storage};
+use crate::tree::ExprId;
+use crate::types::{Scalar, Type};
+use crate::{dialects, suggest};
+
+#[rustfmt::skip]
+const FORMATS: &[(&str, ImageFormat)] = {
+    use ImageFormat::*;
+    &[
+        ("rgba32f", Rgba32f), ("rgba16f", Rgba16f), ("rg32f", Rg32f), ("rg16f", Rg16f), ("r32f", R32f), ("r16f", R16f),
+        ("r11f_g11f_b10f", R11fG11fB10f), ("rgb10_a2", Rgb10A2), ("rgb10_a2ui", Rgb10a2ui),
+        ("rgba16", Rgba16), ("rgba8", Rgba8), ("rg16", Rg16), ("rg8", Rg8), ("r16", R16), ("r8", R8),
+        ("rgba16_snorm", Rgba16Snorm), ("rgba8_snorm", Rgba8Snorm), ("rg16_snorm", Rg16Snorm), ("rg8_snorm", Rg8Snorm),
+        ("r16_snorm", R16Snorm), ("r8_snorm", R8Snorm),
+        ("rgba32i", Rgba32i), ("rgba16i", Rgba16i), ("rgba8i", Rgba8i), ("rg32i", Rg32i), ("rg16i", Rg16i),
+        ("rg8i", Rg8i), ("r32i", R32i), ("r16i", R16i), ("r8i", R8i), ("r64i", R64i),
+        ("rgba32ui", Rgba32ui), ("rgba16ui", Rgba16ui), ("rgba8ui", Rgba8ui), ("rg32ui", Rg32ui), ("rg16ui", Rg16ui),
+        ("rg8ui", Rg8ui), ("r32ui", R32ui), ("r16ui", R16ui), ("r8ui", R8ui), ("r64ui", R64ui),
+    ]
+};
+
+/// The kind of texel that a format holds.
+pub(super) fn texel_of(format: ImageFormat) -> Scalar {
+    match FORMATS.iter().find(|(_, known)| *known == format).map_or("", |(name, _)| name) {
+        "r64i" => Scalar::I64,
+        "r64ui" => Scalar::U64,
+        name if name.ends_with("ui") => Scalar::U32,
+        name if name.ends_with('i') => Scalar::I32,
+        _ => Scalar::F32,
+    }
+}
+
+/// Qualifiers that set an execution mode, with their stage.
+const MODES: &[(&str, Stage, Mode)] = &[
+    ("early_fragment_tests", Stage::Fragment, Mode::EarlyFragmentTests),
+    ("early_and_late_fragment_tests_amd", Stage::Fragment, Mode::EarlyAndLateFragmentTestsAMD),
+    ("post_depth_coverage", Stage::Fragment, Mode::PostDepthCoverage),
+    ("depth_greater", Stage::Fragment, Mode::DepthGreater),
+    ("depth_less", Stage::Fragment, Mode::DepthLess),
+    ("depth_unchanged", Stage::Fragment, Mode::DepthUnchanged),
+    ("pixel_interlock_ordered", Stage::Fragment, Mode::PixelInterlockOrderedEXT),
+    ("pixel_interlock_unordered", Stage::Fragment, Mode::PixelInterlockUnorderedEXT),
+    ("sample_interlock_ordered", Stage::Fragment, Mode::SampleInterlockOrderedEXT),
+    ("sample_interlock_unordered", Stage::Fragment, Mode::SampleInterlockUnorderedEXT),
+    ("full_quads", Stage::Fragment, Mode::RequireFullQuadsKHR),
+    ("quad_derivatives", Stage::Fragment, Mode::QuadDerivativesKHR),
+    ("derivative_group_quadsnv", Stage::Compute, Mode::DerivativeGroupQuadsKHR),
+    ("derivative_group_quadskhr", Stage::Compute, Mode::DerivativeGroupQuadsKHR),
+    ("derivative_group_linearnv", Stage::Compute, Mode::DerivativeGroupLinearKHR),
+    ("derivative_group_linearkhr", Stage::Compute, Mode::DerivativeGroupLinearKHR),
+];
+
+const WORKGROUP_KEYS: [&str; 6] =
+    ["local_size_x", "local_size_y", "local_size_z", "local_size_x_id", "local_size_y_id", "local_size_z_id"];
+
+impl Checker<'_> {
+    /// `name` alone. Like glslang, we ignore its case.
+    pub fn layout_flag(&mut self, qualifiers: &mut Qualifiers, name: Name, span: Span) -> Result<()> {
+        match self.names[name].to_ascii_lowercase().as_str() {
+            "std140" => qualifiers.packing = Some(Packing::Std140),
+            "std430" => qualifiers.packing = Some(Packing::Std430),
+            "scalar" => qualifiers.packing = Some(Packing::Scalar),
+            "shared" | "packed" => {
+                self.log.assume("Blocks with the shared or packed layout are laid out as std140.");
+                qualifiers.packing = Some(Packing::Std140);
+            }
+            "row_major" => qualifiers.flags = qualifiers.flags - Flags::MATRIX_ORDER | Flags::ROW_MAJOR,
+            "column_major" => qualifiers.flags = qualifiers.flags - Flags::MATRIX_ORDER | Flags::COLUMN_MAJOR,
+            "push_constant" => qualifiers.flags |= Flags::PUSH_CONSTANT,
+            "buffer_reference" => qualifiers.flags |= Flags::BUFFER_REFERENCE,
+            "depth_any" | "origin_upper_left" => qualifiers.flags |= Flags::SHADER_WIDE,
+            "pixel_center_integer" => {
+                fail!(self.log, span, "Vulkan has no `pixel_center_integer`; subtract 0.5 from `gl_FragCoord.xy`")
+            }
+            text if let Some(&(_, format)) = FORMATS.iter().find(|(known, _)| *known == text) => {
+                qualifiers.format = Some(format)
+            }
+            text if let Some(&(_, stage, mode)) = MODES.iter().find(|(known, ..)| *known == text) => {
+                self.require_stage(stage, name, span)?;
+                qualifiers.flags |= Flags::SHADER_WIDE;
+                self.add_mode(mode);
+            }
+            _ => return self.unknown_layout(name, span),
+        }
+        Ok(())
+    }
+
+    pub fn add_mode(&mut self, mode: Mode) {
+        if !self.program.modes.contains(&mode) {
+            self.program.modes.push(mode);
+        }
+    }
+
+    /// `name = value`.
+    pub fn layout_number(&mut self, qualifiers: &mut Qualifiers, name: Name, value: ExprId, span: Span) -> Result<()> {
+        let value = self.fixed_integer(value, "the value of a layout qualifier")?;
+        let text = &self.names[name];
+        let Ok(value @ ..0x8000_0000) = u32::try_from(value) else {
+            fail!(self.log, span, "`{text}` cannot be {value}")
+        };
+        if let Some(&(key, _)) = Key::SPELLED.iter().find(|(_, known)| known.eq_ignore_ascii_case(text)) {
+            let allowed = match key {
+                Key::Align | Key::ReferenceAlign => value.is_power_of_two(),
+                Key::Component => value < 4,
+                Key::Index => value < 2,
+                _ => true,
+            };
+            if !allowed {
+                fail!(self.log, span, "`{text}` cannot be {value}");
+            }
+            qualifiers.set(key, value);
+            return Ok(());
+        }
+        let Some(at) = WORKGROUP_KEYS.iter().position(|known| known.eq_ignore_ascii_case(text)) else {
+            return self.unknown_layout(name, span);
+        };
+        self.require_stage(Stage::Compute, name, span)?;
+        qualifiers.flags |= Flags::SHADER_WIDE;
+        let (text, dimension) = (&self.names[name], &mut self.program.workgroup_size[at % 3]);
+        let setting = if at < 3 { &mut dimension.size } else { &mut dimension.constant_id };
+        if at < 3 && !(1..=MAX_WORKGROUP_SIZE[at]).contains(&value) {
+            fail!(self.log, span, "`{text}` must be from 1 to {}", MAX_WORKGROUP_SIZE[at]);
+        }
+        match setting.replace(value) {
+            Some(old) if old != value => fail!(self.log, span, "`{text}` is already {old}"),
+            None if self.has_read_workgroup_size => {
+                fail!(self.log, span, "`{text}` must be set before `gl_WorkGroupSize` is used")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn require_stage(&mut self, stage: Stage, name: Name, span: Span) -> Result<()> {
+        if self.stage != stage {
+            fail!(
+                self.log,
+                span,
+                "`{}` is for {} shaders, and this is a {} shader",
+                &self.names[name],
+                stage.name(),
+                self.stage.name()
+            );
+        }
+        Ok(())
+    }
+
+    fn unknown_layout(&mut self, name: Name, span: Span) -> Result<()> {
+        let text = &self.names[name];
+        if let Some(reason) = dialects::explain_foreign_word(text) {
+            fail!(self.log, span, "`{text}` {reason}");
+        }
+        let keys = || Key::SPELLED.iter().map(|(_, key)| *key).chain(WORKGROUP_KEYS);
+        let flags = || {
+            let plain =
+                ["std140", "std430", "scalar", "row_major", "column_major", "push_constant", "buffer_reference"];
+            plain.into_iter().chain(FORMATS.iter().map(|row| row.0)).chain(MODES.iter().map(|row| row.0))
+        };
+        if keys().any(|key| key == text) {
+            fail!(self.log, span, "`{text}` needs a value, as in `{text} = 0`");
+        }
+        if flags().any(|flag| flag == text) {
+            fail!(self.log, span, "`{text}` takes no value");
+        }
+        fail!(
+            self.log,
+            span,
+            "there is no layout qualifier named `{text}`{}",
+            suggest::hint(text, keys().chain(flags()))
+        )
+    }
+
+    /// `layout(...) in;` and its kin.
+    pub fn default_qualifiers(&mut self, qualifiers: Qualifiers, span: Span) -> Result<()> {
+        let is_shader_wide = qualifiers.has(Flags::SHADER_WIDE);
+        let defaults = match qualifiers.storage {
+            _ if qualifiers.has_numbers() || qualifiers.has(Flags::PUSH_CONSTANT) => None,
+            Storage::In if qualifiers.packing.is_none() => return Ok(()),
+            Storage::Uniform if !is_shader_wide => Some(&mut self.uniform_defaults),
+            Storage::Buffer if !is_shader_wide => Some(&mut self.buffer_defaults),
+            _ => None,
+        };
+        let Some(defaults) = defaults else { fail!(self.log, span, "these qualifiers need something to qualify") };
+        *defaults = qualifiers.inheriting_layout(defaults);
+        Ok(())
+    }
+
+    /// `invariant name;` or `precise name;`.
+    pub fn requalify(&mut self, qualifiers: Qualifiers, name: Name, span: Span) -> Result<()> {
+        if qualifiers.storage != Storage::None || !(Flags::INVARIANT | Flags::PRECISE).contains(qualifiers.flags) {
+            fail!(self.log, span, "expected a type before `{}`", &self.names[name]);
+        }
+        self.name(name, span)?;
+        let (storage, target) = match self.symbol(name) {
+            Symbol::Variable(id) => {
+                (self.program.variables[id].qualifiers.storage, &mut self.program.variables[id].qualifiers)
+            }
+            Symbol::Member(id, index) if let Type::Struct(block) = self.program.variables[id].ty => {
+                let member = &mut self.program.types.structs[block].members[usize::from(index)];
+                (self.program.variables[id].qualifiers.storage, &mut member.qualifiers)
+            }
+            _ => fail!(self.log, span, "`{}` cannot take a qualifier", &self.names[name]),
+        };
+        if qualifiers.has(Flags::INVARIANT) && !storage.is_varying() {
+            fail!(self.log, span, "only outputs can be `invariant`");
+        }
+        target.flags |= qualifiers.flags;
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! Bounds on the input. They keep time and memory small, and recursion within a browser's 1 MB of stack.
+
+/// Bytes of source, counting a file each time that it is included.
+pub const SOURCE_BYTES: usize = 16 << 20;
+/// Files included, and names given by `#line`.
+pub const FILES: usize = 4096;
+pub const INCLUDE_DEPTH: u32 = 64;
+/// Tokens that macros produce or take as arguments, plus the bytes that `##` joins.
+pub const MACRO_TOKENS: usize = 2 << 20;
+pub const MACRO_PARAMETERS: usize = 256;
+/// Statements, parentheses and macro arguments inside each other.
+pub const NESTING: u32 = 256;
+/// Operators on one path through an expression, as in a long sum.
+pub const EXPRESSION_DEPTH: u16 = 1024;
+/// Arrays and structs inside each other.
+pub const TYPE_DEPTH: u8 = 32;
+/// Scalars in one type.
+pub const TYPE_SCALARS: u64 = 1 << 26;
+/// Scalars in all constants together.
+pub const CONSTANT_SCALARS: usize = 4 << 20;
+/// Members of a struct, cases of a switch and operands of a constructor. SPIR-V allows little more.
+pub const LIST_LENGTH: usize = 16_383;
+pub const PARAMETERS: usize = 255;
+pub const OVERLOADS: usize = 256;
+/// Bytes in a name or a number.
+pub const TOKEN_BYTES: usize = 1024;
+/// Locations of stage inputs, and of outputs.
+pub const LOCATIONS: u32 = 4096;
+pub const SPIRV_WORDS: usize = 8 << 20;
+/// Errors, and warnings, reported for one shader.
+pub const DIAGNOSTICS: usize = 32;

@@ -1,0 +1,169 @@
+//! `#version`, `#extension` and the predefined macros.
+//!
+//! Every supported feature is available whatever the version and whichever extensions are enabled. The version only
+//! decides what is ambiguous: which words are free as names, and what the predefined macros say.
+
+use super::Preprocessor;
+use crate::lexer::Lexer;
+use crate::log::{Result, Span, fail};
+use crate::token::Kind;
+
+#[derive(Clone, Copy, Default)]
+pub struct Dialect {
+    /// What `#version` says, if there is one.
+    pub version: Option<u32>,
+    pub es: bool,
+    /// `#pragma STDGL invariant(all)`.
+    pub all_invariant: bool,
+}
+
+impl Dialect {
+    pub const ASSUMED_VERSION: u32 = 460;
+
+    /// Whether the shader says that it is of at least this desktop version, or this ES version.
+    pub fn is_at_least(self, desktop: u32, es: u32) -> bool {
+        self.version.is_some_and(|version| version >= if self.es { es } else { desktop })
+    }
+
+    /// Before 330, `#line` numbered its own line.
+    pub(super) fn line_names_next_line(self) -> bool {
+        self.version.is_none() || self.is_at_least(330, 100)
+    }
+
+    #[inline]
+    pub(super) fn predefined(self, name: &str, span: Span) -> Option<u32> {
+        if matches!(name.as_bytes(), [b'_' | b'G' | b'V', _, ..]) { self.look_up(name, span) } else { None }
+    }
+
+    fn look_up(self, name: &str, span: Span) -> Option<u32> {
+        match name {
+            "__LINE__" => Some(span.line),
+            "__FILE__" => Some(0),
+            "__VERSION__" => Some(self.version.unwrap_or(Self::ASSUMED_VERSION)),
+            "VULKAN" => self.is_at_least(140, 310).then_some(100),
+            "GL_ES" => self.es.then_some(1),
+            "GL_FRAGMENT_PRECISION_HIGH" => Some(1),
+            "GL_core_profile" => (!self.es).then_some(1),
+            _ => is_supported(name).then_some(1),
+        }
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn version(&mut self, span: Span, lexer: &mut Lexer) -> Result<()> {
+        if self.dialect.version.is_some() || !self.tokens.is_empty() {
+            fail!(self.log, span, "`#version` must come once, before any code");
+        }
+        let number = self.expect(lexer, Kind::Number, "a version number")?;
+        let profile = lexer.rest_of_line();
+        let version = self.names[number.name].parse().unwrap_or(0);
+        self.dialect.es = match (version, profile) {
+            (100, "") | (300 | 310 | 320, "es") => true,
+            (110 | 120 | 130 | 140, "") => false,
+            (150 | 330 | 400 | 410 | 420 | 430 | 440 | 450 | 460, "" | "core" | "compatibility") => false,
+            _ => fail!(
+                self.log,
+                number.span,
+                "there is no GLSL version `{}`; there are 110 to 460, 100, 300 es, 310 es and 320 es",
+                format!("{} {profile}", &self.names[number.name]).trim_end()
+            ),
+        };
+        self.dialect.version = Some(version);
+        Ok(())
+    }
+
+    pub(super) fn extension(&mut self, lexer: &mut Lexer) -> Result<()> {
+        let extension = self.expect(lexer, Kind::Word, "an extension's name")?;
+        self.expect(lexer, Kind::Colon, "`:`")?;
+        let behavior = self.expect(lexer, Kind::Word, "`require`, `enable`, `warn` or `disable`")?;
+        let name = &self.names[extension.name];
+        match &self.names[behavior.name] {
+            "disable" | "warn" => {}
+            "require" | "enable" if name == "all" => fail!(self.log, behavior.span, "`all` takes `warn` or `disable`"),
+            "require" | "enable" if is_supported(name) => {}
+            "require" | "enable" if let Some(feature) = later_feature(name) => {
+                fail!(self.log, extension.span, "{feature} ({name}) are not supported yet")
+            }
+            "require" => fail!(self.log, extension.span, "the extension {name} is not supported"),
+            "enable" => self.log.warning(extension.span, format!("the extension {name} is not supported")),
+            other => {
+                fail!(self.log, behavior.span, "expected `require`, `enable`, `warn` or `disable`, found `{other}`")
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Features that are refused as soon as they are enabled, since every use would give a puzzling error.
+fn later_feature(extension: &str) -> Option<&'static str> {
+    [
+        ("ray_query", "ray queries"),
+        ("ray_tracing", "ray-tracing shaders"),
+        ("mesh_shader", "mesh and task shaders"),
+        ("cooperative_matrix", "cooperative matrices"),
+        ("descriptor_heap", "descriptor heaps"),
+    ]
+    .into_iter()
+    .find_map(|(part, feature)| extension.contains(part).then_some(feature))
+}
+
+fn is_supported(extension: &str) -> bool {
+    let Some((vendor, name)) = extension.strip_prefix("GL_").and_then(|rest| rest.split_once('_')) else {
+        return false;
+    };
+    EXTENSIONS.iter().any(|(known, names)| *known == vendor && names.contains(&name))
+}
+
+#[rustfmt::skip]
+const EXTENSIONS: &[(&str, &[&str])] = &[
+    ("AMD", &[
+        "gcn_shader", "gpu_shader_half_float", "gpu_shader_int16", "gpu_shader_int64", "shader_ballot",
+        "shader_early_and_late_fragment_tests", "shader_explicit_vertex_parameter", "shader_fragment_mask",
+        "shader_image_load_store_lod", "shader_trinary_minmax", "texture_gather_bias_lod",
+    ]),
+    ("ARB", &[
+        "arrays_of_arrays", "compute_shader", "conservative_depth", "cull_distance", "derivative_control",
+        "draw_buffers", "draw_instanced", "enhanced_layouts", "explicit_attrib_location", "explicit_uniform_location",
+        "fragment_coord_conventions", "fragment_shader_interlock", "gpu_shader5", "gpu_shader_fp64",
+        "gpu_shader_int64", "post_depth_coverage", "sample_shading", "separate_shader_objects",
+        "shader_ballot", "shader_bit_encoding", "shader_clock", "shader_draw_parameters",
+        "shader_group_vote", "shader_image_load_store", "shader_image_size", "shader_stencil_export",
+        "shader_storage_buffer_object", "shader_texture_image_samples", "shader_texture_lod",
+        "shader_viewport_layer_array", "shading_language_420pack", "shading_language_include",
+        "shading_language_packing", "sparse_texture2", "sparse_texture_clamp", "texture_cube_map_array",
+        "texture_gather", "texture_multisample", "texture_query_levels", "texture_query_lod", "texture_rectangle",
+        "uniform_buffer_object", "vertex_attrib_64bit",
+    ]),
+    ("EXT", &[
+        "blend_func_extended", "buffer_reference", "buffer_reference2", "buffer_reference_uvec2",
+        "clip_cull_distance", "control_flow_attributes", "control_flow_attributes2", "debug_printf",
+        "demote_to_helper_invocation", "device_group", "draw_buffers", "expect_assume", "frag_depth",
+        "fragment_shader_barycentric", "fragment_shading_rate", "gpu_shader4", "gpu_shader5", "integer_dot_product",
+        "maximal_reconvergence", "multiview", "nonuniform_qualifier", "null_initializer", "post_depth_coverage",
+        "samplerless_texture_functions", "scalar_block_layout", "shader_16bit_storage", "shader_8bit_storage",
+        "shader_atomic_float", "shader_atomic_float2", "shader_atomic_int64", "shader_explicit_arithmetic_types",
+        "shader_explicit_arithmetic_types_float16", "shader_explicit_arithmetic_types_float32",
+        "shader_explicit_arithmetic_types_float64", "shader_explicit_arithmetic_types_int16",
+        "shader_explicit_arithmetic_types_int32", "shader_explicit_arithmetic_types_int64",
+        "shader_explicit_arithmetic_types_int8", "shader_image_int64", "shader_image_load_formatted",
+        "shader_implicit_conversions", "shader_integer_mix", "shader_io_blocks",
+        "shader_non_constant_global_initializers", "shader_quad_control", "shader_realtime_clock",
+        "shader_subgroup_extended_types_float16", "shader_subgroup_extended_types_int16",
+        "shader_subgroup_extended_types_int64", "shader_subgroup_extended_types_int8", "shader_texture_lod",
+        "shadow_samplers", "subgroup_uniform_control_flow", "terminate_invocation", "texture_array",
+        "texture_buffer", "texture_cube_map_array", "texture_shadow_lod",
+    ]),
+    ("GOOGLE", &["cpp_style_line_directive", "include_directive"]),
+    ("KHR", &[
+        "compute_shader_derivatives", "memory_scope_semantics", "shader_subgroup_arithmetic",
+        "shader_subgroup_ballot", "shader_subgroup_basic", "shader_subgroup_clustered", "shader_subgroup_quad",
+        "shader_subgroup_rotate", "shader_subgroup_shuffle", "shader_subgroup_shuffle_relative",
+        "shader_subgroup_vote", "vulkan_glsl",
+    ]),
+    ("NV", &["compute_shader_derivatives", "fragment_shader_barycentric", "shader_atomic_int64"]),
+    ("OES", &[
+        "gpu_shader5", "sample_variables", "shader_image_atomic", "shader_io_blocks",
+        "shader_multisample_interpolation", "standard_derivatives", "texture_3D", "texture_buffer",
+        "texture_cube_map_array", "texture_storage_multisample_2d_array",
+    ]),
+];
