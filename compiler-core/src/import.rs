@@ -14,7 +14,7 @@ use wavescope_ir::SourcePosition;
 use wavescope_isa::launch::{HardwareStage, Layout, Usage};
 use wavescope_isa::program::{Program, RegisterWord};
 use wavescope_isa::register::Register;
-use wavescope_isa::{Machine, Target};
+use wavescope_isa::{Line, Machine, Target};
 use wavescope_source::Diagnostic;
 
 use crate::shader::Shader;
@@ -29,7 +29,7 @@ pub(crate) struct Module {
 pub(crate) struct Function {
     name: String,
     words: Vec<u32>,
-    /// The line of each instruction, for text.
+    /// The line of each word, for text.
     lines: Vec<u32>,
     wave: Wave,
     metadata: Metadata,
@@ -91,6 +91,8 @@ impl Function {
             assumptions.push("The occupancy is for workgroups of one wave, since the file gives no size.".into());
         }
         let Metadata { scratch_bytes, spilled_sgprs, spilled_vgprs, .. } = metadata;
+        let position = |line: &Line| Some(SourcePosition { file: 0, line: *lines.get(line.words().start)?, column: 1 });
+        let positions = listing.lines.iter().map(position).collect();
         let mut shader = Shader {
             files: vec![name.clone()],
             name,
@@ -102,7 +104,7 @@ impl Function {
             usage,
             statistics: Statistics { lds_bytes, scratch_bytes, spilled_sgprs, spilled_vgprs, ..statistics },
             occupancy: None,
-            positions: lines.into_iter().map(|line| Some(SourcePosition { file: 0, line, column: 1 })).collect(),
+            positions,
         };
         shader.account(demands.pixel_inputs, knows_workgroup);
         Ok(shader)
@@ -118,6 +120,9 @@ fn stated_usage(metadata: &Metadata, demands: &Demands) -> Usage {
     let stated_vgprs = metadata.vgprs.filter(|&count| usage.agprs == 0 && count <= Target::ADDRESSABLE_VGPRS);
     Usage {
         vgprs: usage.vgprs.max(stated_vgprs.unwrap_or(0)),
+        uses_vcc: usage.uses_vcc || metadata.reserves_vcc,
+        uses_flat_scratch: usage.uses_flat_scratch || metadata.reserves_flat_scratch,
+        xnack: metadata.reserves_xnack_mask,
         scratch_bytes: metadata.scratch_bytes.unwrap_or(0),
         lds_bytes: metadata.lds_bytes.unwrap_or(0),
         float_mode: DRIVER_FLOAT_MODE,

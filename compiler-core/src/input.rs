@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use wavescope_isa::looks_like_instruction;
 use wavescope_source::Stage;
 
 /// The largest input file.
@@ -63,23 +64,10 @@ fn endings(path: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a line that only a listing would have comes before any that only GLSL would have.
 fn is_assembly(text: &str) -> bool {
-    for line in text.lines() {
-        let mut words = line.split_whitespace();
-        match words.next() {
-            Some("#version" | "#extension" | "void" | "layout" | "uniform" | "precision") => return false,
-            Some(first) if is_mnemonic(first) && words.next().is_none_or(|operand| !operand.ends_with('=')) => {
-                return true;
-            }
-            _ => {}
-        }
-    }
-    false
-}
-
-fn is_mnemonic(word: &str) -> bool {
-    const PREFIXES: [&str; 9] = ["s_", "v_", "ds_", "buffer_", "tbuffer_", "image_", "flat_", "global_", "scratch_"];
-    PREFIXES.iter().any(|prefix| word.starts_with(prefix))
-        && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
+    const GLSL_STARTS: [&str; 6] = ["#version", "#extension", "void ", "layout", "uniform ", "precision "];
+    let lines = text.lines().map(str::trim_start);
+    let mut before_glsl = lines.take_while(|line| !GLSL_STARTS.iter().any(|start| line.starts_with(start)));
+    before_glsl.any(|line| looks_like_instruction(line.split([';', '/']).next().unwrap_or_default()))
 }
 
 #[cfg(test)]

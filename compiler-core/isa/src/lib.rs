@@ -23,7 +23,7 @@ pub use machine::Machine;
 pub use modifiers::{Cache, Dim, Dpp, Dpp8, Modifiers, Omod, Sdwa, Select, Unused, export_target};
 pub use opcode::{Class, Dialect, Family, Flags, Format, Opcode, Takes, Type};
 pub use operand::{Operand, Reg, is_inline_constant, literal_word};
-pub use parse::{ParseError, Parsed};
+pub use parse::{ParseError, Parsed, looks_like_instruction};
 pub use print::Text;
 pub use target::{Features, Generation, Target};
 pub use wait::{Counter, Waits};

@@ -180,7 +180,8 @@ fn too_long<T>(at: &str) -> Result<'_, T> {
     fault(at, format!("the listing is longer than {MAX_WORDS} words"))
 }
 
-fn looks_like_instruction(text: &str) -> bool {
+/// Whether a line, without its indentation and comment, starts as an instruction would.
+pub fn looks_like_instruction(text: &str) -> bool {
     let first = text.split_whitespace().next().unwrap_or_default();
     let has_prefix =
         MNEMONIC_PREFIXES.iter().any(|prefix| first.starts_with(prefix)) || matches!(first, "exp" | "export");

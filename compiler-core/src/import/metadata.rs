@@ -13,6 +13,9 @@ pub(super) struct Metadata {
     pub wave_size: Option<u32>,
     pub vgprs: Option<u32>,
     pub sgprs: Option<u32>,
+    pub reserves_vcc: bool,
+    pub reserves_flat_scratch: bool,
+    pub reserves_xnack_mask: bool,
     pub lds_bytes: Option<u32>,
     pub scratch_bytes: Option<u32>,
     pub threads: Option<u32>,
@@ -60,6 +63,19 @@ impl Metadata {
         Metadata { stage: STAGES.into_iter().find(|&known| Some(known) == stage), ..Metadata::default() }
     }
 
+    /// What holds for an HSA kernel until a directive says otherwise. Its LDS size is no part of its register words.
+    pub fn for_kernel() -> Self {
+        let fields = vec![
+            ("LDS_SIZE", 0),
+            ("IEEE_MODE", 1),
+            ("TGID_X_EN", 1),
+            ("WGP_MODE", 1),
+            ("FWD_PROGRESS", 1),
+            ("INST_PREF_SIZE", 0),
+        ];
+        Metadata { stage: Some("cs"), reserves_vcc: true, reserves_flat_scratch: true, fields, ..Metadata::default() }
+    }
+
     /// Takes a setting, named without its leading dot or `amdhsa_`. Keys that we have no use for are ignored.
     pub fn set(&mut self, key: &str, value: u32) {
         match key {
@@ -67,6 +83,10 @@ impl Metadata {
             "wavefront_size32" => self.wave_size = Some(if value == 0 { 64 } else { 32 }),
             "vgpr_count" | "next_free_vgpr" => self.vgprs = Some(value),
             "next_free_sgpr" => self.sgprs = Some(value),
+            "reserve_vcc" => self.reserves_vcc = value != 0,
+            "reserve_flat_scratch" => self.reserves_flat_scratch = value != 0,
+            "reserve_xnack_mask" => self.reserves_xnack_mask = value != 0,
+            "accum_offset" => self.set_field("ACCUM_OFFSET", (value / 4).saturating_sub(1)),
             "lds_size" | "group_segment_fixed_size" => self.lds_bytes = Some(value),
             "scratch_memory_size" | "private_segment_fixed_size" => self.scratch_bytes = Some(value),
             "max_flat_workgroup_size" => self.threads = Some(value),

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use wavescope_isa::{Machine, Target};
-use wavescope_source::Diagnostic;
+use wavescope_source::{Diagnostic, Position};
 
-use super::metadata::{Metadata, known_words};
+use super::metadata::{Metadata, STAGES, known_words};
 use super::{Function, Module, Wave, own_target};
 use crate::devices::find_target;
 use crate::registers;
@@ -17,18 +17,21 @@ pub(crate) fn read(
     wave_size: Option<u32>,
 ) -> Result<Module, Diagnostic> {
     let target = own_target(named_target(text).map_or(Ok(asked), find_target)?, asked);
-    let kernels = kernel_settings(text);
+    let settings = settings(text);
     let words = known_words(text.lines().filter_map(|line| register_word(line, target)), target);
     let function = |body: Body| {
-        let mut metadata = kernels.get(body.name).cloned().unwrap_or_else(|| Metadata::for_symbol(body.name));
+        let mut metadata = settings.get(body.name).cloned().unwrap_or_else(|| Metadata::for_symbol(body.name));
         metadata.stage = metadata.stage.or_else(|| sole_stage(&words, target));
         metadata.set_words(&words, target);
         let wave = Wave::choose(target, metadata.wave_size, wave_size, || hinted_wave_size(body.text));
         let lines_before = body.first_line - 1;
-        let code = Machine::new(target, wave.size).assemble(body.text).map_err(|error| Diagnostic {
-            message: format!("{} (read as {} code, wave{})", error.message, target.name, wave.size),
-            line: error.line.map(|line| line + lines_before),
-            ..error
+        let code = Machine::new(target, wave.size).parse(body.text).map_err(|error| {
+            let message = format!("{} (read as {} code, wave{})", error.message, target.name, wave.size);
+            Diagnostic::error(message).at(Position {
+                file: name.into(),
+                line: error.line + lines_before,
+                column: error.column,
+            })
         })?;
         let lines = code.lines.into_iter().map(|line| line + lines_before).collect();
         Ok(Function { name: body.name.into(), words: code.words, lines, wave, metadata })
@@ -81,22 +84,31 @@ fn function_name(line: &str) -> Option<&str> {
     (u64::from_str_radix(address, 16).is_ok() && !is_label).then_some(name)
 }
 
-/// The `.amdhsa_` directives of each kernel.
-fn kernel_settings(text: &str) -> HashMap<&str, Metadata> {
-    let mut kernels = HashMap::new();
-    let mut kernel = None;
+/// The `.amdhsa_` directives of each kernel, and the stage that PAL's metadata gives each entry point.
+fn settings(text: &str) -> HashMap<&str, Metadata> {
+    let mut functions = HashMap::new();
+    let (mut kernel, mut stage) = (None, None);
     for line in text.lines() {
         let mut words = line.split_whitespace();
-        match (words.next().and_then(|word| word.strip_prefix(".amdhsa_")), words.next(), kernel) {
-            (Some("kernel"), name, _) => kernel = name,
-            (Some(key), Some(value), Some(name)) => {
-                let metadata = kernels.entry(name).or_insert(Metadata { stage: Some("cs"), ..Metadata::default() });
-                registers::number(&value.to_ascii_uppercase()).into_iter().for_each(|value| metadata.set(key, value));
+        match (words.next().unwrap_or_default(), words.next()) {
+            (".amdhsa_kernel", name) => kernel = name,
+            (".entry_point:" | ".entry_point_symbol:", Some(name)) => {
+                functions.insert(name, Metadata { stage, ..Metadata::default() });
             }
-            _ => {}
+            (heading, None) => {
+                let name = heading.strip_prefix('.').and_then(|heading| heading.strip_suffix(':'));
+                stage = STAGES.into_iter().find(|&known| Some(known) == name).or(stage);
+            }
+            (directive, Some(value)) => {
+                if let (Some(name), Some(key)) = (kernel, directive.strip_prefix(".amdhsa_"))
+                    && let Some(value) = registers::number(&value.to_ascii_uppercase())
+                {
+                    functions.entry(name).or_insert_with(Metadata::for_kernel).set(key, value);
+                }
+            }
         }
     }
-    kernels
+    functions
 }
 
 /// A register's dword offset and word, from PAL's `'0x2e12 (NAME)': WORD` or from a line such as `NAME = WORD`.
@@ -117,7 +129,7 @@ fn register_word(line: &str, target: &Target) -> Option<(u32, u32)> {
 fn sole_stage(words: &[(u32, u32)], target: &Target) -> Option<&'static str> {
     let metadata = Metadata { words: words.to_vec(), ..Metadata::default() };
     let has_rsrc1 = |stage: &&str| metadata.registers_of(stage, target).iter().any(|word| word.name.contains("RSRC1"));
-    let mut stages = super::metadata::STAGES.into_iter().filter(has_rsrc1);
+    let mut stages = STAGES.into_iter().filter(has_rsrc1);
     stages.next().filter(|_| stages.next().is_none())
 }
 
@@ -147,17 +159,4 @@ fn hinted_wave_size(text: &str) -> Option<u32> {
         }
     }
     hint
-}
-// TEMP
-struct Code {
-    words: Vec<u32>,
-    lines: Vec<u32>,
-}
-trait Temp {
-    fn assemble(self, _: &str) -> Result<Code, Diagnostic>;
-}
-impl Temp for Machine {
-    fn assemble(self, _: &str) -> Result<Code, Diagnostic> {
-        Err(Diagnostic::error("ISA text cannot be read yet"))
-    }
 }
