@@ -99,8 +99,8 @@ pageTest("bad files get a message and leave the last result", async (page) => {
   await user.expectShader(page, good, { stale: true });
   assert.doesNotMatch(await user.problems(page).first().innerText(), /crashed/);
 
-  await page.locator("input[type=file]").setInputFiles(scratchFile("huge.frag", Buffer.alloc(17 << 20)));
-  await page.getByText("huge.frag was not opened: it is larger than 16 MiB.").waitFor();
+  await page.locator("input[type=file]").setInputFiles(scratchFile("huge.frag", Buffer.alloc(65 << 20)));
+  await page.getByText("huge.frag was not opened: it is larger than 64 MiB.").waitFor();
   await user.expectShader(page, good, { stale: true });
 });
 
@@ -145,4 +145,14 @@ pageTest("pasted assembly gets the same views", async (page) => {
   const shader = commandShader("a.frag", text, "--target=gfx1030");
   assert.equal(shader.statistics.copies, null);
   await user.expectShader(page, shader);
+});
+
+pageTest("a code object is read for its own target, one kernel at a time", async (page) => {
+  const path = `${import.meta.dirname}/fixtures/kernels.elf`;
+  const [square, countDown] = wavescope(path).shaders;
+  await user.drop(page, "kernels.elf", readFileSync(path));
+  await user.expectShader(page, square);
+  await page.getByTestId("isa").getByText("gfx900").waitFor();
+  await user.pick(page, "Shader", "count_down");
+  await user.expectShader(page, countDown);
 });

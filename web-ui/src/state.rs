@@ -100,8 +100,7 @@ impl Reducible for State {
 
 impl State {
     pub fn request(&self) -> Request {
-        let names_its_own_target = matches!(self.document.body, Body::CodeObject(_));
-        let target = (!names_its_own_target).then(|| self.target.unique_name().into());
+        let target = Some(self.target.unique_name().into());
         let options = Options { target, stage: self.document.stage, ..self.options.clone() };
         Request { files: vec![self.document.file()], options }
     }

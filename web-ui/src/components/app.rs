@@ -15,7 +15,10 @@ use crate::state::{Action, State, View};
 pub fn App() -> Html {
     let store = use_reducer(State::default);
     let compiler = use_memo((), |()| Compiler::start(action(&store, Action::Compiled)));
-    use_effect_with((store.openings, store.request()), move |(_, request)| compiler.submit(request.clone()));
+    use_effect_with((store.openings, store.document.clone(), store.target, store.options.clone()), {
+        let store = store.clone();
+        move |_| compiler.submit(store.request())
+    });
 
     html! {
         <DropZone store={store.clone()}>

@@ -1,14 +1,13 @@
 //! Opening the user's files, from a dialog or by dropping them anywhere on the page.
 
 use gloo::file::futures::read_as_bytes;
+use wavescope_core::input::MAX_FILE_BYTES;
 use web_sys::{FileList, HtmlInputElement};
 use yew::prelude::*;
 
 use super::{Store, StoreProps};
 use crate::document::Document;
 use crate::state::Action;
-
-const MAX_FILE_MIB: u64 = 16;
 
 #[component]
 pub(super) fn OpenButton(StoreProps { store }: &StoreProps) -> Html {
@@ -77,8 +76,8 @@ fn open_first(store: &Store, files: Option<FileList>) {
 }
 
 async fn read(file: &gloo::file::File) -> Result<Vec<u8>, String> {
-    if file.size() > MAX_FILE_MIB << 20 {
-        return Err(format!("it is larger than {MAX_FILE_MIB} MiB."));
+    if file.size() > MAX_FILE_BYTES as u64 {
+        return Err(format!("it is larger than {} MiB.", MAX_FILE_BYTES >> 20));
     }
     read_as_bytes(file).await.map_err(|error| error.to_string())
 }
