@@ -19,7 +19,7 @@ pub(crate) fn read(
     let target = own_target(named_target(text).map_or(Ok(asked), find_target)?, asked);
     let settings = settings(text);
     let words = known_words(text.lines().filter_map(|line| register_word(line, target)), target);
-    let function = |body: Body| {
+    let function = |body: Body| -> Result<Function, Diagnostic> {
         let mut metadata = settings.get(body.name).cloned().unwrap_or_else(|| Metadata::for_symbol(body.name));
         metadata.stage = metadata.stage.or_else(|| sole_stage(&words, target));
         metadata.set_words(&words, target);
