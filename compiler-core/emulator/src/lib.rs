@@ -5,9 +5,24 @@
 //! tables in emulated memory and launch waves as the registers say. A run stops with an [`Error`] wherever hardware
 //! would be allowed to give a wrong result.
 
+mod access;
+mod bits;
+mod check;
+mod code;
+mod control;
+mod cross_lane;
+mod descriptor;
 mod driver;
 mod error;
+mod export;
+mod float;
 mod format;
+mod image;
+mod memory;
+mod run;
+mod scalar;
+mod vector;
+mod wave;
 
 pub use driver::*;
 pub use error::{Error, Fault};

@@ -12,7 +12,7 @@ pub struct Resources {
     /// By set and binding, one entry per array element.
     pub bindings: BTreeMap<(u32, u32), Vec<Resource>>,
     pub push_constants: Vec<u8>,
-    /// Memory that shaders reach through buffer device addresses, by its address, which must be below 2^47.
+    /// Memory that shaders reach through buffer device addresses, by its address, from 2^40 up to 2^47.
     pub addressed: BTreeMap<u64, Vec<u8>>,
 }
 
@@ -108,6 +108,14 @@ impl Resource {
         match self {
             Self::Buffer(bytes) | Self::TexelBuffer(_, bytes) => Some(bytes),
             Self::Image(image) | Self::Combined(image, _) => Some(&image.bytes),
+            Self::Sampler(_) => None,
+        }
+    }
+
+    pub(super) fn bytes_mut(&mut self) -> Option<&mut Vec<u8>> {
+        match self {
+            Self::Buffer(bytes) | Self::TexelBuffer(_, bytes) => Some(bytes),
+            Self::Image(image) | Self::Combined(image, _) => Some(&mut image.bytes),
             Self::Sampler(_) => None,
         }
     }

@@ -1,0 +1,234 @@
+//! Lays out emulated memory: the code, the caller's resources, and the tables and user data that lead to them.
+
+use std::collections::BTreeMap;
+
+use wavescope_isa::Generation;
+use wavescope_isa::launch::{Binding, DescriptorKind, UserData, global_table};
+use wavescope_isa::program::Program;
+
+use super::{Abi, Draw, Resource, Resources};
+use crate::descriptor::{BufferDescriptor, ImageDescriptor};
+use crate::error::{Fault, Outcome};
+use crate::format::{Channels, Format, Numeric};
+use crate::memory::{Kind, Memory};
+use crate::wave::Word;
+
+/// These fit the 40-bit addresses of gfx7.
+const RESOURCES_ADDRESS: u64 = 0x10_0000_0000;
+pub const RING_ADDRESS: u64 = 0xb0_0000_0000;
+pub const SCRATCH_ADDRESS: u64 = 0xc0_0000_0000;
+/// The addresses that the caller may choose.
+const CALLER_ADDRESSES: std::ops::Range<u64> = 1 << 40..1 << 47;
+/// Unmapped space around each region, so that overruns fault.
+const GAP: u64 = 1 << 20;
+
+/// The state of a dispatch or draw that user data can hold.
+#[derive(Default)]
+pub struct Constants<'a> {
+    pub groups: [u32; 3],
+    pub draw: Option<&'a Draw>,
+    pub view_index: u32,
+}
+
+pub struct Tables {
+    /// Without the caller's resources: see [`lend`].
+    pub memory: Memory,
+    pub code_address: u64,
+    pub user_data: Vec<Word>,
+}
+
+/// Each resource that has memory, by set, binding and array element, with its address.
+fn placements(resources: &Resources) -> BTreeMap<(u32, u32, usize), u64> {
+    let mut next = RESOURCES_ADDRESS;
+    let mut placed = BTreeMap::new();
+    for (&(set, binding), elements) in &resources.bindings {
+        for (index, bytes) in elements.iter().enumerate().filter_map(|(index, element)| Some((index, element.bytes()?)))
+        {
+            placed.insert((set, binding, index), next);
+            next = (next + bytes.len() as u64 + GAP).next_multiple_of(GAP);
+        }
+    }
+    placed
+}
+
+/// Moves the resources' bytes into emulated memory.
+pub fn lend(resources: &mut Resources, memory: &mut Memory) {
+    for_each_block(resources, |address, bytes| memory.map(address, Kind::Resource, std::mem::take(bytes)));
+}
+
+/// The inverse of [`lend`].
+pub fn take_back(resources: &mut Resources, memory: &mut Memory) {
+    let mut blocks = memory.take_all(Kind::Resource).into_iter();
+    for_each_block(resources, |_, bytes| *bytes = blocks.next().unwrap_or_default());
+}
+
+/// Visits the resources' memory in the order of its addresses.
+fn for_each_block(resources: &mut Resources, mut visit: impl FnMut(u64, &mut Vec<u8>)) {
+    let addresses = placements(resources).into_values();
+    let bound = resources.bindings.values_mut().flatten().filter_map(Resource::bytes_mut);
+    let addressed = resources.addressed.iter_mut().map(|(&address, bytes)| (address, bytes));
+    addresses.zip(bound).chain(addressed).for_each(|(address, bytes)| visit(address, bytes));
+}
+
+impl Tables {
+    pub fn new(program: &Program, resources: &Resources, constants: &Constants, abi: Abi) -> Outcome<Self> {
+        let generation = program.target.generation;
+        if let Some(address) = resources.addressed.keys().find(|address| !CALLER_ADDRESSES.contains(address)) {
+            return Fault::Launch.stop(format_args!("memory cannot be placed at {address:#x}"));
+        }
+        // RADV's code has the upper half of its pointers built in.
+        let window = match abi {
+            _ if generation >= Generation::Gfx9 => 0x8000 << 32,
+            Abi::Pal => 0xf0 << 32,
+            Abi::Radv => 0,
+        };
+        let placements = placements(resources);
+        let mut builder =
+            Builder { program, resources, constants, placements, memory: Memory::default(), next: window + GAP };
+        let code_address = builder.place(&program.words);
+        let mut user_data =
+            program.layout.user_data.iter().map(|&entry| builder.user_data(entry)).collect::<Outcome<Vec<Word>>>()?;
+        if abi == Abi::Radv {
+            let scratch = BufferDescriptor::scratch(generation, SCRATCH_ADDRESS, program.wave_size).encode();
+            user_data.iter_mut().zip(&scratch[..2]).for_each(|(word, &bits)| *word = bits.into());
+        }
+        Ok(Tables { memory: builder.memory, code_address, user_data })
+    }
+}
+
+struct Builder<'a> {
+    program: &'a Program,
+    resources: &'a Resources,
+    constants: &'a Constants<'a>,
+    placements: BTreeMap<(u32, u32, usize), u64>,
+    memory: Memory,
+    /// Within the 4 GiB that 32-bit pointers reach.
+    next: u64,
+}
+
+impl Builder<'_> {
+    fn place(&mut self, words: &[u32]) -> u64 {
+        self.place_bytes(words.iter().flat_map(|word| word.to_le_bytes()).collect())
+    }
+
+    fn place_bytes(&mut self, bytes: Vec<u8>) -> u64 {
+        let address = self.next;
+        self.next = (address + bytes.len() as u64 + GAP).next_multiple_of(GAP);
+        self.memory.map(address, Kind::ReadOnly, bytes);
+        address
+    }
+
+    fn user_data(&mut self, entry: UserData) -> Outcome<Word> {
+        let (push_constants, draw) = (&self.resources.push_constants, self.constants.draw);
+        Ok(match entry {
+            UserData::GlobalTable => Some(self.global_table() as u32),
+            UserData::DescriptorSet(set) => Some(self.descriptor_set(set)? as u32),
+            UserData::DescriptorSetTable => Some(self.table_of_sets()? as u32),
+            UserData::PushConstant(index) => {
+                push_constants.as_chunks().0.get(index as usize).copied().map(u32::from_le_bytes)
+            }
+            UserData::PushConstantTable => Some(self.place_bytes(push_constants.clone()) as u32),
+            UserData::VertexBufferTable => {
+                draw.map(|draw| self.vertex_buffers(draw)).transpose()?.map(|address| address as u32)
+            }
+            UserData::BaseVertex => draw.map(|draw| draw.first_vertex),
+            UserData::BaseInstance => draw.map(|draw| draw.first_instance),
+            UserData::DrawIndex => draw.map(|draw| draw.draw_index),
+            UserData::ViewIndex => Some(self.constants.view_index),
+            UserData::WorkgroupCount(axis) => self.constants.groups.get(usize::from(axis)).copied(),
+            UserData::Padding => None,
+        }
+        .into())
+    }
+
+    fn global_table(&mut self) -> u64 {
+        let scratch =
+            BufferDescriptor::scratch(self.program.target.generation, SCRATCH_ADDRESS, self.program.wave_size).encode();
+        let mut table = Vec::new();
+        put(&mut table, global_table::GRAPHICS_SCRATCH, &scratch);
+        put(&mut table, global_table::COMPUTE_SCRATCH, &scratch);
+        put(&mut table, global_table::ATTRIBUTE_RING, &super::vertex::attribute_ring(self.program).encode());
+        put(&mut table, global_table::SAMPLE_POSITIONS, &[0.5f32.to_bits(); 32]);
+        self.place(&table)
+    }
+
+    fn table_of_sets(&mut self) -> Outcome<u64> {
+        let sets: std::collections::BTreeSet<u32> =
+            self.program.layout.bindings.iter().map(|binding| binding.set).collect();
+        let mut table = Vec::new();
+        for set in sets {
+            put(&mut table, 4 * set, &[self.descriptor_set(set)? as u32]);
+        }
+        Ok(self.place(&table))
+    }
+
+    /// Array elements that are not bound get descriptors of zeros.
+    fn descriptor_set(&mut self, set: u32) -> Outcome<u64> {
+        let mut table = Vec::new();
+        for binding in self.program.layout.bindings.iter().filter(|binding| binding.set == set) {
+            let name = || format!("set {set}, binding {}", binding.binding);
+            let Some(elements) = self.resources.bindings.get(&(set, binding.binding)) else {
+                return Fault::Launch.stop(format_args!("nothing is bound to {}", name()));
+            };
+            let offset = |index: u32| binding.byte_offset + index * binding.kind.bytes();
+            put(&mut table, offset(binding.count), &[]);
+            for (index, element) in (0..binding.count).zip(elements) {
+                let words = self.descriptor(binding, index as usize, element);
+                put(
+                    &mut table,
+                    offset(index),
+                    &words.map_err(|error| Fault::Launch.error(format_args!("{}: {error}", name())))?,
+                );
+            }
+        }
+        Ok(self.place(&table))
+    }
+
+    fn descriptor(&self, binding: &Binding, index: usize, resource: &Resource) -> Outcome<Vec<u32>> {
+        let generation = self.program.target.generation;
+        let address = self.placements.get(&(binding.set, binding.binding, index)).copied().unwrap_or(0);
+        let length = |bytes: &[u8]| {
+            u32::try_from(bytes.len()).map_err(|_| Fault::Launch.error("a buffer must be smaller than 4 GiB"))
+        };
+        let image_words = |image| ImageDescriptor::new(image, address, generation)?.encode(generation);
+        Ok(match (binding.kind, resource) {
+            (DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer, Resource::Buffer(bytes)) => {
+                BufferDescriptor::raw(generation, address, length(bytes)?).encode().into()
+            }
+            (DescriptorKind::TexelBuffer, Resource::TexelBuffer(format, bytes)) => {
+                BufferDescriptor::formatted(generation, address, length(bytes)?, *format)?.encode().into()
+            }
+            (DescriptorKind::Image, Resource::Image(image) | Resource::Combined(image, _)) => {
+                image_words(image)?.into()
+            }
+            (DescriptorKind::Sampler, Resource::Sampler(sampler) | Resource::Combined(_, sampler)) => {
+                sampler.encode(generation).into()
+            }
+            (DescriptorKind::CombinedImageSampler, Resource::Combined(image, sampler)) => {
+                [&image_words(image)?[..], &sampler.encode(generation)].concat()
+            }
+            (kind, _) => return Fault::Launch.stop(format_args!("the shader needs a resource of kind {kind:?}")),
+        })
+    }
+
+    fn vertex_buffers(&mut self, draw: &Draw) -> Outcome<u64> {
+        let format = Format::new(Channels::Rgba32, Numeric::Uint);
+        let mut table = Vec::new();
+        for (&location, values) in &draw.attributes {
+            let (address, bytes) = (self.place(values.as_flattened()), 16 * values.len() as u32);
+            put(
+                &mut table,
+                16 * location,
+                &BufferDescriptor::formatted(self.program.target.generation, address, bytes, format)?.encode(),
+            );
+        }
+        Ok(self.place(&table))
+    }
+}
+
+/// Writes words into a table, which grows with zeros to hold them.
+fn put(table: &mut Vec<u32>, byte_offset: u32, words: &[u32]) {
+    let start = byte_offset as usize / 4;
+    table.resize(table.len().max(start + words.len()), 0);
+    table[start..][..words.len()].copy_from_slice(words);
+}

@@ -1,0 +1,126 @@
+//! Emulated memory: separate regions in a 48-bit address space, with the workgroup's LDS above it.
+
+use crate::error::{Fault, Outcome};
+use crate::wave::{Word, low_bits, undefined};
+
+/// Hardware ignores the bits of an address above these.
+pub const ADDRESS_MASK: u64 = (1 << 48) - 1;
+/// No address that a shader computes reaches this.
+pub const LDS_BASE: u64 = 1 << 60;
+/// A read past the end of a region gives undefined bits, not a fault, while it stays within the last page.
+const PAGE_BYTES: u64 = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Code and the driver's tables.
+    ReadOnly,
+    /// The caller's buffers and images.
+    Resource,
+    Lds,
+    /// Holds spilled registers, so undefined bits may be stored here and stay undefined.
+    Scratch,
+    /// Stands in for parameter exports, which may leave channels undefined.
+    AttributeRing,
+}
+
+struct Region {
+    base: u64,
+    kind: Kind,
+    bytes: Vec<u8>,
+    /// The undefined bits of each byte. Empty in regions that are defined throughout.
+    undefined: Vec<u8>,
+}
+
+#[derive(Default)]
+pub struct Memory {
+    /// Sorted by base.
+    regions: Vec<Region>,
+}
+
+impl Memory {
+    pub fn map(&mut self, base: u64, kind: Kind, bytes: Vec<u8>) {
+        self.insert(Region { base, kind, bytes, undefined: Vec::new() });
+    }
+
+    /// Maps memory that nothing has written yet.
+    pub fn map_undefined(&mut self, base: u64, kind: Kind, length: usize) {
+        self.insert(Region { base, kind, bytes: vec![0xa7; length], undefined: vec![0xff; length] });
+    }
+
+    fn insert(&mut self, region: Region) {
+        match self.regions.binary_search_by_key(&region.base, |region| region.base) {
+            Ok(index) => self.regions[index] = region,
+            Err(index) => self.regions.insert(index, region),
+        }
+    }
+
+    /// Unmaps the regions of a kind, and gives their contents in the order of their addresses.
+    pub fn take_all(&mut self, kind: Kind) -> Vec<Vec<u8>> {
+        self.regions.extract_if(.., |region| region.kind == kind).map(|region| region.bytes).collect()
+    }
+
+    fn region_below(&self, address: u64) -> Option<usize> {
+        self.regions.partition_point(|region| region.base <= address).checked_sub(1)
+    }
+
+    /// Reads one to four bytes, extended with zeros.
+    pub fn read(&self, address: u64, size: usize) -> Outcome<Word> {
+        let region = &self.regions[self.region_below(address).ok_or_else(|| unmapped(address))?];
+        let Some(range) = region.range(address, size) else {
+            let end = (region.base + region.bytes.len() as u64).next_multiple_of(PAGE_BYTES);
+            let tolerated = matches!(region.kind, Kind::ReadOnly | Kind::Resource) && address < end;
+            return if tolerated { Ok(Word::UNDEFINED) } else { Err(region.overrun(address)) };
+        };
+        let undefined = region.undefined.get(range.clone()).map_or(0, little_endian);
+        Ok(Word { bits: little_endian(&region.bytes[range]), undefined })
+    }
+
+    /// Writes the low one to four bytes of a word, and says what kind of memory they went to.
+    pub fn write(&mut self, address: u64, size: usize, word: Word) -> Outcome<Kind> {
+        let index = self.region_below(address).ok_or_else(|| unmapped(address))?;
+        let region = &mut self.regions[index];
+        let range = region.range(address, size).ok_or_else(|| region.overrun(address))?;
+        match region.kind {
+            Kind::ReadOnly => return Fault::Memory.stop(format_args!("address {address:#x} is read-only")),
+            Kind::Resource | Kind::Lds if u64::from(word.undefined) & low_bits(8 * size as u32) != 0 => {
+                return Err(undefined("the stored value"));
+            }
+            _ => {}
+        }
+        if let Some(flags) = region.undefined.get_mut(range.clone()) {
+            flags.copy_from_slice(&word.undefined.to_le_bytes()[..size]);
+        }
+        region.bytes[range].copy_from_slice(&word.bits.to_le_bytes()[..size]);
+        Ok(region.kind)
+    }
+}
+
+impl Region {
+    fn range(&self, address: u64, size: usize) -> Option<std::ops::Range<usize>> {
+        let start = usize::try_from(address - self.base).ok()?;
+        Some(start..start.checked_add(size).filter(|&end| end <= self.bytes.len())?)
+    }
+
+    #[cold]
+    fn overrun(&self, address: u64) -> Box<crate::Error> {
+        let (offset, length) = (address - self.base, self.bytes.len());
+        let name = match self.kind {
+            Kind::Lds => "LDS",
+            Kind::Scratch if offset < 1 << 32 => "scratch",
+            _ => return unmapped(address),
+        };
+        Fault::Allocation.error(format_args!("{name} offset {offset} is beyond the {length} bytes that are allocated"))
+    }
+}
+
+#[cold]
+fn unmapped(address: u64) -> Box<crate::Error> {
+    Fault::Memory.error(format_args!("nothing is mapped at address {address:#x}"))
+}
+
+fn little_endian(bytes: &[u8]) -> u32 {
+    match bytes.try_into() {
+        Ok(dword) => u32::from_le_bytes(dword),
+        Err(_) => bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte)),
+    }
+}
