@@ -191,7 +191,7 @@ bitflags! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub space: Space,
-    /// 1, 2 or 4; an atomic may have 8.
+    /// 1, 2 or 4. An atomic may have 8, and the back end loads a descriptor of 16 or 32 as a tuple.
     pub bytes: u8,
     pub flags: AccessFlags,
     /// Adding this to the offset argument never wraps round.

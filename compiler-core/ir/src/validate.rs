@@ -130,7 +130,7 @@ fn check_types(shader: &Shader, value: Value) -> Check {
         Op::Interpolate { .. } => args == [B32, B32],
         Op::Output { .. } => args == [B32],
         Op::Descriptor { binding, .. } => args == [B32] && ty == Tuple && usize::from(binding) < shader.bindings.len(),
-        Op::Load(access) => args == [base_of(access.space), B32] && ty == B32,
+        Op::Load(access) => args == [base_of(access.space), B32] && ty == if access.bytes > 4 { Tuple } else { B32 },
         Op::Store(access) => args == [base_of(access.space), B32, B32],
         Op::Atomic(_, access) => {
             matches!(args[..], [base, B32, data, ..] if base == base_of(access.space) && data == ty)
