@@ -14,7 +14,7 @@ use wavescope_ir::SourcePosition;
 use wavescope_isa::launch::{HardwareStage, Layout, Usage};
 use wavescope_isa::program::{Program, RegisterWord};
 use wavescope_isa::register::Register;
-use wavescope_isa::{Line, Machine, Target};
+use wavescope_isa::{Line, Listing, Machine, Target};
 use wavescope_source::Diagnostic;
 
 use crate::shader::Shader;
@@ -57,58 +57,70 @@ impl Wave {
     }
 }
 
-const S_CODE_END: u32 = 0xBF9F_0000;
-
 impl Function {
     pub fn into_shader(self, target: &'static Target, assumptions: &mut Vec<String>) -> Result<Shader, Diagnostic> {
+        let (listing, code_words) = self.disassemble(target)?;
         let Function { name, words, lines, wave, metadata } = self;
-        let code_words = words.len() - words.iter().rev().take_while(|&&word| word == S_CODE_END).count();
-        if code_words == 0 {
-            return Err(Diagnostic::error(format!("`{name}` has no instructions")));
-        }
-        let listing = Machine::new(target, wave.size).disassemble(&words[..code_words]);
-        let listing =
-            listing.map_err(|error| Diagnostic::error(format!("`{name}` is not {} code {error}", target.name)))?;
         let (statistics, demands) = (measure(&listing, &words), Demands::of(&listing));
         let hardware_stage = metadata.stage.unwrap_or(demands.stage.unwrap_or(HardwareStage::Cs).name());
         let known_stage = HardwareStage::ALL.into_iter().find(|stage| stage.name() == hardware_stage);
         let stage = known_stage.unwrap_or(HardwareStage::Vs);
-        let (registers, layout) = (Vec::new(), Layout::default());
-        let mut program = Program { target, stage, wave_size: wave.size, words, code_words, registers, layout };
 
-        let mut usage = stated_usage(&metadata, &demands);
-        program.registers = metadata.registers_of(hardware_stage, target);
+        let usage = stated_usage(&metadata, &demands);
+        let (registers, layout) = (metadata.registers_of(hardware_stage, target), Layout::default());
+        let mut program = Program { target, stage, wave_size: wave.size, words, code_words, registers, layout };
         if program.declared_registers().is_none() && known_stage.is_some() {
             program = with_derived_registers(program, &usage, &metadata, assumptions);
         }
-        usage.wgp_mode = program.field(stage.rsrc1(), "WGP_MODE") == Some(1);
-        let lds_field = || Some(program.field(stage.rsrc2(), "LDS_SIZE")? * Target::LDS_FIELD_UNIT);
-        let lds_bytes = metadata.lds_bytes.or_else(lds_field);
-        usage.lds_bytes = lds_bytes.unwrap_or(0).min(Target::LDS_BYTES_PER_CU);
 
-        let knows_workgroup = !demands.needs_workgroup || (lds_bytes.is_some() && metadata.threads.is_some());
-        if knows_workgroup && metadata.threads.is_none() && stage == HardwareStage::Cs {
-            assumptions.push("The occupancy is for workgroups of one wave, since the file gives no size.".into());
-        }
-        let Metadata { scratch_bytes, spilled_sgprs, spilled_vgprs, .. } = metadata;
         let position = |line: &Line| Some(SourcePosition { file: 0, line: *lines.get(line.words().start)?, column: 1 });
-        let positions = listing.lines.iter().map(position).collect();
+        let Metadata { scratch_bytes, spilled_sgprs, spilled_vgprs, .. } = metadata;
         let mut shader = Shader {
             files: vec![name.clone()],
             name,
             stage: None,
             hardware_stage,
             wave_size_reason: wave.reason,
+            positions: listing.lines.iter().map(position).collect(),
             program,
             listing,
             usage,
-            statistics: Statistics { lds_bytes, scratch_bytes, spilled_sgprs, spilled_vgprs, ..statistics },
+            statistics: Statistics { scratch_bytes, spilled_sgprs, spilled_vgprs, ..statistics },
             occupancy: None,
-            positions,
         };
-        shader.account(demands.pixel_inputs, knows_workgroup);
+        account_for_workgroup(&mut shader, &metadata, &demands, assumptions);
         Ok(shader)
     }
+
+    /// The listing of the code without its padding, and how many words that is.
+    fn disassemble(&self, target: &'static Target) -> Result<(Listing, usize), Diagnostic> {
+        const S_CODE_END: u32 = 0xBF9F_0000;
+        let name = &self.name;
+        let last = self.words.iter().rposition(|&word| word != S_CODE_END);
+        let last = last.ok_or_else(|| Diagnostic::error(format!("`{name}` has no instructions")))?;
+        match Machine::new(target, self.wave.size).disassemble(&self.words[..=last]) {
+            Ok(listing) => Ok((listing, last + 1)),
+            Err(error) => {
+                let message = format!("`{name}` is not {} code {error}", target.name);
+                Err(Diagnostic { line: self.lines.get(error.offset).copied(), ..Diagnostic::error(message) })
+            }
+        }
+    }
+}
+
+/// Code that neither uses LDS nor has a barrier gets an occupancy even if its workgroup is unknown.
+fn account_for_workgroup(shader: &mut Shader, metadata: &Metadata, demands: &Demands, notes: &mut Vec<String>) {
+    let program = &shader.program;
+    let lds_field = || Some(program.field(program.stage.rsrc2(), "LDS_SIZE")? * Target::LDS_FIELD_UNIT);
+    let lds_bytes = metadata.lds_bytes.or_else(lds_field);
+    shader.statistics.lds_bytes = lds_bytes;
+    shader.usage.lds_bytes = lds_bytes.unwrap_or(0).min(Target::LDS_BYTES_PER_CU);
+    shader.usage.wgp_mode = program.field(program.stage.rsrc1(), "WGP_MODE") == Some(1);
+    let knows_enough = !demands.needs_workgroup || (lds_bytes.is_some() && metadata.threads.is_some());
+    if knows_enough && metadata.threads.is_none() && program.stage == HardwareStage::Cs {
+        notes.push("The occupancy is for workgroups of one wave, since the file gives no size.".into());
+    }
+    shader.account(demands.pixel_inputs, knows_enough);
 }
 
 /// The code's own usage, raised to what the file states.
@@ -133,9 +145,7 @@ fn stated_usage(metadata: &Metadata, demands: &Demands) -> Usage {
 
 /// For a file with no register words: PGM_RSRC words from the code and from the fields that the file states.
 fn with_derived_registers(program: Program, usage: &Usage, metadata: &Metadata, notes: &mut Vec<String>) -> Program {
-    let sgprs = metadata
-        .sgprs
-        .map_or(usage.sgprs, |count| count.clamp(usage.sgprs, usage.sgprs.max(program.target.addressable_sgprs)));
+    let sgprs = usage.sgprs.max(metadata.sgprs.unwrap_or(0).min(program.target.addressable_sgprs));
     let mut program = program.with_registers(&Usage { sgprs, ..usage.clone() });
     let rsrc1 = program.stage.rsrc1();
     if metadata.fields.is_empty() {
@@ -145,10 +155,7 @@ fn with_derived_registers(program: Program, usage: &Usage, metadata: &Metadata, 
         ));
     } else {
         program.registers.retain(|word| word.name.contains("PGM_RSRC"));
-        notes.push(
-            "The register words are built from the settings that the file names; any other field has its default."
-                .into(),
-        );
+        notes.push("The register words are built from the file's settings; other fields have their defaults.".into());
     }
     for RegisterWord { name, value } in &mut program.registers {
         for &(field, setting) in &metadata.fields {

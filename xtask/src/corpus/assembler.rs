@@ -75,7 +75,7 @@ impl Assembler<'_> {
 
 /// A listing in a section of its own, with its labels made unique.
 fn section(index: usize, listing: &[CodeLine]) -> impl Iterator<Item = String> {
-    let lines = listing.iter().map(move |line| line.text.replace("BB", &format!("BB{index}_")));
+    let lines = listing.iter().map(move |line| line.text.replace(".L", &format!(".L{index}_")));
     std::iter::once(format!(".section .text.{index}, \"ax\"")).chain(lines)
 }
 
