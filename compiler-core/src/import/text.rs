@@ -36,7 +36,7 @@ pub(crate) fn read(
         let lines = code.lines.into_iter().map(|line| line + lines_before).collect();
         Ok(Function { name: body.name.into(), words: code.words, lines, wave, metadata })
     };
-    Ok(Module { target, functions: bodies(name, text).into_iter().map(function).collect::<Result<_, _>>()? })
+    Ok(Module { target, functions: bodies(name, text).into_iter().map(function).collect::<Result<_, Diagnostic>>()? })
 }
 
 /// The processor of `.amdgcn_target "amdgcn-amd-amdhsa--gfx90a:xnack-"`.
