@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 use wavescope_ir::{Access, AccessFlags, Alu, Body, Builder, Effect, Op, Space, Type, Value};
 
 use super::bit_field;
-use crate::select::trailing_zeros;
 
 #[derive(Default)]
 pub(super) struct NarrowAccesses {
@@ -41,7 +40,7 @@ impl NarrowAccesses {
             }
             let is_aligned = matches!(access.space, Space::Buffer | Space::Shared)
                 && access.offset.is_multiple_of(4)
-                && trailing_zeros(body, offset) >= 2;
+                && body.range(offset).trailing_zeros() >= 2;
             if continues || is_aligned {
                 run.push(value);
             }

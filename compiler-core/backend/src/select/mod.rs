@@ -36,7 +36,6 @@ use self::control::{Frame, Label};
 use self::patterns::Cover;
 use self::pixel::Helpers;
 use self::transfers::Transfers;
-pub use self::transfers::trailing_zeros;
 use crate::config::Config;
 use crate::lower::Launched;
 use crate::mir::{Block, Kind, Operand, Order, PerFile, Program, Temp};

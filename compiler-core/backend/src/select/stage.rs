@@ -21,7 +21,7 @@ impl Selector<'_> {
             let known = arguments.iter().find(|&&(in_file, number, _)| (in_file, number) == (file, register));
             known.map(|&(.., temp)| temp).unwrap_or_else(|| {
                 let temp = this.fresh(file, 1);
-                this.emit_kind(Kind::Argument(register), &[temp], &[]);
+                this.emit_kind(Kind::Argument(register), &[temp], &[]).order = Order::Fence;
                 arguments.push((file, register, temp));
                 temp
             })

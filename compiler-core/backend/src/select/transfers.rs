@@ -112,7 +112,7 @@ impl Finder<'_> {
     }
 
     /// Splits an address into a value and a constant. Only LDS addresses wrap round; elsewhere the value must itself
-    /// be a valid offset, so `x + c` becomes an earlier access's `x + d` and `c - d`.
+    /// be a valid offset, so unless `x` is known not to be negative, `x + c` becomes an earlier access's `x + d` and `c - d`.
     fn split_offset(&mut self, access: Access, base: Value, offset: Value) -> (Option<Value>, u32) {
         let constant = |value| self.body.constant(value).map(|bits| bits as u32);
         if access.space == Space::Vertex {
@@ -125,6 +125,7 @@ impl Finder<'_> {
         let (root, added) = sum.unwrap_or((offset, 0));
         let (anchor, at) = match access.space {
             Space::Shared => (root, 0),
+            _ if self.body.range(root).max < 1 << 31 => (root, 0),
             _ if self.config.options.robust_buffer_access => (offset, added),
             _ => {
                 let anchor = self.anchors.entry((base, root)).or_insert((offset, added));
@@ -158,7 +159,7 @@ impl Finder<'_> {
         members.sort_unstable();
         let mut rest = &members[..];
         while let Some(&(constant, _)) = rest.first() {
-            let known_zeros = address.offset.map_or(4, |offset| trailing_zeros(self.body, offset));
+            let known_zeros = address.offset.map_or(4, |offset| self.body.range(offset).trailing_zeros());
             let alignment = 1 << known_zeros.min(constant.trailing_zeros()).min(4);
             let (dwords, count) = self.widest(address, rest, alignment);
             let members: SmallVec<[_; 4]> =
@@ -204,22 +205,4 @@ impl Finder<'_> {
 fn may_alias(first: Space, second: Space) -> bool {
     let is_device_memory = |space| matches!(space, Space::Buffer | Space::Global);
     first == second || (is_device_memory(first) && is_device_memory(second))
-}
-
-/// How many low bits are known to be zero.
-pub fn trailing_zeros(body: &Body, value: Value) -> u32 {
-    trailing_zeros_within(body, value, 6)
-}
-
-fn trailing_zeros_within(body: &Body, value: Value, depth: u32) -> u32 {
-    let of = |index: usize| trailing_zeros_within(body, body.args(value)[index], depth - 1);
-    match body[value].op {
-        Op::Const(bits) => bits.trailing_zeros(),
-        _ if depth == 0 => 0,
-        Op::Alu(Alu::Shl) => of(0) + body.constant(body.args(value)[1]).map_or(0, |count| count as u32 & 31),
-        Op::Alu(Alu::IMul | Alu::UMul24 | Alu::IMul24) => of(0) + of(1),
-        Op::Alu(Alu::IAdd | Alu::ISub | Alu::Or) => of(0).min(of(1)),
-        Op::Alu(Alu::And) => of(0).max(of(1)),
-        _ => 0,
-    }
 }

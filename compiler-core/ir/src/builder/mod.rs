@@ -104,10 +104,7 @@ impl Builder {
     }
 
     pub fn extract(&mut self, tuple: Value, component: u8) -> Value {
-        match self.body[tuple].op {
-            Op::Tuple => self.body.args(tuple)[usize::from(component)],
-            _ => self.emit(Op::Extract(component), Type::B32, &[tuple]),
-        }
+        self.emit(Op::Extract(component), Type::B32, &[tuple])
     }
 
     pub fn image(&mut self, op: ImageOp, ty: Type, args: &ImageArgs) -> Value {
@@ -119,6 +116,9 @@ impl Builder {
         debug_assert!(self.reachable, "{op:?} in unreachable code");
         match op {
             Op::Alu(alu) => self.arithmetic(alu, ty, args),
+            Op::Extract(component) if self.body[args[0]].op == Op::Tuple => {
+                self.body.args(args[0])[usize::from(component)]
+            }
             Op::Discard | Op::Demote if self.body.constant(args[0]) == Some(0) => args[0],
             _ if op.effect() == Effect::Pure => self.number(op, ty, args),
             _ => self.access(op, ty, args),
