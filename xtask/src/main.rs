@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod corpus;
+mod opcodes;
 mod process;
 mod setup;
 mod site;
@@ -27,6 +28,8 @@ enum Task {
     Corpus(corpus::Corpus),
     /// Times compiles of a folder of shaders, beside glslang and ACO
     Bench(bench::Bench),
+    /// Rewrites the numbers in the opcode table by asking llvm-mc
+    Opcodes(opcodes::Opcodes),
     /// Runs our code and ACO's on the emulator, and compares the results with lavapipe's
     #[command(disable_help_flag = true)]
     Difftest {
@@ -43,6 +46,7 @@ fn main() -> Result<()> {
         Task::Lint => check::lint(),
         Task::Corpus(options) => corpus::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Opcodes(options) => opcodes::run(&options),
         Task::Difftest { arguments } => process::run(
             process::command("cargo").args(["run", "--package", "wavescope-difftest", "--"]).args(arguments),
         ),

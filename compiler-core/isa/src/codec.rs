@@ -195,7 +195,7 @@ fn walk(c: &mut impl Codec, encoding: Encoding, span: &Span) {
         Format::Vinterp => vector::vinterp(c, span.takes),
         Format::Ldsdir => memory::parameter_load(c),
         Format::Ds => memory::ds(c),
-        Format::Mubuf | Format::Mtbuf => memory::buffer(c, span),
+        Format::Mubuf | Format::Mtbuf => memory::buffer(c, format),
         Format::Mimg => image::mimg(c),
         Format::Flat | Format::Global | Format::Scratch => memory::flat(c, format),
         Format::Exp => memory::export(c),

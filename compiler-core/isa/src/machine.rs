@@ -2,7 +2,7 @@
 
 use crate::opcode::{Dialect, Flags, Opcode, Type};
 use crate::operand::Reg;
-use crate::target::{Generation, Target};
+use crate::target::{Features, Generation, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Machine {
@@ -32,13 +32,22 @@ impl Machine {
         if self.generation >= Generation::Gfx10 && !wide_shift { 2 } else { 1 }
     }
 
+    /// The dwords that a buffer opcode loads or stores, without the one for `tfe`.
+    pub fn buffer_data_dwords(self, opcode: Opcode) -> u8 {
+        match opcode.span(self.dialect) {
+            // These opcodes come in runs of x, xy, xyz and xyzw.
+            Some(span) if opcode.is(Flags::D16) && self.target.has(Features::UNPACKED_D16) => span.number as u8 % 4 + 1,
+            _ => opcode.sources().get(3).or(opcode.results().first()).map_or(0, |ty| ty.dwords(self.wave_size)),
+        }
+    }
+
     /// The sources of a DS instruction in the order of its fields and of its text.
     pub(crate) fn ds_source_order(self, opcode: Opcode) -> [usize; 3] {
         if opcode.is(Flags::COMPARES_FIRST) && self.generation >= Generation::Gfx11 { [0, 2, 1] } else { [0, 1, 2] }
     }
 
     /// The width of an operand whose width in the table is that of gfx12 in wave32: see [`Flags::WMMA`].
-    pub(crate) fn matrix_dwords(self, opcode: Opcode, ty: Type, is_factor: bool) -> u8 {
+    pub fn matrix_dwords(self, opcode: Opcode, ty: Type, is_factor: bool) -> u8 {
         debug_assert!(opcode.is(Flags::WMMA));
         let (dwords, halves) = (ty.dwords(32), (self.wave_size / 32) as u8);
         match self.generation {

@@ -74,7 +74,8 @@ fn kind(inst: &Inst, machine: Machine) -> Option<Kind> {
         Some(Kind::Atomic)
     } else if inst.opcode.is(Flags::RAY) {
         Some(Kind::Ray)
-    } else {
-        Some(if family == Family::Image && uses_sampler(inst) { Kind::Sample } else { Kind::Plain })
-    }
+    } else if family == Family::Image && uses_sampler(inst) {
+        // Two samples may take different paths there.
+        (!machine.target.has(Features::POINT_SAMPLE_SHORTCUT)).then_some(Kind::Sample)
+    } else { Some(Kind::Plain) }
 }

@@ -1,1 +1,139 @@
+mod hazards;
+mod waits;
 
+use expect_test::{Expect, expect};
+use wavescope_isa::{Flags, Inst, Line, Machine, Opcode, Target};
+
+use super::{Assembled, Code, NO_NOTE, Noted, finish};
+
+fn machine(target: &str, wave_size: u32) -> Machine {
+    Machine::new(Target::find(target).unwrap(), wave_size)
+}
+
+/// Each instruction's note is its index.
+fn code(machine: Machine, text: &str) -> Code {
+    let listing = machine.disassemble(&machine.parse(text).unwrap().words).unwrap();
+    let mut blocks = vec![Vec::new()];
+    for (note, line) in (0..).zip(&listing.lines) {
+        blocks.extend(line.label.map(|_| Vec::new()));
+        let mut inst = line.inst.clone();
+        if let Some(target) = line.target {
+            inst.mods.imm = listing.lines[target as usize].label.unwrap().0;
+        }
+        blocks.last_mut().unwrap().push(Noted { inst, note });
+    }
+    Code { blocks, constant_data: Vec::new() }
+}
+
+/// The finished code, with `+` before what was added.
+fn show(machine: Machine, assembled: &Assembled) -> String {
+    let listing = machine.disassemble(&assembled.words[..assembled.code_words]).unwrap();
+    assert_eq!(listing.lines.len(), assembled.notes.len());
+    let line = |(line, &note): (&Line, &u32)| {
+        let label = line.label.map_or(String::new(), |label| format!("{label}:\n"));
+        format!("{label}{} {}\n", if note == NO_NOTE { '+' } else { '|' }, listing.text(line))
+    };
+    listing.lines.iter().zip(&assembled.notes).map(line).collect()
+}
+
+#[track_caller]
+fn check_on(machine: Machine, xnack: bool, text: &str, expected: Expect) {
+    expected.assert_eq(&show(machine, &finish(&mut code(machine, text), machine, xnack).unwrap()));
+}
+
+#[track_caller]
+fn check(target: &str, text: &str, expected: Expect) {
+    check_on(machine(target, 64), false, text, expected);
+}
+
+#[test]
+fn clauses_hold_accesses_of_one_descriptor() {
+    let text = "buffer_load_dword v0, off, s[0:3], 0
+        buffer_load_dword v1, off, s[0:3], 0 offset:4
+        buffer_load_dword v2, off, s[4:7], 0
+        buffer_store_dword v3, off, s[4:7], 0
+        buffer_store_dword v4, off, s[4:7], 0 offset:4";
+    check("gfx1030", text, expect![]);
+    check("gfx1100", text, expect![]);
+}
+
+#[test]
+fn delays_name_the_producer_and_share_an_instruction() {
+    let text = "v_mul_f32 v0, v1, v2
+        v_add_f32 v3, v1, v2
+        v_add_f32 v0, v0, v0
+        v_rcp_f32 v0, v0
+        v_add_f32 v0, v0, v0
+        s_add_u32 s0, s0, 1
+        s_addc_u32 s1, s1, 0";
+    check("gfx1150", text, expect![]);
+}
+
+#[test]
+fn pairs_are_independent_and_in_different_banks() {
+    let text = "v_mul_f32 v0, v4, v9
+        v_add_f32 v1, v0, v5
+        v_sub_f32 v3, v8, v13
+        s_mov_b32 exec_lo, s0
+        v_mov_b32 v6, v7";
+    check_on(machine("gfx1100", 32), false, text, expect![]);
+}
+
+#[test]
+fn data_addresses_reach_past_the_padding() {
+    let machine = machine("gfx1030", 64);
+    let mut code = code(machine, "s_nop 0\n s_getpc_b64 s[0:1]\n s_add_u32 s0, s0, lit(4)\n s_endpgm");
+    code.constant_data = vec![11, 22];
+    let Assembled { words, code_words, .. } = finish(&mut code, machine, false).unwrap();
+    assert_eq!(code_words, 5);
+    assert_eq!(words[5..64], [0xbf9f0000; 59]);
+    assert_eq!(words[2 + words[3] as usize / 4], 22);
+}
+
+#[test]
+fn an_illegal_instruction_is_an_error_with_its_note() {
+    let machine = machine("gfx900", 64);
+    let inst = Inst::control(Opcode::s_clause, 1);
+    let error = finish(&mut Code { blocks: vec![vec![Noted { inst, note: 7 }]], ..Code::default() }, machine, false).unwrap_err();
+    assert_eq!((error.note, error.message.as_str()), (7, "cannot encode `s_clause 0x1`: the target lacks this opcode"));
+}
+
+/// The notes of the instructions that each of the input's branches leads to, through any hops.
+fn destinations(machine: Machine, assembled: &Assembled) -> Vec<u32> {
+    let lines = machine.disassemble(&assembled.words[..assembled.code_words]).unwrap().lines;
+    let branches = (0..lines.len()).filter(|&index| lines[index].inst.opcode.is(Flags::BRANCH) && assembled.notes[index] != NO_NOTE);
+    let follow = |index: usize| {
+        let hops = std::iter::successors(lines[index].target, |&hop| lines[hop as usize].target);
+        hops.map(|hop| assembled.notes[hop as usize]).find(|&note| note != NO_NOTE).unwrap()
+    };
+    branches.map(follow).collect()
+}
+
+fn filler(words: usize) -> Vec<Noted> {
+    vec![Noted { inst: Inst::control(Opcode::s_sleep, 0), note: 0 }; words]
+}
+
+fn branch(block: u32) -> Vec<Noted> {
+    vec![Noted { inst: Inst::control(Opcode::s_cbranch_scc0, block), note: 0 }]
+}
+
+fn mark(note: u32) -> Vec<Noted> {
+    vec![Noted { note, ..filler(1).remove(0) }]
+}
+
+#[test]
+fn far_branches_hop_to_their_targets() {
+    let machine = machine("gfx900", 64);
+    let blocks = vec![mark(1), branch(7), branch(4), filler(40_000), mark(2), filler(40_000), branch(0), mark(3), branch(4)];
+    let assembled = finish(&mut Code { blocks, ..Code::default() }, machine, false).unwrap();
+    assert_eq!(destinations(machine, &assembled), [3, 2, 1, 2]);
+}
+
+#[test]
+fn no_branch_of_gfx1010_spans_63_words() {
+    let machine = machine("gfx1010", 64);
+    // Lengthening the inner branch gives the outer one the faulty distance.
+    let blocks = vec![branch(3), branch(4), filler(61), filler(2), mark(1)];
+    let assembled = finish(&mut Code { blocks, ..Code::default() }, machine, false).unwrap();
+    assert_eq!([assembled.words[0] & 0xffff, assembled.words[2] & 0xffff], [64, 64]);
+}

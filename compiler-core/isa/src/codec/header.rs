@@ -15,6 +15,15 @@ pub(super) enum Encoding {
 const ENCODINGS: usize = Exp as usize + 3;
 
 impl Encoding {
+    #[inline]
+    pub fn format(self) -> Format {
+        match self {
+            Self::Plain(format) => format,
+            Self::Vopd => Vop2,
+            Self::Vsample => Mimg,
+        }
+    }
+
     const fn index(self) -> usize {
         match self {
             Self::Plain(format) => format as usize,

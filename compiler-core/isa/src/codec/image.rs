@@ -185,11 +185,8 @@ fn gfx11_modifiers(c: &mut impl Codec) -> bool {
 fn rdna_addresses(c: &mut impl Codec) {
     let (inst, generation) = (c.inst(), c.generation());
     let dwords = address_dwords(inst.opcode, &inst.mods);
-    let (extra_words_field, most) = match generation {
-        Generation::Gfx10 | Generation::Gfx10_3 => (Field(1, 2), 13),
-        _ => (bit(0), 5),
-    };
-    let groups = address_groups(inst, generation, most);
+    let extra_words_field = if generation < Generation::Gfx11 { Field(1, 2) } else { bit(0) };
+    let groups = c.machine().separate_address_groups(inst.opcode, &inst.mods);
     let needed = (groups.len() as u32 - 1).div_ceil(4);
     let is_scattered = |inst: &Inst| inst.mods.long || consecutive_addresses(inst, 0, dwords).is_none();
     let extra_words = c.choose(extra_words_field, |inst| if is_scattered(inst) { needed } else { 0 });
@@ -203,14 +200,19 @@ fn rdna_addresses(c: &mut impl Codec) {
     addresses(c, &groups, [32].into_iter().chain((64..).step_by(8)));
 }
 
-/// How the address splits into at most `most` tuples: single registers, and then all the rest.
-fn address_groups(inst: &Inst, generation: Generation, most: u8) -> ArrayVec<u8, 13> {
-    if inst.opcode.is(Flags::RAY) && generation >= Generation::Gfx11 {
-        return ray_groups(inst.opcode, &inst.mods).iter().copied().collect();
+impl Machine {
+    /// The widths of the separate parts of an address, from gfx10 on: single registers while there are fields for
+    /// them, and then all the rest.
+    pub fn separate_address_groups(self, opcode: Opcode, mods: &Modifiers) -> ArrayVec<u8, 13> {
+        let fields = match self.generation {
+            Generation::Gfx10 | Generation::Gfx10_3 => 13,
+            _ if opcode.is(Flags::RAY) => return ray_groups(opcode, mods).iter().copied().collect(),
+            _ => 5 - u8::from(uses_vsample(opcode, self)),
+        };
+        let dwords = address_dwords(opcode, mods);
+        let singles = dwords.min(fields) - 1;
+        std::iter::repeat_n(1, singles.into()).chain([dwords - singles]).collect()
     }
-    let dwords = address_dwords(inst.opcode, &inst.mods);
-    let singles = dwords.min(most) - 1;
-    std::iter::repeat_n(1, singles.into()).chain([dwords - singles]).collect()
 }
 
 fn addresses(c: &mut impl Codec, groups: &[u8], positions: impl IntoIterator<Item = u32>) {
@@ -235,6 +237,6 @@ pub(super) fn gfx12(c: &mut impl Codec, is_vsample: bool) {
     }
     let returns = gfx12_vector_cache_policy(c);
     operands(c, Place::Scalar(Field(41, 7), 0), Place::Scalar(Field(55, 7), 0), Place::Vgpr(Field(32, 8)), returns);
-    let groups = address_groups(c.inst(), Generation::Gfx12, if is_vsample { 4 } else { 5 });
+    let groups = c.machine().separate_address_groups(c.inst().opcode, &c.inst().mods);
     addresses(c, &groups, [64, 72, 80, 88, 56]);
 }

@@ -7,7 +7,7 @@ use super::{Codec, Field, Place, bit, operand_at};
 use crate::inst::Inst;
 use crate::modifiers::Cache;
 use crate::modifiers::export_target::{DUAL_SOURCE0, MRT0, MRTZ, NULL, PARAM0, POS0, PRIMITIVE};
-use crate::opcode::{Dialect, Flags, Format, Opcode, Span};
+use crate::opcode::{Dialect, Flags, Format, Opcode};
 use crate::operand::{Operand, Reg};
 use crate::target::{Features, Generation};
 
@@ -166,8 +166,8 @@ const GFX12_BUFFER: BufferFields = BufferFields {
 };
 
 /// MUBUF and MTBUF.
-pub(super) fn buffer(c: &mut impl Codec, span: &Span) {
-    let (generation, typed) = (c.generation(), span.format == Format::Mtbuf);
+pub(super) fn buffer(c: &mut impl Codec, format: Format) {
+    let (generation, typed) = (c.generation(), format == Format::Mtbuf);
     c.words(if generation == Generation::Gfx12 { 3 } else { 2 });
     let (fields, returns) = match generation {
         Generation::Gfx7 => (&GFX7_BUFFER, cache_policy(c, CacheBits::gcn(14, 54, 0))),
@@ -203,12 +203,7 @@ pub(super) fn buffer(c: &mut impl Codec, span: &Span) {
     if !has_agpr_data(c) && !typed && !c.has(Src(3)) {
         c.modifier(bit(fields.tfe), |m| &mut m.tfe);
     }
-    let dwords = if opcode.is(Flags::D16) && c.machine().target.has(Features::UNPACKED_D16) {
-        // These opcodes come in runs of x, xy, xyz and xyzw.
-        span.number as u8 % 4 + 1
-    } else {
-        c.type_of(if c.has(Src(3)) { Src(3) } else { Def(0) }).dwords(64)
-    };
+    let dwords = c.machine().buffer_data_dwords(opcode);
     let place = data_file(c, 55)(fields.data);
     shared_data(c, Src(3), dwords + u8::from(c.inst().mods.tfe), place, returns);
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::header::{Encoding, Header};
-use super::{Field, MAX_WORDS, image, vopd};
+use super::{DecodeError, Field, MAX_WORDS, image, vopd};
 use crate::inst::Inst;
 use crate::machine::Machine;
 use crate::opcode::{Family, Format, Opcode, Takes};
@@ -34,6 +34,22 @@ pub fn samples(machine: Machine, count: usize) -> Vec<Sample> {
         assert!(samples.len() > before, "{}: nothing legal starts with {start:08x?}", machine.target.name);
     }
     samples
+}
+
+/// Plausible words for each opcode number that the table leaves unassigned.
+pub fn unassigned_words(machine: Machine) -> Vec<[u32; MAX_WORDS]> {
+    let mut headers: Vec<Encoding> = Vec::new();
+    for (encoding, _) in encodings(machine) {
+        headers.extend((!headers.contains(&encoding)).then_some(encoding));
+    }
+    let starts = headers.into_iter().flat_map(|encoding| {
+        let header = Header::of(encoding, machine.generation);
+        (0..1024).map(|number| (number, header.start(number))).filter(|(number, words)| header.number(words) == *number)
+    });
+    let unknown = starts.map(|(_, words)| words).filter(|words| machine.decode(words) == Err(DecodeError::UnknownOpcode));
+    // Second words: all fields zero, one to three VGPR sources, and no scalar base.
+    let operands = [0, 0x100, 0x100 << 9 | 0x100, 0x100 << 18 | 0x100 << 9 | 0x100, 0x7c << 16, 0x7d << 16];
+    unknown.flat_map(|words| operands.map(|second| [words[0], words[1] | second, 0, 0, 0])).collect()
 }
 
 fn encodings(machine: Machine) -> Vec<(Encoding, u16)> {

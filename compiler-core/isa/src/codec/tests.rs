@@ -1,5 +1,6 @@
-use std::io::Write;
-use std::process::{Command, Stdio};
+mod llvm;
+
+use expect_test::{Expect, expect};
 
 use super::samples::{Sample, machines, samples};
 use crate::*;
@@ -24,129 +25,61 @@ fn any_words_decode_and_print_without_a_panic() {
     }
 }
 
-/// Oddities that the encoding can hold, but that LLVM's syntax cannot express or its assembler refuses.
-fn is_beyond_llvm(inst: &Inst, machine: Machine) -> bool {
-    let (name, mods) = (inst.opcode.name(), &inst.mods);
-    let is_one_of = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    let only_vgprs =
-        inst.srcs.iter().zip(inst.opcode.sources()).all(|(source, &ty)| source.is_vgpr() || ty == Type::Mask);
-    let is_plain = Modifiers { opsel_hi: 0, long: false, ..*mods } == Modifiers::default();
-    let reads_special = |first: u16| inst.source_regs().any(|reg| reg.is_scalar() && reg.index >= first);
-    let mut typed = inst.srcs.iter().zip(inst.opcode.sources()).enumerate();
-    let cases = [
-        // LDS direct, and apertures or conditions as addresses.
-        reads_special(Reg::SCC.index + 1),
-        reads_special(Reg::SHARED_BASE.index) && is_one_of(&["s_setpc", "s_rfe", "s_movrel", "s_cbranch", "v_mfma"]),
-        // Literals with modifiers, or shared by operands of two widths.
-        mods.neg | mods.abs != 0 && inst.srcs.iter().any(|source| matches!(source, Operand::Literal(_))),
-        !only_vgprs
-            && is_one_of(&[
-                "v_align",
-                "v_mqsad",
-                "v_qsad",
-                "v_dot2c",
-                "v_mad_u64",
-                "v_mad_i64",
-                "v_pk_fmac",
-                "v_swap",
-                "v_fma_mix",
-            ]),
-        inst.opcode.class() == Class::Valu64 && inst.src(0).constant().is_some() && inst.src(0) == inst.src(1),
-        // Anything but a VGPR with DPP or as a high half.
-        (mods.dpp.is_some() || mods.dpp8.is_some()) && !only_vgprs,
-        machine.generation >= Generation::Gfx11
-            && typed.any(|(index, (source, ty))| ty.is_16_bit() && mods.opsel >> index & 1 == 1 && !source.is_vgpr()),
-        // Both halves of a pair read one VGPR, which gfx12 allows.
-        inst.halves().is_some_and(|[x, y]| x.srcs.iter().zip(&y.srcs).any(|(a, b)| a == b && a.is_vgpr())),
-        // Instructions with many rules of their own.
-        inst.opcode.is(Flags::WMMA) && !is_plain,
-        inst.opcode.is(Flags::MFMA) && inst.src(2).reg().is_none_or(|c| c != inst.defs[0] && c.overlaps(inst.defs[0])),
-        (name.contains("fp8") || name.contains("bf8")) && !(is_plain && only_vgprs),
-        name.contains("_barrier_") && !inst.srcs.is_empty() && inst.src(0) != Reg::M0.into(),
-        is_one_of(&["s_waitcnt_"]) && !inst.srcs.is_empty() && inst.src(0) != Reg::NULL.into(),
-        is_one_of(&["ds_nop", "ds_bvh", "s_set_gpr_idx_mode", "v_pk_fmac"]) && !is_plain,
-        is_one_of(&["ds_gws"]) && inst.source_regs().any(|reg| reg.index % 2 == 1),
-        inst.opcode.is_atomic() && (mods.cache.scc || mods.cache.scope == 3 && mods.cache.temporal_hint == 2),
-        machine.dialect == Dialect::Gfx908 && inst.opcode.is_atomic() && name.contains("_f") && !inst.defs.is_empty(),
-        machine.dialect == Dialect::Gfx7 && name == "v_cvt_f32_f16" && inst.src(0).constant().is_some(),
-    ];
-    cases.contains(&true)
-}
-
-/// The words that `llvm-mc` makes of each line, and its own spelling: nothing where it refuses the line.
-fn llvm_words(machine: Machine, attributes: &str, lines: &[String]) -> Vec<(Vec<u32>, String)> {
-    let mut llvm = Command::new("llvm-mc")
-        .args(["-triple=amdgcn-amd-amdpal", "-show-encoding", &format!("-mcpu={}", machine.target.name)])
-        .arg(format!("-mattr=+wavefrontsize{}{attributes}", machine.wave_size))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .expect("llvm-mc is on PATH");
-    let source: String = lines.iter().enumerate().map(|(index, line)| format!("line{index}:\n{line}\n")).collect();
-    llvm.stdin.take().unwrap().write_all(source.as_bytes()).unwrap();
-    let mut words: Vec<(Vec<u32>, String)> = Vec::new();
-    for line in String::from_utf8(llvm.wait_with_output().unwrap().stdout).unwrap().lines() {
-        if line.starts_with("line") {
-            words.push(Default::default());
-        } else if let Some((text, bytes)) = line.split_once("; encoding: [") {
-            let bytes = bytes.trim_end_matches(']').split(',').map(|byte| u8::from_str_radix(&byte[2..], 16).unwrap());
-            let bytes: Vec<u8> = bytes.collect();
-            *words.last_mut().unwrap() =
-                (bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect(), text.into());
+#[test]
+fn no_two_opcodes_share_a_number() {
+    for machine in machines() {
+        for &opcode in Opcode::ALL {
+            let owner = opcode.span(machine.dialect).map(|span| Opcode::from_number(machine.dialect, span.format, span.number));
+            assert!(owner.is_none_or(|owner| owner == Some(opcode)), "{opcode:?} on {}", machine.target.name);
         }
     }
-    assert_eq!(words.len(), lines.len());
-    words
-}
-
-/// Our text for each sample with its words, and the same from LLVM.
-fn ours_and_llvms(machine: Machine) -> Vec<[(Vec<u32>, String); 2]> {
-    let samples = samples(machine, 6).into_iter().filter(|sample| !is_beyond_llvm(&sample.inst, machine));
-    let ours = samples.map(|sample| (sample.words, machine.print(&sample.inst).to_string()));
-    let (halves, whole): (Vec<_>, Vec<_>) = ours.partition(|(_, text)| text.contains(".l") || text.contains(".h"));
-    let true16 = if machine.generation == Generation::Gfx12 { ",+real-true16" } else { "" };
-    let compare = |(attributes, ours): (&str, Vec<(Vec<u32>, String)>)| {
-        let lines: Vec<String> = ours.iter().map(|(_, text)| text.clone()).collect();
-        ours.into_iter().zip(llvm_words(machine, attributes, &lines)).map(<[_; 2]>::from)
-    };
-    [("", whole), (true16, halves)].into_iter().flat_map(compare).collect()
 }
 
 #[test]
-#[ignore = "needs llvm-mc"]
-fn llvm_assembles_our_text_to_our_words_and_we_read_its_text() {
-    let mut differences = Vec::new();
-    for machine in machines() {
-        let name = format!("{} {}", machine.target.name, machine.wave_size);
-        let mut their_text = String::new();
-        let mut their_words = Vec::new();
-        for [(ours, text), (theirs, spelling)] in ours_and_llvms(machine) {
-            if ours != theirs {
-                differences.push(format!("{name} {text} ; {ours:08x?} {theirs:08x?}"));
-            } else if is_spelt_faithfully(&text, &spelling) {
-                their_text += &format!("{spelling}\n");
-                their_words.extend(theirs);
-            }
-        }
-        let line = |number: u32| their_text.lines().nth(number as usize - 1).unwrap();
-        match machine.parse(&their_text) {
-            Ok(Parsed { words, lines }) => {
-                let wrong = words.iter().zip(&their_words).position(|(read, word)| read != word);
-                differences.extend(wrong.map(|index| format!("{name}: misread {}", line(lines[index]))));
-            }
-            Err(error) => differences.push(format!("{name}: {error}: {}", line(error.line))),
-        }
+fn commuting_twice_changes_nothing() {
+    for (opcode, twin) in Opcode::ALL.iter().filter_map(|&opcode| Some((opcode, opcode.commuted()?))) {
+        assert_eq!(twin.commuted(), Some(opcode));
+        assert_eq!((opcode.sources()[0], opcode.sources()[1]), (twin.sources()[1], twin.sources()[0]), "{opcode:?}");
     }
-    assert!(differences.is_empty(), "{} differences:\n{}", differences.len(), differences.join("\n"));
 }
 
-/// LLVM drops stray bits when it prints an immediate by name, and knows more names than compilers use.
-fn is_spelt_faithfully(ours: &str, theirs: &str) -> bool {
-    let is_named_only_by_llvm = ["cnt(", "sendmsg(", "swizzle(", "UC_VERSION", "HW_REG"];
-    let is_ambiguous =
-        ["offset:0x0", "v_nop_e64", "v_clrexcp_e64", "v_pipeflush_e64", "s_delay_alu 0x", "e-3", "CASCADE"];
-    !is_ambiguous.iter().any(|text| ours.contains(text))
-        && !theirs.contains("/*")
-        && is_named_only_by_llvm.iter().all(|name| !theirs.contains(name) || ours.contains(name))
+#[track_caller]
+fn check(inst: Inst, expected: Expect) {
+    let line = |name| {
+        let (machine, mut words) = (Machine::new(Target::find(name).unwrap(), 64), Vec::new());
+        match machine.encode(&inst, &mut words) {
+            Ok(()) => format!("{name}: {} {words:08x?}\n", machine.print(&machine.decode(&words).unwrap().0)),
+            Err(error) => format!("{name}: {error}\n"),
+        }
+    };
+    expected.assert_eq(&["gfx900", "gfx1030", "gfx1201"].map(line).concat());
+}
+
+fn v(number: u16) -> Operand {
+    Reg::vgpr(number, 1).into()
+}
+
+#[test]
+fn picks_the_shortest_legal_form() {
+    let add = |srcs: [Operand; 2]| Inst::new(Opcode::v_add_u32, &[Reg::vgpr(0, 1)], &srcs);
+    check(add([(-16i32 as u32).into(), v(1)]), expect![]);
+    check(add([v(1), 65.into()]), expect![]);
+    check(add([Reg::sgpr(0, 1).into(), Reg::sgpr(1, 1).into()]), expect![]);
+}
+
+#[test]
+fn scatters_image_addresses_only_if_it_must() {
+    let sample = |second| {
+        let srcs = [Reg::sgpr(0, 8).into(), Reg::sgpr(8, 4).into(), Operand::Off, v(4), v(second)];
+        Inst::new(Opcode::image_sample, &[Reg::vgpr(0, 1)], &srcs).with(Modifiers { dmask: 1, dim: Dim::D2, ..Modifiers::default() })
+    };
+    check(sample(5), expect![]);
+    check(sample(9), expect![]);
+}
+
+#[test]
+fn refuses_what_does_not_fit() {
+    let load = |first| Inst::new(Opcode::s_load_dwordx4, &[Reg::sgpr(first, 4)], &[Reg::sgpr(0, 2).into(), Operand::Off]);
+    check(load(2), expect![]);
+    check(load(4).with(Modifiers { offset: 1 << 20, ..Modifiers::default() }), expect![]);
 }

@@ -34,10 +34,20 @@ impl fmt::Display for DecodeError {
 
 impl std::error::Error for DecodeError {}
 
+fn window(code: &[u32]) -> [u32; MAX_WORDS] {
+    std::array::from_fn(|index| code.get(index).copied().unwrap_or(0))
+}
+
 impl Machine {
+    /// What the opcode table would have to say for an instruction, whether or not it has the opcode.
+    pub fn format_and_number(self, code: &[u32]) -> Option<(Format, u16)> {
+        let words = window(code);
+        Header::find(words[0], self.generation).map(|header| (header.encoding.format(), header.number(&words)))
+    }
+
     /// The instruction at the start of `code`, and how many words it takes.
     pub fn decode(self, code: &[u32]) -> Result<(Inst, usize), DecodeError> {
-        let words: [u32; MAX_WORDS] = std::array::from_fn(|index| code.get(index).copied().unwrap_or(0));
+        let words = window(code);
         let header = Header::find(words[0], self.generation).ok_or(DecodeError::UnknownOpcode)?;
         let (encoding, number) = (header.encoding, header.number(&words));
         let mut unpacker;
@@ -46,7 +56,7 @@ impl Machine {
             unpacker = Unpacker::new(self, first, words);
             vopd::walk(&mut unpacker, second);
         } else {
-            let format = if let Encoding::Plain(format) = encoding { format } else { Format::Mimg };
+            let format = encoding.format();
             let opcode = Opcode::from_number(self.dialect, format, number)
                 .filter(|&opcode| {
                     format != Format::Mimg || image::uses_vsample(opcode, self) == (encoding == Encoding::Vsample)

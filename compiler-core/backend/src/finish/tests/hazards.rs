@@ -1,0 +1,78 @@
+use expect_test::expect;
+
+use super::{check, check_on, machine};
+
+#[test]
+fn wait_states_are_counted_along_the_shortest_path() {
+    let text = "v_readfirstlane_b32 s4, v0
+        s_cbranch_scc0 load
+        s_nop 7
+        load: buffer_load_dword v1, off, s[0:3], s4
+        v_mov_b32 v2, v0
+        v_mov_b32_dpp v3, v2 row_mirror
+        s_mov_b32 m0, s5
+        v_interp_p1_f32 v4, v0, attr0.x
+        global_store_dwordx4 v0, v[4:7], s[0:1]
+        v_mov_b32 v7, 0";
+    check("gfx900", text, expect![]);
+}
+
+#[test]
+fn a_replayable_run_keeps_its_addresses() {
+    let text = "s_load_dword s4, s[0:1], 0\n s_load_dword s0, s[2:3], 0";
+    check_on(machine("gfx902", 64), true, text, expect![]);
+}
+
+#[test]
+fn gfx7_rewrites_vcc_before_branching_on_it() {
+    check("gfx704", "s_load_dword s4, s[0:1], 0\n s_cbranch_vccz end\n end: s_endpgm", expect![]);
+}
+
+#[test]
+fn gfx942_forwards_late() {
+    let text = "v_rcp_f32 v0, v0
+        v_cmp_lt_f32 vcc, 0, v0
+        v_cndmask_b32 v1, 0, v0, vcc
+        v_readfirstlane_b32 s0, v1";
+    check("gfx942", text, expect![]);
+}
+
+#[test]
+fn gfx1010_protects_what_memory_instructions_read() {
+    let text = "s_load_dword s8, s[0:1], 0
+        v_readfirstlane_b32 s0, v0
+        ds_write_b32 v0, v1
+        s_mov_b64 exec, -1
+        s_cbranch_scc0 store
+        store: buffer_store_dword v0, off, s[4:7], 0
+        s_mov_b64 s[2:3], exec
+        v_cmpx_lt_f32 0, v0
+        v_permlane16_b32 v1, v0, 0, 0";
+    check("gfx1010", text, expect![]);
+}
+
+#[test]
+fn gfx11_waits_for_transcendentals_and_lane_masks() {
+    let text = "v_rcp_f32 v0, v0
+        v_cndmask_b32 v1, v2, v0, s[0:1]
+        s_mov_b64 s[0:1], 0
+        s_mov_b64 exec, s[0:1]
+        v_mov_b32 v3, 0
+        v_add_f32 v4, v1, v3";
+    check("gfx1100", text, expect![]);
+}
+
+#[test]
+fn gfx115_lowers_its_priority_after_exports() {
+    check("gfx1150", "exp pos0 v0, v0, v0, v0 done\n v_mov_b32 v1, 0\n exp mrt0 v1, off, off, off\n s_endpgm", expect![]);
+}
+
+#[test]
+fn gfx12_waits_for_sgprs_that_the_vector_unit_has_read() {
+    let text = "v_mov_b32 v0, s1
+        s_mov_b32 s0, 0
+        s_mov_b32 s2, 0
+        v_mov_b32 v1, s2
+        v_mov_b32 v2, s0";
+    check("gfx1201", text, expect![]);
+}
