@@ -39,7 +39,7 @@ pub fn run(options: &Opcodes) -> Result<()> {
     targets.dedup_by_key(|target| Dialect::of(target));
     let columns: Vec<Column> = targets.into_iter().map(ask).collect::<Result<_>>()?;
     let path = process::root().join(TABLE);
- let old = std::fs::read_to_string(&path)?;
+    let old = std::fs::read_to_string(&path)?;
     let new = rewrite(&old, &columns)?;
     let changed = old.lines().zip(new.lines()).filter(|(old, new)| old != new).count();
     println!("{} opcodes, {changed} rows differ from LLVM", Opcode::ALL.len());
@@ -63,7 +63,9 @@ fn ask(target: &'static Target) -> Result<Column> {
                 machine.format_and_number(&words).with_context(|| format!("{name} has no format"))?;
             let encoding = Some(Encoding { format, number, takes: Takes::empty() });
             // Where two names have one number, as `v_mul_lo_u32` and `v_mul_lo_i32` do, the earlier row has it.
-            if !encodings.contains(&encoding) { encodings[opcode as usize] = encoding; }
+            if !encodings.contains(&encoding) {
+                encodings[opcode as usize] = encoding;
+            }
         }
     }
     let found = opcodes().filter_map(|opcode| Some((opcode, encodings[opcode as usize]?.format)));

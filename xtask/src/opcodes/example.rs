@@ -47,13 +47,13 @@ pub fn variants(opcode: Opcode, format: Format, machine: Machine) -> Vec<(Takes,
         }
     }
     let selecting = [1, 4, 8].map(|opsel| long(Modifiers { opsel, ..inst.mods }));
-    
+
     let selects =
         |text: &String| text.contains(".h") || text.split_once("op_sel:").is_some_and(|(_, list)| list.contains('1'));
     variants.extend(selecting.into_iter().filter(selects).map(|text| (Takes::OPSEL, text)));
     // A modifier that the text cannot show proves nothing.
     let unmodified = long(inst.mods);
- variants.retain(|(_, text)| *text != unmodified);
+    variants.retain(|(_, text)| *text != unmodified);
     if is_short {
         variants.push((Takes::LONG, unmodified));
         variants.push((Takes::SDWA, format!("{} src0_sel:WORD_1", variant("_sdwa", inst.mods))));

@@ -77,5 +77,7 @@ fn kind(inst: &Inst, machine: Machine) -> Option<Kind> {
     } else if family == Family::Image && uses_sampler(inst) {
         // Two samples may take different paths there.
         (!machine.target.has(Features::POINT_SAMPLE_SHORTCUT)).then_some(Kind::Sample)
-    } else { Some(Kind::Plain) }
+    } else {
+        Some(Kind::Plain)
+    }
 }

@@ -53,8 +53,31 @@ fn clauses_hold_accesses_of_one_descriptor() {
         buffer_load_dword v2, off, s[4:7], 0
         buffer_store_dword v3, off, s[4:7], 0
         buffer_store_dword v4, off, s[4:7], 0 offset:4";
-    check("gfx1030", text, expect![]);
-    check("gfx1100", text, expect![]);
+    check(
+        "gfx1030",
+        text,
+        expect![[r#"
+        + s_clause 0x1
+        | buffer_load_dword v0, off, s[0:3], 0
+        | buffer_load_dword v1, off, s[0:3], 0 offset:4
+        | buffer_load_dword v2, off, s[4:7], 0
+        | buffer_store_dword v3, off, s[4:7], 0
+        | buffer_store_dword v4, off, s[4:7], 0 offset:4
+    "#]],
+    );
+    check(
+        "gfx1100",
+        text,
+        expect![[r#"
+        + s_clause 0x1
+        | buffer_load_b32 v0, off, s[0:3], 0
+        | buffer_load_b32 v1, off, s[0:3], 0 offset:4
+        | buffer_load_b32 v2, off, s[4:7], 0
+        + s_clause 0x1
+        | buffer_store_b32 v3, off, s[4:7], 0
+        | buffer_store_b32 v4, off, s[4:7], 0 offset:4
+    "#]],
+    );
 }
 
 #[test]
@@ -66,7 +89,21 @@ fn delays_name_the_producer_and_share_an_instruction() {
         v_add_f32 v0, v0, v0
         s_add_u32 s0, s0, 1
         s_addc_u32 s1, s1, 0";
-    check("gfx1150", text, expect![]);
+    check(
+        "gfx1150",
+        text,
+        expect![[r#"
+        | v_mul_f32_e32 v0, v1, v2
+        | v_add_f32_e32 v3, v1, v2
+        + s_delay_alu instid0(VALU_DEP_2) | instskip(NEXT) | instid1(VALU_DEP_1)
+        | v_add_f32_e32 v0, v0, v0
+        | v_rcp_f32_e32 v0, v0
+        + s_delay_alu instid0(TRANS32_DEP_1) | instskip(SKIP_1) | instid1(SALU_CYCLE_1)
+        | v_add_f32_e32 v0, v0, v0
+        | s_add_u32 s0, s0, 1
+        | s_addc_u32 s1, s1, 0
+    "#]],
+    );
 }
 
 #[test]
@@ -76,7 +113,18 @@ fn pairs_are_independent_and_in_different_banks() {
         v_sub_f32 v3, v8, v13
         s_mov_b32 exec_lo, s0
         v_mov_b32 v6, v7";
-    check_on(machine("gfx1100", 32), false, text, expect![]);
+    check_on(
+        machine("gfx1100", 32),
+        false,
+        text,
+        expect![[r#"
+        | v_dual_mul_f32 v0, v4, v9 :: v_dual_subrev_f32 v3, v13, v8
+        + s_delay_alu instid0(VALU_DEP_1)
+        | v_add_f32_e32 v1, v0, v5
+        | s_mov_b32 exec_lo, s0
+        | v_mov_b32_e32 v6, v7
+    "#]],
+    );
 }
 
 #[test]
@@ -94,14 +142,16 @@ fn data_addresses_reach_past_the_padding() {
 fn an_illegal_instruction_is_an_error_with_its_note() {
     let machine = machine("gfx900", 64);
     let inst = Inst::control(Opcode::s_clause, 1);
-    let error = finish(&mut Code { blocks: vec![vec![Noted { inst, note: 7 }]], ..Code::default() }, machine, false).unwrap_err();
+    let error = finish(&mut Code { blocks: vec![vec![Noted { inst, note: 7 }]], ..Code::default() }, machine, false)
+        .unwrap_err();
     assert_eq!((error.note, error.message.as_str()), (7, "cannot encode `s_clause 0x1`: the target lacks this opcode"));
 }
 
 /// The notes of the instructions that each of the input's branches leads to, through any hops.
 fn destinations(machine: Machine, assembled: &Assembled) -> Vec<u32> {
     let lines = machine.disassemble(&assembled.words[..assembled.code_words]).unwrap().lines;
-    let branches = (0..lines.len()).filter(|&index| lines[index].inst.opcode.is(Flags::BRANCH) && assembled.notes[index] != NO_NOTE);
+    let branches = (0..lines.len())
+        .filter(|&index| lines[index].inst.opcode.is(Flags::BRANCH) && assembled.notes[index] != NO_NOTE);
     let follow = |index: usize| {
         let hops = std::iter::successors(lines[index].target, |&hop| lines[hop as usize].target);
         hops.map(|hop| assembled.notes[hop as usize]).find(|&note| note != NO_NOTE).unwrap()
@@ -124,7 +174,8 @@ fn mark(note: u32) -> Vec<Noted> {
 #[test]
 fn far_branches_hop_to_their_targets() {
     let machine = machine("gfx900", 64);
-    let blocks = vec![mark(1), branch(7), branch(4), filler(40_000), mark(2), filler(40_000), branch(0), mark(3), branch(4)];
+    let blocks =
+        vec![mark(1), branch(7), branch(4), filler(40_000), mark(2), filler(40_000), branch(0), mark(3), branch(4)];
     let assembled = finish(&mut Code { blocks, ..Code::default() }, machine, false).unwrap();
     assert_eq!(destinations(machine, &assembled), [3, 2, 1, 2]);
 }

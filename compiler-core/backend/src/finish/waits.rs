@@ -73,7 +73,7 @@ impl Event {
 
 /// The event that an instruction starts, and a second one if it has that.
 fn events(inst: &Inst) -> Option<(Event, Option<Event>)> {
-    let access = if inst.defs.is_empty() && !inst.mods.lds { Counter::Store } else { Counter::Load };
+    let access = if inst.defs.is_empty() && inst.opcode.is(Flags::STORE) { Counter::Store } else { Counter::Load };
     let event = match inst.opcode.family() {
         Family::Valu => return None,
         Family::Salu | Family::Control => match inst.opcode {

@@ -46,7 +46,8 @@ pub fn unassigned_words(machine: Machine) -> Vec<[u32; MAX_WORDS]> {
         let header = Header::of(encoding, machine.generation);
         (0..1024).map(|number| (number, header.start(number))).filter(|(number, words)| header.number(words) == *number)
     });
-    let unknown = starts.map(|(_, words)| words).filter(|words| machine.decode(words) == Err(DecodeError::UnknownOpcode));
+    let unknown =
+        starts.map(|(_, words)| words).filter(|words| machine.decode(words) == Err(DecodeError::UnknownOpcode));
     // Second words: all fields zero, one to three VGPR sources, and no scalar base.
     let operands = [0, 0x100, 0x100 << 9 | 0x100, 0x100 << 18 | 0x100 << 9 | 0x100, 0x7c << 16, 0x7d << 16];
     unknown.flat_map(|words| operands.map(|second| [words[0], words[1] | second, 0, 0, 0])).collect()

@@ -29,7 +29,8 @@ fn any_words_decode_and_print_without_a_panic() {
 fn no_two_opcodes_share_a_number() {
     for machine in machines() {
         for &opcode in Opcode::ALL {
-            let owner = opcode.span(machine.dialect).map(|span| Opcode::from_number(machine.dialect, span.format, span.number));
+            let owner =
+                opcode.span(machine.dialect).map(|span| Opcode::from_number(machine.dialect, span.format, span.number));
             assert!(owner.is_none_or(|owner| owner == Some(opcode)), "{opcode:?} on {}", machine.target.name);
         }
     }
@@ -62,24 +63,78 @@ fn v(number: u16) -> Operand {
 #[test]
 fn picks_the_shortest_legal_form() {
     let add = |srcs: [Operand; 2]| Inst::new(Opcode::v_add_u32, &[Reg::vgpr(0, 1)], &srcs);
-    check(add([(-16i32 as u32).into(), v(1)]), expect![]);
-    check(add([v(1), 65.into()]), expect![]);
-    check(add([Reg::sgpr(0, 1).into(), Reg::sgpr(1, 1).into()]), expect![]);
+    check(
+        add([(-16i32 as u32).into(), v(1)]),
+        expect![[r#"
+        gfx900: v_add_u32_e32 v0, -16, v1 [680002d0]
+        gfx1030: v_add_nc_u32_e32 v0, -16, v1 [4a0002d0]
+        gfx1201: v_add_nc_u32_e32 v0, -16, v1 [4a0002d0]
+    "#]],
+    );
+    check(
+        add([v(1), 65.into()]),
+        expect![[r#"
+        gfx900: this encoding has no literal
+        gfx1030: v_add_nc_u32_e64 v0, v1, 0x41 [d5250000, 0001ff01, 00000041]
+        gfx1201: v_add_nc_u32_e64 v0, v1, 0x41 [d5250000, 0001ff01, 00000041]
+    "#]],
+    );
+    check(
+        add([Reg::sgpr(0, 1).into(), Reg::sgpr(1, 1).into()]),
+        expect![[r#"
+        gfx900: it reads more scalar values than the constant bus carries
+        gfx1030: v_add_nc_u32_e64 v0, s0, s1 [d5250000, 00000200]
+        gfx1201: v_add_nc_u32_e64 v0, s0, s1 [d5250000, 00000200]
+    "#]],
+    );
 }
 
 #[test]
 fn scatters_image_addresses_only_if_it_must() {
     let sample = |second| {
         let srcs = [Reg::sgpr(0, 8).into(), Reg::sgpr(8, 4).into(), Operand::Off, v(4), v(second)];
-        Inst::new(Opcode::image_sample, &[Reg::vgpr(0, 1)], &srcs).with(Modifiers { dmask: 1, dim: Dim::D2, ..Modifiers::default() })
+        Inst::new(Opcode::image_sample, &[Reg::vgpr(0, 1)], &srcs).with(Modifiers {
+            dmask: 1,
+            dim: Dim::D2,
+            ..Modifiers::default()
+        })
     };
-    check(sample(5), expect![]);
-    check(sample(9), expect![]);
+    check(
+        sample(5),
+        expect![[r#"
+        gfx900: image_sample v0, v4, s[0:7], s[8:11] dmask:0x1 [f0800100, 00400004]
+        gfx1030: image_sample v0, v[4:5], s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_2D [f0800108, 00400004]
+        gfx1201: image_sample v0, [v4, v5], s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_2D [e446c001, 04000000, 00000504]
+    "#]],
+    );
+    check(
+        sample(9),
+        expect![[r#"
+        gfx900: image addresses must be consecutive VGPRs
+        gfx1030: image_sample v0, [v4, v9], s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_2D [f080010a, 00400004, 00000009]
+        gfx1201: image_sample v0, [v4, v9], s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_2D [e446c001, 04000000, 00000904]
+    "#]],
+    );
 }
 
 #[test]
 fn refuses_what_does_not_fit() {
-    let load = |first| Inst::new(Opcode::s_load_dwordx4, &[Reg::sgpr(first, 4)], &[Reg::sgpr(0, 2).into(), Operand::Off]);
-    check(load(2), expect![]);
-    check(load(4).with(Modifiers { offset: 1 << 20, ..Modifiers::default() }), expect![]);
+    let load =
+        |first| Inst::new(Opcode::s_load_dwordx4, &[Reg::sgpr(first, 4)], &[Reg::sgpr(0, 2).into(), Operand::Off]);
+    check(
+        load(2),
+        expect![[r#"
+        gfx900: a tuple of scalar registers is not aligned
+        gfx1030: a tuple of scalar registers is not aligned
+        gfx1201: a tuple of scalar registers is not aligned
+    "#]],
+    );
+    check(
+        load(4).with(Modifiers { offset: 1 << 20, ..Modifiers::default() }),
+        expect![[r#"
+        gfx900: a modifier is out of range, or does not exist in this encoding
+        gfx1030: a modifier is out of range, or does not exist in this encoding
+        gfx1201: s_load_b128 s[4:7], s[0:1], 0x100000 [f4004100, f8100000]
+    "#]],
+    );
 }

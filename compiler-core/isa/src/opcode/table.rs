@@ -1737,6 +1737,11 @@ opcodes! {
     scratch_load_short_d16_hi [B32] [Any B32] Vmem [LOAD D16] {Gfx11 "scratch_load_d16_hi_b16"} => Gfx9-Gfx103 Scratch 0x25, Gfx11-Gfx12 Scratch 0x23;
     scratch_load_block [B1024] [Any B32] Vmem [LOAD] => Gfx12-Gfx12 Scratch 0x53;
     scratch_store_block [] [Any B32 B1024] Vmem [STORE] => Gfx12-Gfx12 Scratch 0x54;
+    scratch_load_lds_ubyte [] [Any B32] Vmem [READS_M0 LOAD] => Gfx942-Gfx942 Scratch 0x26;
+    scratch_load_lds_sbyte [] [Any B32] Vmem [READS_M0 LOAD] => Gfx942-Gfx942 Scratch 0x27;
+    scratch_load_lds_ushort [] [Any B32] Vmem [READS_M0 LOAD] => Gfx942-Gfx942 Scratch 0x28;
+    scratch_load_lds_sshort [] [Any B32] Vmem [READS_M0 LOAD] => Gfx942-Gfx942 Scratch 0x29;
+    scratch_load_lds_dword [] [Any B32] Vmem [READS_M0 LOAD] => Gfx942-Gfx942 Scratch 0x2a;
 
     // Export.
     exp [] [B32 B32 B32 B32] Export {Gfx12 "export"} => Gfx7-Gfx908 Exp 0x0, Gfx10-Gfx12 Exp 0x0;

@@ -1,5 +1,6 @@
 //! Compares every opcode of every dialect with `llvm-mc`.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
@@ -23,15 +24,31 @@ fn llvm_mc(machine: Machine, attributes: &str, action: &str, input: &str) -> Str
 #[test]
 #[ignore = "needs llvm-mc"]
 fn llvm_knows_no_opcode_that_the_table_lacks() {
+    let mut missing = Vec::new();
     // LLVM cannot disassemble gfx7.
     for machine in machines().filter(|machine| machine.wave_size == 64 && machine.generation > Generation::Gfx7) {
-        let group = |words: &[u32]| format!("{:?}\n", words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
+        let group =
+            |words: &[u32]| format!("{:?}\n", words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
         let (mut end, mut input) = (Vec::new(), String::new());
         machine.encode(&Inst::control(Opcode::s_endpgm, 0), &mut end).unwrap();
-        unassigned_words(machine).iter().map(|words| &words[..3]).chain([&end[..]]).for_each(|words| input += &group(words));
+        unassigned_words(machine)
+            .iter()
+            .map(|words| &words[..3])
+            .chain([&end[..]])
+            .for_each(|words| input += &group(words));
         let output = llvm_mc(machine, "", "-disassemble", &input);
-        assert_eq!(output.split_whitespace().collect::<Vec<_>>(), ["s_endpgm"], "{}", machine.target.name);
+        let mnemonics: BTreeSet<&str> = output.lines().filter_map(|line| line.split_whitespace().next()).collect();
+        assert!(mnemonics.contains("s_endpgm"), "LLVM stopped early");
+        let is_known = |name: &&str| {
+            Opcode::ALL.iter().any(|opcode| {
+                opcode.exists_on(machine.target) && name.trim_end_matches("_e32") == opcode.name_in(machine.dialect)
+            })
+        };
+        missing.extend(
+            mnemonics.into_iter().filter(|name| !is_known(name)).map(|name| format!("{} {name}", machine.target.name)),
+        );
     }
+    assert_eq!(missing, [""; 0]);
 }
 
 /// Oddities that the encoding can hold, but that LLVM's syntax cannot express or its assembler refuses.
