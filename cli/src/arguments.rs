@@ -74,7 +74,7 @@ pub struct Machine {
     #[arg(long, visible_alias = "gfxip", value_parser = parse_target, overrides_with = "target")]
     pub target: Option<&'static Target>,
     /// Lanes per wave [default: the driver's choice]
-    #[arg(long, value_parser = one_of(&[("32", 32), ("64", 64)]))]
+    #[arg(long, value_parser = one_of(&[("32", 32u32), ("64", 64)]))]
     pub wave: Option<u32>,
 }
 

@@ -5,6 +5,7 @@
 
 mod elf;
 mod metadata;
+mod origin;
 mod text;
 
 pub(crate) use elf::read as read_elf;

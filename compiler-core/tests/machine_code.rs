@@ -80,6 +80,13 @@ fn a_wrong_instruction_is_an_error_at_its_line() {
     assert_eq!((report.shaders.len(), report.diagnostics[0].line), (0, Some(4)));
 }
 
+#[test]
+fn words_of_another_generation_are_not_misread() {
+    let listing = "v_mul_f32_e32 v12, s9, v10 ; 10181409\ns_endpgm ; bf810000";
+    assert_eq!(shaders("gfx1030", listing)[0].code[0].text, "v_mul_f32_e32 v12, s9, v10");
+    assert!(read("gfx900", listing).diagnostics[0].message.contains("not gfx900 code"));
+}
+
 const KERNEL: &str = r#"
 @lds = addrspace(3) global [8192 x i32] poison
 define amdgpu_kernel void @copy(i32 %index, ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="256,256" {

@@ -6,7 +6,7 @@ use wavescope_isa::{Machine, Target};
 use wavescope_source::{Diagnostic, Position};
 
 use super::metadata::{Metadata, STAGES, known_words};
-use super::{Function, Module, Wave, own_target};
+use super::{Function, Module, Wave, origin, own_target};
 use crate::devices::find_target;
 use crate::registers;
 
@@ -36,7 +36,10 @@ pub(crate) fn read(
         let lines = code.lines.into_iter().map(|line| line + lines_before).collect();
         Ok(Function { name: body.name.into(), words: code.words, lines, wave, metadata })
     };
-    Ok(Module { target, functions: bodies(name, text).into_iter().map(function).collect::<Result<_, Diagnostic>>()? })
+    let functions = bodies(name, text).into_iter().map(function).collect::<Result<Vec<_>, _>>()?;
+    let lines: Vec<_> = text.lines().collect();
+    functions.iter().try_for_each(|function| origin::check(function, &lines, target))?;
+    Ok(Module { target, functions })
 }
 
 /// The processor of `.amdgcn_target "amdgcn-amd-amdhsa--gfx90a:xnack-"`.
