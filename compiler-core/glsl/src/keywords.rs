@@ -12,6 +12,8 @@ pub enum Keyword {
     Attribute,
     Varying,
     Layout,
+    /// OpenGL's `atomic_uint`.
+    Counter,
     Precision,
     Struct,
     Bool(bool),
@@ -62,6 +64,7 @@ pub fn keyword(word: &str) -> Option<Keyword> {
         "nonprivate" => Keyword::Flag(Flags::NON_PRIVATE),
         "nonuniformEXT" => Keyword::Flag(Flags::NON_UNIFORM),
         "lowp" | "mediump" | "highp" => Keyword::Flag(Flags::PRECISION),
+        "atomic_uint" => Keyword::Counter,
         "layout" => Keyword::Layout,
         "precision" => Keyword::Precision,
         "struct" => Keyword::Struct,
@@ -83,7 +86,7 @@ pub fn keyword(word: &str) -> Option<Keyword> {
         "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this" | "goto" | "inline" | "noinline"
         | "public" | "static" | "extern" | "external" | "interface" | "long" | "short" | "half" | "fixed"
         | "unsigned" | "input" | "output" | "sizeof" | "cast" | "namespace" | "using" | "common" | "partition"
-        | "active" | "filter" | "resource" | "superp" | "patch" | "subroutine" | "atomic_uint" => Keyword::Reserved,
+        | "active" | "filter" | "resource" | "superp" | "patch" | "subroutine" => Keyword::Reserved,
         _ => return built_in_type(word).map(Keyword::Type),
     })
 }

@@ -65,6 +65,7 @@ fn translate(input: &Input, log: &mut Log) -> log::Result<Vec<u32>> {
     } else if dialect.version.is_none() {
         log.assume(&format!("There is no #version, so version {} is assumed.", Dialect::ASSUMED_VERSION));
     }
+    dialects::add_legacy_state(&mut tokens, &mut names);
     let checker = Checker::new(&mut names, log, input.stage, dialect, tokens.len());
     let (program, main) = parse::parse(&tokens, checker)?;
     emit::emit(&program, main, input.stage, &names, log)

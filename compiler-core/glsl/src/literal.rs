@@ -40,8 +40,8 @@ fn float(text: &str) -> Result<(Scalar, Bits), &'static str> {
     let digits = text.trim_end_matches(['f', 'F', 'l', 'L', 'h', 'H']);
     let (scalar, value) = match &text[digits.len()..] {
         "" | "f" | "F" => (Scalar::F32, digits.parse::<f32>().map(f64::from)),
-        "lf" | "LF" => (Scalar::F64, digits.parse()),
-        "hf" | "HF" => (Scalar::F16, digits.parse()),
+        "lf" | "LF" | "lF" | "Lf" => (Scalar::F64, digits.parse()),
+        "hf" | "HF" | "hF" | "Hf" => (Scalar::F16, digits.parse()),
         _ => return Err(MALFORMED),
     };
     Ok((scalar, Bits::float(scalar, value.map_err(|_| MALFORMED)?)))

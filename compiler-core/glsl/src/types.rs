@@ -208,6 +208,11 @@ pub struct Image {
 }
 
 impl Image {
+    /// A `samplerBuffer` has none, despite its name.
+    pub fn has_sampler(self) -> bool {
+        self.kind == ImageKind::Combined && self.shape != Shape::Buffer
+    }
+
     pub fn has_levels(self) -> bool {
         self.kind != ImageKind::Storage && !self.multisampled && !matches!(self.shape, Shape::Rectangle | Shape::Buffer)
     }
@@ -332,6 +337,8 @@ impl Struct {
 pub struct Summary {
     pub scalars: u64,
     pub kinds: ScalarSet,
+    /// The bytes of its largest scalar or reference.
+    pub widest: u8,
     pub depth: u8,
     pub has_opaque: bool,
     pub has_open_array: bool,
@@ -342,6 +349,7 @@ impl Summary {
     const EMPTY: Summary = Summary {
         scalars: 0,
         kinds: ScalarSet::of(&[]),
+        widest: 1,
         depth: 0,
         has_opaque: false,
         has_open_array: false,
@@ -388,6 +396,7 @@ impl Types {
         summary.scalars = summary.scalars.saturating_add(inner.scalars);
         summary.kinds = summary.kinds.union(inner.kinds);
         summary.depth = summary.depth.max(inner.depth.saturating_add(1));
+        summary.widest = summary.widest.max(inner.widest);
         summary.has_opaque |= inner.has_opaque;
         summary.has_open_array |= inner.has_open_array;
         summary.has_specialized_array |= inner.has_specialized_array;
@@ -404,10 +413,11 @@ impl Types {
             Type::Numeric(numeric) => Summary {
                 scalars: numeric.count() as u64,
                 kinds: ScalarSet(1 << numeric.scalar as u16),
+                widest: (numeric.scalar.bits() / 8) as u8,
                 ..Summary::EMPTY
             },
             Type::Image(_) | Type::Sampler { .. } => Summary { scalars: 1, has_opaque: true, ..Summary::EMPTY },
-            Type::Reference(_) => Summary { scalars: 1, ..Summary::EMPTY },
+            Type::Reference(_) => Summary { scalars: 1, widest: 8, ..Summary::EMPTY },
             Type::Array(id) => self.arrays[id].summary,
             Type::Struct(id) => self.structs[id].summary,
         }

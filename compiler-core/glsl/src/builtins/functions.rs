@@ -120,8 +120,8 @@ const WORDS: ScalarSet = ScalarSet::of(&[I32, U32]);
 const NUMBERS: ScalarSet = FLOATS.union(INTEGERS);
 const BITS: ScalarSet = INTEGERS.union(ScalarSet::of(&[Bool]));
 const ALL: ScalarSet = NUMBERS.union(BITS);
-const ATOMIC_INTEGERS: ScalarSet = ScalarSet::of(&[I32, U32, I64, U64]);
-const ATOMIC_NUMBERS: ScalarSet = ATOMIC_INTEGERS.union(FLOATS);
+const WIDE_INTEGERS: ScalarSet = ScalarSet::of(&[I32, U32, I64, U64]);
+const ATOMIC_NUMBERS: ScalarSet = WIDE_INTEGERS.union(FLOATS);
 /// For a signature that has no generic scalar.
 const FIXED: ScalarSet = ScalarSet::of(&[Bool]);
 
@@ -314,7 +314,7 @@ table! {
     { "bitfieldReverse" = Op::BitReverse } as OP: Op => { WORDS: (T) -> T => Core(OP) }
     {
         "bitCount" = Core(Op::BitCount), "findLSB" = Glsl(Glsl::FindILsb), "findMSB" = Glsl(Glsl::FindUMsb),
-    } as A: Action => { WORDS: (T) -> like(I32) => A }
+    } as A: Action => { WIDE_INTEGERS: (T) -> like(I32) => A }
 
     {
         "dFdx" = Op::DPdx, "dFdy" = Op::DPdy, "fwidth" = Op::Fwidth,
@@ -332,15 +332,15 @@ table! {
     {
         "atomicAdd" = (Op::AtomicIAdd, ATOMIC_NUMBERS), "atomicExchange" = (Op::AtomicExchange, ATOMIC_NUMBERS),
         "atomicMin" = (Op::AtomicUMin, ATOMIC_NUMBERS), "atomicMax" = (Op::AtomicUMax, ATOMIC_NUMBERS),
-        "atomicAnd" = (Op::AtomicAnd, ATOMIC_INTEGERS), "atomicOr" = (Op::AtomicOr, ATOMIC_INTEGERS),
-        "atomicXor" = (Op::AtomicXor, ATOMIC_INTEGERS),
+        "atomicAnd" = (Op::AtomicAnd, WIDE_INTEGERS), "atomicOr" = (Op::AtomicOr, WIDE_INTEGERS),
+        "atomicXor" = (Op::AtomicXor, WIDE_INTEGERS),
     } as A: (Op, ScalarSet) => {
         (A.1): (MEMORY, S) -> S => Atomic(A.0);
         (A.1): (MEMORY, S, CONST_INT, CONST_INT, CONST_INT) -> S => Atomic(A.0);
     }
     { "atomicCompSwap" = Op::AtomicCompareExchange } as OP: Op => {
-        ATOMIC_INTEGERS: (MEMORY, S, S) -> S => Atomic(OP);
-        ATOMIC_INTEGERS: (MEMORY, S, S, CONST_INT, CONST_INT, CONST_INT, CONST_INT, CONST_INT) -> S => Atomic(OP);
+        WIDE_INTEGERS: (MEMORY, S, S) -> S => Atomic(OP);
+        WIDE_INTEGERS: (MEMORY, S, S, CONST_INT, CONST_INT, CONST_INT, CONST_INT, CONST_INT) -> S => Atomic(OP);
     }
     { "atomicLoad" = Op::AtomicLoad } as OP: Op => { ATOMIC_NUMBERS: (MEMORY, CONST_INT, CONST_INT, CONST_INT) -> S => Atomic(OP) }
     { "atomicStore" = Op::AtomicStore } as OP: Op => {

@@ -128,7 +128,7 @@ impl TextureFunction {
         if matches!(self.access, Access::FragmentMask | Access::Fragment) {
             return image.multisampled && (subpass || image.kind != ImageKind::Storage);
         }
-        let filters = image.kind == ImageKind::Combined && !image.multisampled && image.shape != Shape::Buffer;
+        let filters = image.has_sampler() && !image.multisampled;
         let flat = !matches!(image.shape, Shape::Cube | Shape::Buffer) && !image.multisampled;
         let by_access = match self.access {
             Access::Sample => filters && !(self.projective && (image.arrayed || image.shape == Shape::Cube)),

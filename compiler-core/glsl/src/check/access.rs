@@ -6,6 +6,7 @@ use crate::log::{Result, Span, fail};
 use crate::names::Name;
 use crate::qualifiers::{Flags, Qualifiers, Storage};
 use crate::suggest;
+use crate::token::Operator;
 use crate::tree::{Expr, ExprId, ExprKind, Home, Traits, VariableId};
 use crate::types::{Length, Numeric, Scalar, Type};
 
@@ -20,6 +21,12 @@ fn traits_of(qualifiers: &Qualifiers) -> Traits {
 impl Checker<'_> {
     pub fn name(&mut self, name: Name, span: Span) -> Result<ExprId> {
         match self.symbol(name) {
+            Symbol::Variable(variable) if self.has_integer_pixel_centers && &self.names[name] == "gl_FragCoord" => {
+                let center = [0.5, 0.5, 0.0, 0.0].map(|offset| Bits::float(Scalar::F32, offset));
+                let (position, center) =
+                    (self.variable(variable, span), self.constant(Type::vector(Scalar::F32, 4), center, span));
+                self.binary(Operator::Subtract, position, center, span)
+            }
             Symbol::Variable(variable) => Ok(self.variable(variable, span)),
             Symbol::Member(block, index) => {
                 let block = self.variable(block, span);
@@ -118,7 +125,7 @@ impl Checker<'_> {
         let length = match ty {
             Type::Array(id) => self.program.types.arrays[id].length,
             Type::Numeric(numeric) if !numeric.is_scalar() => Length::Fixed(numeric.part_count()),
-            Type::Reference(_) => return self.binary(crate::token::Operator::Add, base, index, span),
+            Type::Reference(_) => return self.binary(Operator::Add, base, index, span),
             _ => fail!(self.log, span, "`{}` cannot be indexed", self.type_name(ty)),
         };
         let Some(fixed) = self.program.fixed_scalar(index).map(Bits::signed) else {
@@ -133,13 +140,26 @@ impl Checker<'_> {
         {
             *used = (*used).max(fixed as u32 + 1);
         }
+        if let Some(used) = self.open_member(base) {
+            *used = (*used).max(fixed as u32 + 1);
+        }
         match length {
             Length::Specialized(..) => self.dynamic_index(base, index, span),
             _ => self.part(base, fixed as u32, span),
         }
     }
 
+    /// The length so far of a member that takes its length from its constant indices.
+    fn open_member(&mut self, array: ExprId) -> Option<&mut u32> {
+        let ExprKind::Part(block, index) = self.program.expressions[array].kind else { return None };
+        let Type::Struct(block) = self.type_of(block) else { return None };
+        self.open_members.get_mut(&(block, index))
+    }
+
     fn dynamic_index(&mut self, base: ExprId, index: ExprId, span: Span) -> Result<ExprId> {
+        if self.open_member(base).is_some() {
+            fail!(self.log, span, "this array needs a size to take an index that is not constant");
+        }
         let Expr { kind, ty, .. } = self.program.expressions[base];
         match kind {
             ExprKind::Swizzle(vector, components) => {
@@ -179,7 +199,7 @@ impl Checker<'_> {
         let length = match (length, kind) {
             (Length::Fixed(length), _) => self.literal(Scalar::I32, Bits(length.into()), span),
             (Length::Specialized(length, _), _) => length,
-            (Length::Open, ExprKind::Part(block, member)) if self.program.root_variable(block).is_some() => {
+            (Length::Open, ExprKind::Part(block, member)) if self.open_member(base).is_none() => {
                 self.node(ExprKind::ArrayLength(block, member), Type::UINT, span, Traits::empty())?
             }
             (Length::Open, _) => fail!(self.log, span, "the length of this array is not known"),

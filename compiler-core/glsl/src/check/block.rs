@@ -131,12 +131,12 @@ impl Checker<'_> {
             }
             self.require_free_name(field.name, field.span)?;
             let may_be_open = block.storage == Storage::Buffer && index + 1 == fields.len();
-            let must_be_sized = if may_be_open && matches!(field.ty, Type::Array(_)) {
-                self.program.types.part(field.ty, 0)
-            } else {
-                field.ty
-            };
+            let must_be_sized =
+                if matches!(field.ty, Type::Array(_)) { self.program.types.part(field.ty, 0) } else { field.ty };
             self.require_sized(must_be_sized, field.span)?;
+            if !may_be_open && self.program.types.is_open_array(field.ty) {
+                self.open_members.insert((id, index as u32), 1);
+            }
             if block.storage.is_varying() {
                 self.check_varying(field, &qualifiers)?;
             } else {

@@ -54,6 +54,16 @@ impl Checker<'_> {
             if result.is_matrix() && given.is_matrix() && arguments.len() > 1 {
                 fail!(self.log, at, "a matrix that is made from a matrix takes no other argument");
             }
+            // There are matrices only of floats, so the components are taken out before they are converted.
+            let argument = if given.is_matrix() && !result.is_matrix() && given.scalar != result.scalar {
+                self.construct_numeric(
+                    Numeric::vector(given.scalar, (result.count() - components) as u8),
+                    &[argument],
+                    at,
+                )?
+            } else {
+                argument
+            };
             components += given.count();
             operands.push(self.convert(argument, result.scalar)?);
         }

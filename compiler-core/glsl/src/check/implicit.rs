@@ -1,14 +1,15 @@
 //! What a shader uses without declaring it: built-in variables, and the Vulkan form of OpenGL's loose uniforms.
 
+use super::variable::Allowed;
 use super::{Checker, Declarator, Symbol};
 use crate::builtins::functions::Action;
 use crate::builtins::variables::{self, BuiltInVariable, Meaning};
 use crate::constant::Bits;
 use crate::log::{Result, Span, fail};
 use crate::names::{Name, Names};
-use crate::qualifiers::{Key, Packing, Qualifiers, Storage};
+use crate::qualifiers::{Flags, Key, Packing, Qualifiers, Storage};
 use crate::token::Operator;
-use crate::tree::{Expr, ExprId, ExprKind, Home, Traits, VariableId};
+use crate::tree::{Expr, ExprId, ExprKind, Home, Traits, UnaryOperator, VariableId};
 use crate::types::{Scalar, Type};
 
 impl Checker<'_> {
@@ -91,9 +92,53 @@ impl Checker<'_> {
                 let (matrix, vertex) = (self.name(matrix, span)?, self.name(vertex, span)?);
                 self.binary(Operator::Multiply, matrix, vertex, span)
             }
+            ("atomicCounter", &[counter]) => self.coerce(counter, Type::UINT),
+            ("atomicCounterIncrement", &[counter]) => self.count(counter, 1, span),
+            ("atomicCounterDecrement", &[counter]) => {
+                // Unlike an increment, it gives the new value.
+                let (old, one) = (self.count(counter, u32::MAX, span)?, self.literal(Scalar::U32, Bits(1), span));
+                self.binary(Operator::Subtract, old, one, span)
+            }
+            ("atomicCounterSubtract", &[counter, amount]) => {
+                let amount = self.unary(Some(UnaryOperator::Negate), amount, span)?;
+                self.call_named("atomicAdd", &[counter, amount], span)
+            }
+            (text, _)
+                if let Some(operation @ ("Add" | "Min" | "Max" | "And" | "Or" | "Xor" | "Exchange" | "CompSwap")) =
+                    text.strip_prefix("atomicCounter") =>
+            {
+                self.call_named(&format!("atomic{operation}"), arguments, span)
+            }
             ("dotEXT" | "dotAccSatEXT", _) => self.integer_dot(name, arguments, span),
             _ => Err(self.undeclared(name, "function", span)),
         }
+    }
+
+    fn call_named(&mut self, function: &str, arguments: &[ExprId], span: Span) -> Result<ExprId> {
+        let name = self.intern(function);
+        self.call(name, arguments, span)
+    }
+
+    fn count(&mut self, counter: ExprId, amount: u32, span: Span) -> Result<ExprId> {
+        let amount = self.literal(Scalar::U32, Bits(amount.into()), span);
+        self.call_named("atomicAdd", &[counter, amount], span)
+    }
+
+    /// Vulkan has no atomic counters, so each becomes the only member of a buffer block.
+    pub fn declare_counter(&mut self, counter: Declarator, qualifiers: Qualifiers) -> Result<()> {
+        if qualifiers.storage != Storage::Uniform || !self.is_global_scope() {
+            fail!(self.log, counter.span, "an `atomic_uint` must be a uniform");
+        }
+        self.require_allowed(
+            &qualifiers,
+            Allowed { flags: Flags::empty(), keys: &[Key::Binding, Key::Offset], what: "an atomic counter" },
+            counter,
+        )?;
+        self.log.assume("Each atomic counter is a uint in a storage buffer of its own.");
+        let block = self.begin_block(counter.name, Qualifiers::stored(Storage::Buffer), counter.span)?;
+        let fields = [(counter, Qualifiers::default())];
+        self.define_block(block, &fields)?;
+        self.instantiate_block(block, Declarator { name: Names::NONE, ty: Type::Struct(block), ..counter }, &fields)
     }
 
     /// `debugPrintfEXT` prints only under a validation layer. A driver evaluates its arguments and nothing else.

@@ -78,9 +78,10 @@ impl Checker<'_> {
             "push_constant" => qualifiers.flags |= Flags::PUSH_CONSTANT,
             "buffer_reference" => qualifiers.flags |= Flags::BUFFER_REFERENCE,
             "depth_any" | "origin_upper_left" => qualifiers.flags |= Flags::SHADER_WIDE,
-            "pixel_center_integer" => {
-                fail!(self.log, span, "Vulkan has no `pixel_center_integer`; subtract 0.5 from `gl_FragCoord.xy`")
-            }
+            "pixel_center_integer" => self.has_integer_pixel_centers = true,
+            "descriptor_heap" => self
+                .log
+                .assume("Each array in a descriptor heap is compiled as a descriptor array with its own binding."),
             text if let Some(&(_, format)) = FORMATS.iter().find(|(known, _)| *known == text) => {
                 qualifiers.format = Some(format)
             }
@@ -88,6 +89,9 @@ impl Checker<'_> {
                 self.require_stage(stage, name, span)?;
                 qualifiers.flags |= Flags::SHADER_WIDE;
                 self.add_mode(mode);
+                if mode == Mode::PostDepthCoverage {
+                    self.add_mode(Mode::EarlyFragmentTests);
+                }
             }
             _ => return self.unknown_layout(name, span),
         }
@@ -134,6 +138,23 @@ impl Checker<'_> {
             Some(old) if old != value => fail!(self.log, span, "`{text}` is already {old}"),
             None if self.has_read_workgroup_size => {
                 fail!(self.log, span, "`{text}` must be set before `gl_WorkGroupSize` is used")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A compute shader that takes derivatives must be made of whole quads.
+    pub(super) fn check_derivative_groups(&mut self, span: Span) -> Result<()> {
+        let has = |mode| self.program.modes.contains(&mode);
+        let [x, y, z] =
+            self.program.workgroup_size.map(|it| if it.constant_id.is_some() { 4 } else { it.size.unwrap_or(1) });
+        match (has(Mode::DerivativeGroupQuadsKHR), has(Mode::DerivativeGroupLinearKHR)) {
+            (true, true) => fail!(self.log, span, "a shader has only one kind of derivative group"),
+            (true, _) if x % 2 + y % 2 != 0 => {
+                fail!(self.log, span, "derivatives in quads need an even workgroup width and height")
+            }
+            (_, true) if x * y * z % 4 != 0 => {
+                fail!(self.log, span, "linear derivatives need a workgroup size that 4 divides")
             }
             _ => Ok(()),
         }

@@ -22,7 +22,7 @@ pub use self::block::Field;
 use self::scope::Scopes;
 pub use self::scope::Symbol;
 pub use self::variable::Declarator;
-use crate::arena::{Arena, List};
+use crate::arena::{Arena, Id, List};
 use crate::constant::{self, Bits};
 use crate::limits;
 use crate::log::{Log, Result, Span, fail};
@@ -30,7 +30,7 @@ use crate::names::Names;
 use crate::preprocess::Dialect;
 use crate::qualifiers::Qualifiers;
 use crate::tree::{ConstantId, Expr, ExprId, ExprKind, FunctionId, Program, Traits, VariableId};
-use crate::types::{Length, Scalar, Type};
+use crate::types::{Length, Scalar, Struct, Type};
 
 pub struct Checker<'a> {
     pub program: Program,
@@ -52,6 +52,10 @@ pub struct Checker<'a> {
     has_read_workgroup_size: bool,
     /// Calls in the initialisers of globals, which `main` makes.
     global_calls: Vec<(FunctionId, Span)>,
+    /// Arrays in blocks that were left open but cannot stay so, with one more than their highest index.
+    open_members: FxHashMap<(Id<Struct>, u32), u32>,
+    /// Whether `gl_FragCoord` is at whole numbers, where Vulkan's is at halves.
+    has_integer_pixel_centers: bool,
     /// One length for all arrays that a constant sizes, so that they are of one type.
     specialized_lengths: FxHashMap<VariableId, Length>,
 }
@@ -85,6 +89,8 @@ impl<'a> Checker<'a> {
             has_read_workgroup_size: false,
             global_calls: Vec::new(),
             specialized_lengths: FxHashMap::default(),
+            open_members: FxHashMap::default(),
+            has_integer_pixel_centers: false,
         }
     }
 
@@ -93,6 +99,7 @@ impl<'a> Checker<'a> {
         self.log.status()?;
         let main = self.entry_point(end)?;
         self.check_calls(main)?;
+        self.check_derivative_groups(end)?;
         self.size_open_arrays();
         self.assign_locations()?;
         precise::propagate(&mut self.program);

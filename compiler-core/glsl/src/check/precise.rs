@@ -29,7 +29,13 @@ pub fn propagate(program: &mut Program) {
         program.for_each_operand(kind, |operand| pending.push(operand));
         match kind {
             ExprKind::Variable(variable) => pending.append(&mut writes[variable.index()]),
-            ExprKind::Call(function, _) if reach(function) => pending.extend(&program.functions[function].returns),
+            ExprKind::Call(function, _) if reach(function) => {
+                let function = &program.functions[function];
+                pending.extend(&function.returns);
+                for parameter in function.parameters.iter().filter(|&&parameter| is_output(program, parameter)) {
+                    pending.append(&mut writes[parameter.index()]);
+                }
+            }
             _ => {}
         }
     }
@@ -39,24 +45,32 @@ pub fn propagate(program: &mut Program) {
 fn find_writes(program: &Program, precise: &mut Vec<ExprId>) -> Vec<Vec<ExprId>> {
     let mut writes = vec![Vec::new(); program.variables.len()];
     for (id, expr) in program.expressions.iter() {
-        let (variable, through_precise_member): (Option<VariableId>, _) = match expr.kind {
-            ExprKind::Initialize(variable, _) => (Some(variable), false),
-            ExprKind::Assign(target, _) | ExprKind::Modify { target, .. } => {
-                (program.root_variable(target), has_precise_member(program, target))
-            }
-            _ => continue,
-        };
-        match variable {
-            Some(variable)
-                if !through_precise_member && !program.variables[variable].qualifiers.has(Flags::PRECISE) =>
+        let mut record = |variable: Option<VariableId>, through_precise_member: bool| {
+            if through_precise_member || variable.is_some_and(|it| program.variables[it].qualifiers.has(Flags::PRECISE))
             {
+                precise.push(id);
+            } else if let Some(variable) = variable {
                 writes[variable.index()].push(id);
             }
-            None if !through_precise_member => {}
-            _ => precise.push(id),
+        };
+        let mut record_place = |place| record(program.root_variable(place), has_precise_member(program, place));
+        match expr.kind {
+            ExprKind::Initialize(variable, _) => record(Some(variable), false),
+            ExprKind::Assign(target, _) | ExprKind::Modify { target, .. } => record_place(target),
+            ExprKind::Call(function, arguments) => {
+                let pairs = program.functions[function].parameters.iter().zip(&program.operands[arguments]);
+                pairs
+                    .filter(|&(&parameter, _)| is_output(program, parameter))
+                    .for_each(|(_, &argument)| record_place(argument));
+            }
+            _ => {}
         }
     }
     writes
+}
+
+fn is_output(program: &Program, parameter: VariableId) -> bool {
+    program.variables[parameter].qualifiers.storage.is_output()
 }
 
 fn has_precise_member(program: &Program, mut place: ExprId) -> bool {

@@ -82,6 +82,11 @@ impl Checker<'_> {
         name
     }
 
+    /// Only code that the user did not write may declare a name that starts with `gl_`.
+    pub(super) fn is_reserved(&self, name: Name, span: Span) -> bool {
+        self.names[name].starts_with("gl_") && span != Span::default()
+    }
+
     /// Fails unless a shader may use `name` for something of its own.
     pub fn require_free_name(&mut self, name: Name, span: Span) -> Result<()> {
         let text = &self.names[name];
@@ -89,7 +94,7 @@ impl Checker<'_> {
             Symbol::Keyword(keyword) if !keywords::is_free(text, keyword, self.dialect) => {
                 fail!(self.log, span, "`{text}` is a keyword, so it cannot be a name")
             }
-            _ if text.starts_with("gl_") => fail!(self.log, span, "names that start with `gl_` are reserved"),
+            _ if self.is_reserved(name, span) => fail!(self.log, span, "names that start with `gl_` are reserved"),
             _ => Ok(()),
         }
     }

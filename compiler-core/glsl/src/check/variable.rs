@@ -98,7 +98,7 @@ impl Checker<'_> {
         initializer: Option<ExprId>,
     ) -> Result<()> {
         let Declarator { name, ty, span } = declarator;
-        if self.names[name].starts_with("gl_") {
+        if self.is_reserved(name, span) {
             return self.redeclare_built_in(declarator, qualifiers);
         }
         if let Some(Symbol::Variable(earlier)) = self.symbol_in_this_scope(name)
@@ -187,14 +187,14 @@ impl Checker<'_> {
         let Declarator { ty, span, .. } = declarator;
         self.require_one_dimension(ty, span)?;
         let mut allowed = Allowed {
-            flags: Flags::empty(),
+            flags: Flags::NON_PRIVATE,
             keys: &[Key::Set, Key::Binding, Key::Location],
             what: "a sampler or a texture",
         };
         match self.program.types.innermost(ty) {
             Type::Image(image) if image.shape == Shape::Subpass => {
-                if self.stage != Stage::Fragment || qualifiers.get(Key::InputAttachment).is_none() {
-                    fail!(self.log, span, "a subpass input needs a fragment shader and an `input_attachment_index`");
+                if self.stage != Stage::Fragment {
+                    fail!(self.log, span, "only fragment shaders have subpass inputs");
                 }
                 allowed = Allowed {
                     keys: &[Key::Set, Key::Binding, Key::InputAttachment],
@@ -308,6 +308,11 @@ impl Checker<'_> {
 
     /// Gives each array that was left open the length that its indices need. One of resources may stay open.
     pub(super) fn size_open_arrays(&mut self) {
+        for (&(block, index), &length) in &self.open_members {
+            let element = self.program.types.part(self.program.types.part(Type::Struct(block), index), 0);
+            self.program.types.structs[block].members[index as usize].ty =
+                self.program.types.array(element, Length::Fixed(length));
+        }
         for index in 0..self.program.variables.len() {
             let variable = &mut self.program.variables[VariableId::new(index)];
             if let (Type::Array(id), Some(length)) = (variable.ty, variable.used_length)

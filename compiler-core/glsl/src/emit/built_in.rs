@@ -6,6 +6,7 @@ use super::arithmetic::by_kind;
 use super::variable::EXPLICIT_VERTEX_PARAMETER;
 use super::{Emitter, Words};
 use crate::builtins::functions::{Action, AmdSet, Memory};
+use crate::constant::Bits;
 use crate::tree::ExprId;
 use crate::types::{Numeric, Scalar, Type};
 
@@ -82,6 +83,9 @@ impl Emitter<'_> {
         }
         let scalar = arguments.first().map_or(Scalar::Bool, |&first| self.numeric_of(first).scalar);
         match action {
+            Action::Core(Op::BitCount) | Action::Glsl(Glsl::FindILsb | Glsl::FindUMsb) if scalar.bits() == 64 => {
+                self.scan_halves(action, arguments[0], ty)
+            }
             Action::Core(op) | Action::Command(op) => {
                 let operands = self.values(arguments);
                 self.op_or_command(op_for(op, scalar), ty, &operands)
@@ -175,6 +179,31 @@ impl Emitter<'_> {
         self.extended(name, Word::from(number) + variant, ty, None, arguments)
     }
 
+    /// Vulkan counts and finds bits only in 32-bit integers.
+    fn scan_halves(&mut self, action: Action, argument: ExprId, ty: Type) -> Word {
+        let (wide, mut value) = (self.numeric_of(argument), self.value(argument));
+        let narrow = wide.with_scalar(Scalar::I32);
+        if action == Action::Glsl(Glsl::FindUMsb) && wide.scalar.is_signed() {
+            let top = self.repeated(narrow, Bits(63));
+            let sign = self.op(Op::ShiftRightArithmetic, wide.into(), &[value, top]);
+            value = self.op(Op::BitwiseXor, wide.into(), &[value, sign]);
+        }
+        let (set, half_width) = (self.module.import(GLSL_SET), self.repeated(narrow, Bits(32)));
+        let high = self.op(Op::ShiftRightLogical, wide.into(), &[value, half_width]);
+        let [low, high] = [value, high].map(|half| {
+            let half = self.op(Op::SConvert, ty, &[half]);
+            match action {
+                Action::Glsl(find) => self.op(Op::ExtInst, ty, &[set, find as Word, half]),
+                _ => self.op(Op::BitCount, ty, &[half]),
+            }
+        });
+        let Action::Glsl(find) = action else { return self.op(Op::IAdd, ty, &[low, high]) };
+        // A half without a bit gives -1, which stays -1 and loses to the other half.
+        let high = self.op(Op::BitwiseOr, ty, &[high, half_width]);
+        let pick = if find == Glsl::FindILsb { Glsl::UMin } else { Glsl::SMax };
+        self.op(Op::ExtInst, ty, &[set, pick as Word, low, high])
+    }
+
     /// `modf` and `frexp`.
     fn split(&mut self, function: Glsl, arguments: &[ExprId]) -> Word {
         let first = self.numeric_of(arguments[0]);
@@ -214,6 +243,9 @@ impl Emitter<'_> {
     }
 
     fn interpolate(&mut self, set: &'static str, number: Word, arguments: &[ExprId]) -> Word {
+        if self.numeric_of(arguments[0]).scalar == Scalar::F16 {
+            self.module.require_extension("SPV_AMD_gpu_shader_half_float");
+        }
         let mut place = self.place(arguments[0]);
         let pointer = self.pointer(&mut place);
         let whole = self.extended(set, number, place.ty, Some(pointer), &arguments[1..]);

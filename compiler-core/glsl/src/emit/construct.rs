@@ -18,7 +18,8 @@ impl Emitter<'_> {
                 let operands: SmallVec<[(Word, Numeric); 4]> = values.into_iter().zip(types).collect();
                 if result.is_matrix() { self.matrix(result, &operands) } else { self.vector(result, &operands) }
             }
-            Type::Image(_) => self.op(Op::SampledImage, ty, &values),
+            Type::Image(image) if image.has_sampler() => self.op(Op::SampledImage, ty, &values),
+            Type::Image(_) => values[0],
             _ => self.op(Op::CompositeConstruct, ty, &values),
         }
     }

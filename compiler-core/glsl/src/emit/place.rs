@@ -9,6 +9,8 @@ use crate::constant::Bits;
 use crate::tree::{Expr, ExprId, ExprKind, Traits};
 use crate::types::{ImageKind, Numeric, Scalar, Shape, Type};
 
+const ALIGNED: Word = MemoryAccess::ALIGNED.bits();
+
 /// A pointer with indices still to apply. The indices are already evaluated.
 #[derive(Clone)]
 pub struct Place {
@@ -36,10 +38,6 @@ impl Place {
             Type::Numeric(vector) if !self.swizzle.is_empty() => Type::vector(vector.scalar, self.swizzle.len() as u8),
             ty => ty,
         }
-    }
-
-    fn memory_operands(&self) -> Words {
-        self.alignment.map_or(Words::new(), |alignment| Words::from_slice(&[MemoryAccess::ALIGNED.bits(), alignment]))
     }
 }
 
@@ -197,7 +195,9 @@ impl Emitter<'_> {
     fn load_whole(&mut self, place: &mut Place) -> Word {
         let (pointer, ty) = (self.pointer(place), self.type_in(place.ty, place.form));
         let value = match place.alignment {
-            Some(alignment) => self.op_typed(Op::Load, ty, &[pointer, MemoryAccess::ALIGNED.bits(), alignment]),
+            Some(alignment) => {
+                self.op_typed(Op::Load, ty, &[pointer, ALIGNED, self.at_least_natural(alignment, place.ty)])
+            }
             None => self.op_typed(Op::Load, ty, &[pointer]),
         };
         self.mark_non_uniform(value, place.non_uniform);
@@ -214,8 +214,17 @@ impl Emitter<'_> {
             value
         };
         let pointer = self.pointer(place);
-        self.mark_line();
-        self.body.code.push_joined(Op::Store, &[pointer, value], &place.memory_operands());
+        match place.alignment {
+            Some(alignment) => {
+                self.command(Op::Store, &[pointer, value, ALIGNED, self.at_least_natural(alignment, place.ty)])
+            }
+            None => self.command(Op::Store, &[pointer, value]),
+        }
+    }
+
+    /// Vulkan requires every scalar to be aligned to its size, whatever the block promises.
+    fn at_least_natural(&self, alignment: u32, ty: Type) -> u32 {
+        alignment.max(self.program.types.summary(ty).widest.into())
     }
 
     /// Stores a value of type `from`, which converts implicitly to the place's type.

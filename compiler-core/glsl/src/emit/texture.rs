@@ -85,7 +85,7 @@ impl Emitter<'_> {
                 let combined = self.op(Op::SampledImage, Type::Image(image), &operands);
                 self.mark_non_uniform(combined, non_uniform || sampler.non_uniform)
             }
-            (None, false) if image.kind == ImageKind::Combined => {
+            (None, false) if image.has_sampler() => {
                 let texture = self.op(Op::Image, Type::Image(Image { kind: ImageKind::Texture, ..image }), &[loaded]);
                 self.mark_non_uniform(texture, non_uniform)
             }

@@ -230,7 +230,7 @@ impl Emitter<'_> {
 
     /// Vulkan ignores the Depth operand, so a shadow sampler has the same type as any other.
     fn image_type(&mut self, image: Image, form: Form) -> Word {
-        if image.kind == ImageKind::Combined {
+        if image.has_sampler() {
             let texture = self.declare_type(Type::Image(Image { kind: ImageKind::Texture, ..image }), form);
             return self.structural_type(Op::TypeSampledImage, &[texture]);
         }

@@ -27,6 +27,9 @@ impl Parser<'_> {
         if self.position > start && self.typeless_declaration(qualifiers)? {
             return Ok(());
         }
+        if self.eat_keyword(Keyword::Counter) {
+            return self.counters(qualifiers);
+        }
         let ty = self.type_specifier()?;
         if self.eat(Kind::Semicolon) {
             return Ok(());
@@ -51,9 +54,23 @@ impl Parser<'_> {
         Ok(())
     }
 
+    fn counters(&mut self, qualifiers: Qualifiers) -> Result<()> {
+        while self.at(Kind::Word) {
+            let counter = self.declarator(Type::UINT)?;
+            self.check.declare_counter(counter, qualifiers)?;
+            if !self.eat(Kind::Comma) {
+                break;
+            }
+        }
+        self.semicolon()
+    }
+
     fn default_precision(&mut self) -> Result<()> {
         if !self.eat_keyword(Keyword::Flag(Flags::PRECISION)) {
             return Err(self.unexpected("`lowp`, `mediump` or `highp`"));
+        }
+        if self.eat_keyword(Keyword::Counter) {
+            return self.semicolon();
         }
         let span = self.peek().span;
         let ty = self.type_specifier()?;

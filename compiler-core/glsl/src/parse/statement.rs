@@ -241,7 +241,7 @@ impl Parser<'_> {
             Ok((condition, if parser.at(Kind::RightParen) { None } else { Some(parser.expression()?) }))
         })?;
         let (condition, step) = header.unwrap_or_default();
-        let body = self.loop_body(Self::substatement)?;
+        let body = self.loop_body(Self::body)?;
         self.append(Statement::Loop(Loop { condition, tests_first: true, body, step, control: hints.looping, span }));
         Ok(())
     }

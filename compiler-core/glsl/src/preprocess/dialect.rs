@@ -3,6 +3,8 @@
 //! Every supported feature is available whatever the version and whichever extensions are enabled. The version only
 //! decides what is ambiguous: which words are free as names, and what the predefined macros say.
 
+use wavescope_source::Stage;
+
 use super::Preprocessor;
 use crate::lexer::Lexer;
 use crate::log::{Result, Span, fail};
@@ -31,17 +33,20 @@ impl Dialect {
     }
 
     #[inline]
-    pub(super) fn predefined(self, name: &str, span: Span) -> Option<u32> {
-        if matches!(name.as_bytes(), [b'_' | b'G' | b'V', _, ..]) { self.look_up(name, span) } else { None }
+    pub(super) fn predefined(self, name: &str, stage: Stage, span: Span) -> Option<u32> {
+        if matches!(name.as_bytes(), [b'_' | b'G' | b'V', _, ..]) { self.look_up(name, stage, span) } else { None }
     }
 
-    fn look_up(self, name: &str, span: Span) -> Option<u32> {
+    fn look_up(self, name: &str, stage: Stage, span: Span) -> Option<u32> {
         match name {
             "__LINE__" => Some(span.line),
             "__FILE__" => Some(0),
             "__VERSION__" => Some(self.version.unwrap_or(Self::ASSUMED_VERSION)),
             "VULKAN" => self.is_at_least(140, 310).then_some(100),
             "GL_ES" => self.es.then_some(1),
+            "GL_VERTEX_SHADER" => (stage == Stage::Vertex).then_some(1),
+            "GL_FRAGMENT_SHADER" => (stage == Stage::Fragment).then_some(1),
+            "GL_COMPUTE_SHADER" => (stage == Stage::Compute).then_some(1),
             "GL_FRAGMENT_PRECISION_HIGH" => Some(1),
             "GL_core_profile" => (!self.es).then_some(1),
             _ => is_supported(name).then_some(1),
@@ -101,7 +106,6 @@ fn later_feature(extension: &str) -> Option<&'static str> {
         ("ray_tracing", "ray-tracing shaders"),
         ("mesh_shader", "mesh and task shaders"),
         ("cooperative_matrix", "cooperative matrices"),
-        ("descriptor_heap", "descriptor heaps"),
     ]
     .into_iter()
     .find_map(|(part, feature)| extension.contains(part).then_some(feature))
@@ -126,7 +130,7 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
         "draw_buffers", "draw_instanced", "enhanced_layouts", "explicit_attrib_location", "explicit_uniform_location",
         "fragment_coord_conventions", "fragment_shader_interlock", "gpu_shader5", "gpu_shader_fp64",
         "gpu_shader_int64", "post_depth_coverage", "sample_shading", "separate_shader_objects",
-        "shader_ballot", "shader_bit_encoding", "shader_clock", "shader_draw_parameters",
+        "shader_atomic_counters", "shader_ballot", "shader_bit_encoding", "shader_clock", "shader_draw_parameters",
         "shader_group_vote", "shader_image_load_store", "shader_image_size", "shader_stencil_export",
         "shader_storage_buffer_object", "shader_texture_image_samples", "shader_texture_lod",
         "shader_viewport_layer_array", "shading_language_420pack", "shading_language_include",
@@ -137,7 +141,7 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
     ("EXT", &[
         "blend_func_extended", "buffer_reference", "buffer_reference2", "buffer_reference_uvec2",
         "clip_cull_distance", "control_flow_attributes", "control_flow_attributes2", "debug_printf",
-        "demote_to_helper_invocation", "device_group", "draw_buffers", "expect_assume", "frag_depth",
+        "demote_to_helper_invocation", "descriptor_heap", "device_group", "draw_buffers", "expect_assume", "frag_depth",
         "fragment_shader_barycentric", "fragment_shading_rate", "gpu_shader4", "gpu_shader5", "integer_dot_product",
         "maximal_reconvergence", "multiview", "nonuniform_qualifier", "null_initializer", "post_depth_coverage",
         "samplerless_texture_functions", "scalar_block_layout", "shader_16bit_storage", "shader_8bit_storage",

@@ -111,7 +111,8 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn is_defined(&mut self, name: Name) -> bool {
-        self.macros.get(name).is_some() || self.dialect.predefined(&self.names[name], Span::default()).is_some()
+        self.macros.get(name).is_some()
+            || self.dialect.predefined(&self.names[name], self.input.stage, Span::default()).is_some()
     }
 
     /// The next token, not yet expanded.
@@ -136,7 +137,7 @@ impl Preprocessor<'_> {
     #[inline]
     pub(super) fn expand(&mut self, word: Token, lexer: &mut Lexer) -> Result<Option<Token>> {
         match self.macros.get(word.name) {
-            None => Ok(Some(match self.dialect.predefined(&self.names[word.name], word.span) {
+            None => Ok(Some(match self.dialect.predefined(&self.names[word.name], self.input.stage, word.span) {
                 Some(value) => self.number(value, word.span),
                 None => word,
             })),
