@@ -16,7 +16,7 @@ enum Task {
     /// Compares our code for generated programs with lavapipe, and reduces the programs that fail
     Programs {
         #[command(flatten)]
-        programs: Programs,
+        programs: Selection,
         #[command(flatten)]
         common: Common,
         /// Compile every program under this limit [default: 24 for every fourth seed]
@@ -38,19 +38,19 @@ enum Task {
     /// Compares ACO's code for generated compute programs, run on the emulator, with lavapipe
     Aco {
         #[command(flatten)]
-        programs: Programs,
+        programs: Selection,
         #[command(flatten)]
         common: Common,
     },
     /// Prints generated programs
-    Print(Programs),
+    Print(Selection),
     /// Answers requests for lavapipe's results
     #[command(hide = true)]
     Serve,
 }
 
 #[derive(Args)]
-struct Programs {
+struct Selection {
     #[arg(long, value_enum, default_value_t = Family::Compute)]
     family: Family,
     /// One seed, or a range A..B without B
@@ -89,7 +89,7 @@ fn parse_seeds(text: &str) -> Result<Range<u64>> {
 fn main() -> Result<ExitCode> {
     ours::quieten_caught_panics();
     let (tally, common) = match Task::parse() {
-        Task::Programs { programs: Programs { family, seeds, output }, common, vgpr_limit, reduce } => {
+        Task::Programs { programs: Selection { family, seeds, output }, common, vgpr_limit, reduce } => {
             let configurations = &common.configurations()?;
             let plan =
                 programs::Plan { family, seeds, configurations, vgpr_limit, reductions: reduce, folder: &output };
@@ -98,10 +98,10 @@ fn main() -> Result<ExitCode> {
         Task::Corpus { paths, common, vgpr_limit } => {
             (corpus::run(&paths, &common.configurations()?, vgpr_limit)?, common)
         }
-        Task::Aco { programs: Programs { family, seeds, output }, common } => {
+        Task::Aco { programs: Selection { family, seeds, output }, common } => {
             (aco::run(family, seeds, &common.configurations()?, &output)?, common)
         }
-        Task::Print(Programs { family, seeds, .. }) => {
+        Task::Print(Selection { family, seeds, .. }) => {
             seeds.for_each(|seed| println!("{}", generate(family, seed)));
             return Ok(ExitCode::SUCCESS);
         }
@@ -113,4 +113,9 @@ fn main() -> Result<ExitCode> {
         print!("{tally}")
     }
     Ok(if tally.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+#[test]
+fn the_arguments_are_consistent() {
+    <Task as clap::CommandFactory>::command().debug_assert();
 }

@@ -17,7 +17,7 @@ use crate::job::{Launch, Output};
 use crate::lavapipe::{self, Device};
 use crate::reflect::Interface;
 
-const PATIENCE: Duration = Duration::from_secs(600);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// How to make a job for a shader.
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ pub mod inputs;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use wavescope_core::{File, Stage};
 
 use crate::cache::cached;
@@ -32,7 +32,7 @@ pub fn run(paths: &[PathBuf], configurations: &[Configuration], vgpr_limit: Opti
         let name = short_name(&path);
         let prepared = match exception(&name) {
             Some(reason) => Err(reason.into()),
-            None => Shader::prepare(&path, stage, &mut references)?,
+            None => Shader::prepare(&path, stage, &mut references).with_context(|| name.clone())?,
         };
         let Ok(mut shader) = prepared.map_err(|reason| tally.leave_out(&name, &reason)) else { continue };
         let mut doubt = None;
