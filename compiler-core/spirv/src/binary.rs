@@ -49,6 +49,12 @@ impl<'a> Instruction<'a> {
         Ok(Instruction { op, operands })
     }
 
+    /// The instructions of a module, as far as they can be read.
+    pub fn all(words: &'a [u32]) -> impl Iterator<Item = Self> {
+        let mut at = HEADER_WORDS;
+        std::iter::from_fn(move || Instruction::read(words, at).ok().inspect(|inst| at += inst.word_count()))
+    }
+
     pub fn word_count(self) -> usize {
         self.operands.len() + 1
     }

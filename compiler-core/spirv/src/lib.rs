@@ -5,11 +5,14 @@
 //! trusted: each operand is checked where it is used, so the IR is well formed whatever the input.
 
 mod binary;
+mod entry_point;
 mod error;
+mod invariance;
 mod limits;
 mod math;
 mod module;
 mod term;
+mod text;
 mod translate;
 mod types;
 
@@ -18,6 +21,8 @@ use wavescope_source::{Diagnostic, Stage};
 
 pub use crate::binary::words_from_bytes;
 use crate::module::Module;
+use crate::text::SourceMap;
+pub use crate::text::{assemble, disassemble, is_assembly, words_from_hex};
 
 /// Which shader of a module to translate, and how to specialise it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,5 +43,19 @@ pub enum SpecValue {
 
 /// The IR of one entry point.
 pub fn translate(words: &[u32], options: &Options) -> Result<Shader, Diagnostic> {
-    translate::translate(Module::scan(words, options)?, options)
+    translate::translate(Module::scan(words, None, options)?, options)
+}
+
+/// A module that was read from assembly text.
+#[derive(Clone, Debug)]
+pub struct Assembly {
+    pub words: Vec<u32>,
+    source: SourceMap,
+}
+
+impl Assembly {
+    /// As [`translate`], but errors point into the text, and so do source positions unless it names other ones.
+    pub fn translate(&self, options: &Options) -> Result<Shader, Diagnostic> {
+        translate::translate(Module::scan(&self.words, Some(&self.source), options)?, options)
+    }
 }

@@ -2,12 +2,14 @@
 //! decorations, where each block and function lies, and how pointers are used.
 
 use bitflags::bitflags;
-use spirv::{Decoration, ExecutionModel, Op, StorageClass};
+use spirv::{Decoration, Op, StorageClass};
 use wavescope_source::{Diagnostic, Stage};
 
 use crate::binary::{self, HEADER_WORDS, Id, Instruction};
-use crate::error::{Result, bail, ensure};
-use crate::{Options, limits};
+use crate::entry_point::EntryPoint;
+use crate::error::{Error, Result, bail, ensure};
+use crate::text::SourceMap;
+use crate::{Options, invariance, limits};
 
 bitflags! {
     /// What is known of an id.
@@ -28,6 +30,8 @@ bitflags! {
         const ESCAPES = 1 << 7;
         /// A block, or a function's end, that is reached from inside another construct.
         const BREAK_TARGET = 1 << 8;
+        /// An output, or the type of one, that is decorated `Invariant` or has such a member.
+        const INVARIANT = 1 << 9;
     }
 }
 
@@ -38,10 +42,10 @@ pub struct Facts {
     pub arrivals: u16,
     /// The word offset of a block or function.
     pub at: u32,
-    /// The word offset of a loop header's `OpLoopMerge`.
-    pub loop_merge_at: u32,
+    /// The word offset of a loop header's `OpLoopMerge`, or of a function's `OpFunctionEnd`; otherwise 0.
+    pub end_at: u32,
     /// The variable that a pointer leads into.
-    root: Id,
+    pub root: Id,
     /// The latest of its decorations, counted from 1.
     decorations: u32,
 }
@@ -55,17 +59,13 @@ pub struct Annotation {
     previous: u32,
 }
 
-pub struct EntryPoint {
-    pub stage: Stage,
-    pub function: Id,
-    /// The word offset of its `OpEntryPoint`.
-    pub at: usize,
-    /// Says which was taken, if there was a choice.
-    pub assumption: Option<String>,
-}
-
 pub struct Module<'a> {
     pub words: &'a [u32],
+    /// If the words were assembled from text.
+    pub source: Option<&'a SourceMap>,
+    /// Whether it may say which source lines it came from.
+    pub has_lines: bool,
+    has_invariants: bool,
     pub entry_point: EntryPoint,
     /// The word offsets of the instructions before the first function that translation must read.
     pub declarations: Vec<u32>,
@@ -85,10 +85,13 @@ struct Cursor {
 }
 
 impl<'a> Module<'a> {
-    pub fn scan(words: &'a [u32], options: &Options) -> Result<Self, Diagnostic> {
+    pub fn scan(words: &'a [u32], source: Option<&'a SourceMap>, options: &Options) -> Result<Self, Diagnostic> {
         let bound = binary::id_bound(words)? as usize;
         let mut module = Module {
             words,
+            source,
+            has_lines: false,
+            has_invariants: false,
             entry_point: EntryPoint { stage: Stage::Compute, function: 0, at: 0, assumption: None },
             declarations: Vec::with_capacity(128),
             writes_memory: false,
@@ -99,10 +102,21 @@ impl<'a> Module<'a> {
         let mut cursor = Cursor::default();
         let mut at = HEADER_WORDS;
         while at < words.len() || cursor.function.is_some() {
-            at += module.note(&mut cursor, at).map_err(|error| error.at(words, at))?;
+            at += module.note(&mut cursor, at).map_err(|error| module.diagnostic(error, at))?;
         }
         module.choose_entry_point(&cursor.entry_points, options)?;
+        if module.has_invariants {
+            invariance::mark_invariant_code(&mut module);
+        }
         Ok(module)
+    }
+
+    /// The diagnostic for a fault in the instruction at this word offset.
+    pub fn diagnostic(&self, error: Error, at: usize) -> Diagnostic {
+        match self.source {
+            Some(source) => source.diagnostic(&error.to_string(), at),
+            None => error.at(self.words, at),
+        }
     }
 
     pub fn id_bound(&self) -> usize {
@@ -119,10 +133,12 @@ impl<'a> Module<'a> {
         self.facts(id).marks.contains(marks)
     }
 
-    pub fn mark(&mut self, id: Id, marks: Marks) {
-        if let Some(facts) = self.facts.get_mut(id as usize) {
-            facts.marks |= marks;
-        }
+    /// Gives whether that is news.
+    pub fn mark(&mut self, id: Id, marks: Marks) -> bool {
+        let Some(facts) = self.facts.get_mut(id as usize) else { return false };
+        let is_news = !facts.marks.contains(marks);
+        facts.marks |= marks;
+        is_news
     }
 
     /// The decorations of an id and of its members.
@@ -177,8 +193,9 @@ impl<'a> Module<'a> {
                     Op::Constant | Op::ConstantNull | Op::SpecConstant | Op::SpecConstantOp => {
                         self.mark(inst.word(1)?, Marks::CONSTANT);
                     }
-                    Op::TypePointer if !may_be_buffer(inst.word(1)?) => self.mark(inst.word(0)?, Marks::UNSHARED),
+                    Op::TypePointer if !may_be_buffer(inst.word(1)?) => _ = self.mark(inst.word(0)?, Marks::UNSHARED),
                     Op::Variable => self.note_pointer(inst, inst.word(1)?)?,
+                    Op::Line | Op::ExtInst => self.has_lines = true,
                     _ => {}
                 }
                 self.declarations.push(at as u32);
@@ -190,14 +207,18 @@ impl<'a> Module<'a> {
     #[inline]
     fn note_code(&mut self, cursor: &mut Cursor, function: Id, inst: Instruction, at: u32) -> Result<()> {
         match inst.op {
-            Op::FunctionEnd => cursor.function = None,
+            Op::FunctionEnd => {
+                self.facts_mut(function)?.end_at = at;
+                cursor.function = None;
+            }
             Op::Label => {
                 cursor.block = inst.word(0)?;
                 self.block_count += 1;
                 self.note_position(cursor.block, at)?;
             }
-            Op::Phi => self.mark(cursor.block, Marks::HAS_PHI),
-            Op::LoopMerge => self.facts_mut(cursor.block)?.loop_merge_at = at,
+            Op::Line => self.has_lines = true,
+            Op::Phi => _ = self.mark(cursor.block, Marks::HAS_PHI),
+            Op::LoopMerge => self.facts_mut(cursor.block)?.end_at = at,
             Op::Branch => self.note_arrival(inst.word(0)?)?,
             Op::BranchConditional => inst.take::<2>(1)?.into_iter().try_for_each(|label| self.note_arrival(label))?,
             Op::Return | Op::ReturnValue => self.note_arrival(function)?,
@@ -209,7 +230,9 @@ impl<'a> Module<'a> {
                     self.mark(root, Marks::INDEXED);
                 }
             }
-            Op::FunctionCall => inst.rest(3).iter().for_each(|&arg| self.mark(self.facts(arg).root, Marks::INDEXED)),
+            Op::FunctionCall => {
+                inst.rest(3).iter().for_each(|&arg| _ = self.mark(self.facts(arg).root, Marks::INDEXED))
+            }
             Op::Store | Op::CopyMemory | Op::AtomicStore => self.note_write(inst.word(0)?),
             Op::ImageWrite => self.writes_memory = true,
             Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => self.note_write(inst.word(2)?),
@@ -266,27 +289,12 @@ impl<'a> Module<'a> {
         match annotation.decoration {
             Decoration::NonUniform => facts.marks |= Marks::NON_UNIFORM,
             Decoration::NoContraction => facts.marks |= Marks::EXACT,
+            Decoration::Invariant => facts.marks |= Marks::INVARIANT | Marks::EXACT,
             _ => {}
         }
         let previous = std::mem::replace(&mut facts.decorations, number);
         self.annotations.push(Annotation { previous, ..annotation });
-        Ok(())
-    }
-
-    fn choose_entry_point(&mut self, offsets: &[usize], options: &Options) -> Result<(), Diagnostic> {
-        let words = self.words;
-        let read = |&at: &usize| Candidate::read(words, at).map_err(|error| error.at(words, at));
-        let all = offsets.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-        let fitting: Vec<&Candidate> = all.iter().filter(|candidate| candidate.fits(options)).collect();
-        let Some(chosen) = fitting.iter().find(|candidate| candidate.stage().is_ok()).or(fitting.first()) else {
-            return Err(no_entry_point(&all, options));
-        };
-        let stage = chosen.stage().map_err(|error| error.at(words, chosen.at))?;
-        let assumption = (fitting.len() > 1).then(|| {
-            format!("of {} entry points, the {} shader `{}` was compiled", fitting.len(), stage.name(), chosen.name)
-        });
-        self.entry_point = EntryPoint { stage, function: chosen.function, at: chosen.at, assumption };
-        chosen.interface.iter().for_each(|&id| self.mark(id, Marks::INTERFACE));
+        self.has_invariants |= annotation.decoration == Decoration::Invariant;
         Ok(())
     }
 }
@@ -300,54 +308,4 @@ fn may_be_buffer(class: u32) -> bool {
 fn has_pointer_operand(inst: Instruction) -> bool {
     use spirv::GlslStd450Op::{Frexp, Modf};
     matches!(*inst.operands, [_, _, _, number, _, _] if number == Modf as u32 || number == Frexp as u32)
-}
-
-struct Candidate<'a> {
-    at: usize,
-    model: Option<ExecutionModel>,
-    function: Id,
-    name: String,
-    interface: &'a [Id],
-}
-
-impl<'a> Candidate<'a> {
-    fn read(words: &'a [u32], at: usize) -> Result<Self> {
-        let inst = Instruction::read(words, at)?;
-        let ([model, function], (name, interface)) = (inst.take(0)?, inst.string(2)?);
-        Ok(Candidate { at, model: ExecutionModel::from_u32(model), function, name, interface })
-    }
-
-    fn fits(&self, options: &Options) -> bool {
-        options.entry_point.as_ref().is_none_or(|name| *name == self.name)
-            && options.stage.is_none_or(|stage| self.stage().is_ok_and(|own| own == stage))
-    }
-
-    fn stage(&self) -> Result<Stage> {
-        use ExecutionModel::*;
-        let kind = match self.model {
-            Some(Vertex) => return Ok(Stage::Vertex),
-            Some(Fragment) => return Ok(Stage::Fragment),
-            Some(GLCompute) => return Ok(Stage::Compute),
-            Some(TessellationControl | TessellationEvaluation) => "tessellation shaders",
-            Some(Geometry) => "geometry shaders",
-            Some(TaskNV | MeshNV | TaskEXT | MeshEXT) => "task and mesh shaders",
-            Some(Kernel) => "OpenCL kernels",
-            Some(_) => "ray tracing shaders",
-            None => bail!("unknown execution model"),
-        };
-        bail!("{kind} are not supported yet")
-    }
-}
-
-fn no_entry_point(all: &[Candidate], options: &Options) -> Diagnostic {
-    let mut message = String::from("the module has no ");
-    message.extend(options.stage.map(|stage| format!("{} ", stage.name())));
-    message += "entry point";
-    message.extend(options.entry_point.iter().map(|name| format!(" named `{name}`")));
-    for (index, candidate) in all.iter().take(8).enumerate() {
-        message += if index == 0 { "; it has " } else { ", " };
-        message += &format!("`{}`", candidate.name);
-        message.extend(candidate.model.map(|model| format!(" ({model:?})")));
-    }
-    Diagnostic::error(message)
 }

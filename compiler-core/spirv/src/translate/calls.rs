@@ -1,5 +1,7 @@
 //! Inlines calls. A return is a branch to the function's own id.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::Op;
@@ -15,7 +17,11 @@ use crate::types::{Kind, TypeId};
 #[derive(Default)]
 pub struct Frame {
     pub function: Id,
-    /// Where its constructs begin in `Translator::exits`.
+    /// The word offsets of the function.
+    pub code: Range<u32>,
+    /// Its outermost scope.
+    pub scope: u32,
+    /// How many constructs were open when it began.
     pub first_exit: usize,
     /// The carriers of the phis whose blocks have been branched to, but not yet left behind.
     pub phis: FxHashMap<Id, Carrier>,
@@ -37,21 +43,29 @@ impl Translator<'_> {
 
     /// Gives the result, if there is one and the function can return at all.
     pub(super) fn inline(&mut self, function: Id, args: &[Object], ty: Option<TypeId>) -> Result<Option<Object>> {
-        ensure!(!self.exits.iter().any(|exit| exit.label == function), "%{function} calls itself");
+        ensure!(!self.regions.is_inside(function), "%{function} calls itself");
         let result = ty.map(|ty| self.new_carrier(ty).map(|carrier| (ty, carrier))).transpose()?;
-        let frame = Frame { function, first_exit: self.exits.len(), result, ..Frame::default() };
+        self.regions.open_scope(false);
+        let (facts, first_exit) = (self.module.facts(function), self.regions.exit_count());
+        let frame = Frame {
+            function,
+            code: facts.at..facts.end_at,
+            scope: self.regions.scope(),
+            first_exit,
+            result,
+            ..Frame::default()
+        };
         let caller = std::mem::replace(&mut self.frame, frame);
         let first_cell = self.cells.len();
 
-        self.open_scope();
         let entry = self.bind_parameters(function, args)?;
         self.push_exit(function, self.module.facts(function).arrivals > 1)?;
         self.run(entry, function)?;
         self.pop_exit();
-        self.close_scope();
+        self.regions.close_scope();
 
         let frame = std::mem::replace(&mut self.frame, caller);
-        let returns = self.is_reachable();
+        let returns = self.regions.has_lanes();
         let result = frame.result.as_ref().filter(|_| returns).map(|(ty, carrier)| self.unload(carrier, *ty));
         let carriers = frame.phis.values().chain(frame.escapes.values());
         carriers.chain(frame.result.iter().map(|(_, carrier)| carrier)).for_each(|carrier| self.retire(carrier));

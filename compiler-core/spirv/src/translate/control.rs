@@ -5,35 +5,26 @@
 
 use smallvec::SmallVec;
 use spirv::Op;
-use wavescope_ir::Value;
+use wavescope_ir::Hint;
 use wavescope_source::Stage;
 
 use super::Translator;
 use super::objects::{Carrier, Class};
+use super::regions::{NOWHERE, hint};
 use crate::binary::{Id, Instruction};
 use crate::error::{Result, bail, ensure};
-use crate::limits;
+
 use crate::module::Marks;
 use crate::term::Term;
 
-/// No id is 0.
-const NOWHERE: Id = 0;
 /// A switch with more cases than this is a row of tests, not a nest.
 const NESTED_CASES: usize = 16;
 
-/// The end of an open construct.
-pub struct Exit {
-    pub label: Id,
-    region: Region,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Region {
-    /// Nothing is expected to break to it.
-    None,
-    /// It gets a block as late as possible, so that what comes before stays in scope afterwards.
-    Wanted,
-    Open(Value),
+/// What an `OpSelectionMerge` says.
+#[derive(Clone, Copy)]
+struct Merge {
+    label: Id,
+    hint: Hint,
 }
 
 struct Case<'a> {
@@ -51,7 +42,7 @@ impl<'a> Translator<'a> {
     fn run_from(&mut self, mut next: Option<Id>, until: Id) -> Result<()> {
         for _ in 0..=self.module.block_count {
             let Some(label) = next else { return Ok(()) };
-            next = match self.module.facts(label).loop_merge_at {
+            next = match self.module.facts(label).end_at {
                 0 => self.block(label, until)?,
                 merge_at => self.looping(label, merge_at as usize, until)?,
             };
@@ -69,10 +60,12 @@ impl<'a> Translator<'a> {
             match inst.op {
                 Op::Phi => self.phi(inst, label)?,
                 Op::LoopMerge => {}
-                Op::SelectionMerge => merge = Some(inst.word(0)?),
+                Op::SelectionMerge => {
+                    merge = Some(inst.take(0).map(|[label, control]| Merge { label, hint: hint(control) })?)
+                }
                 Op::FunctionCall => {
                     self.call(inst)?;
-                    if !self.is_reachable() {
+                    if !self.regions.has_lanes() {
                         return Ok(None);
                     }
                 }
@@ -85,8 +78,13 @@ impl<'a> Translator<'a> {
                     return Ok(self.arrive(self.frame.function, until));
                 }
                 // No lane gets further, so it does not matter where the code goes on.
-                Op::Kill | Op::TerminateInvocation => return self.stop_lanes(wavescope_ir::Op::Discard).map(|()| None),
-                Op::Unreachable => return Ok(None),
+                Op::Kill | Op::TerminateInvocation | Op::Unreachable => {
+                    if inst.op != Op::Unreachable {
+                        self.stop_lanes(wavescope_ir::Op::Discard)?;
+                    }
+                    self.regions.lose_lanes();
+                    return Ok(None);
+                }
                 Op::Label | Op::FunctionEnd => bail!("block %{label} does not end in a branch"),
                 _ => self.execute(inst)?,
             }
@@ -96,7 +94,8 @@ impl<'a> Translator<'a> {
     fn block_start(&self, label: Id) -> Result<usize> {
         const LABEL: u32 = 2 << 16 | Op::Label as u32;
         let at = self.module.facts(label).at as usize;
-        ensure!(self.module.words[at] == LABEL, "%{label} is not a block");
+        let is_own = label != NOWHERE && self.frame.code.contains(&(at as u32));
+        ensure!(is_own && self.module.words[at] == LABEL, "%{label} is not a block of this function");
         Ok(at + 2)
     }
 
@@ -117,39 +116,35 @@ impl<'a> Translator<'a> {
     }
 
     fn arrive(&mut self, label: Id, until: Id) -> Option<Id> {
-        if label == until || !self.is_reachable() {
+        if label == until || !self.regions.has_lanes() {
             return None;
         }
-        if self.exit(label) == Some(Region::Wanted) {
-            self.open_wanted_block();
+        if !self.is_exit(label) {
+            return Some(label);
         }
-        match self.exit(label) {
-            None => return Some(label),
-            Some(Region::Open(target)) => self.code.builder().break_to(target),
-            Some(_) => self.lessons.push((label, Marks::BREAK_TARGET)),
-        }
+        self.break_to(label);
         None
     }
 
-    fn conditional(&mut self, inst: Instruction, from: Id, merge: Option<Id>, until: Id) -> Result<Option<Id>> {
+    fn conditional(&mut self, inst: Instruction, from: Id, merge: Option<Merge>, until: Id) -> Result<Option<Id>> {
         let [condition, if_true, if_false] = inst.take(0)?;
         let condition = self.scalar(condition, Class::Bool)?;
         let known = if if_true == if_false { Some(1) } else { condition.constant() };
         let only = known.map(|truth| if truth != 0 { if_true } else { if_false });
-        let leaves = |label| label != until && self.exit(label).is_some();
+        let leaves = |label| label != until && self.is_exit(label);
         let end = match (merge, only) {
-            (Some(merge), _) => merge,
+            (Some(merge), _) => merge.label,
             (None, Some(only)) => return self.branch(from, only, until),
             (None, None) if leaves(if_true) => return self.break_if(condition, from, [if_true, if_false], until),
             (None, None) if leaves(if_false) => return self.break_if(!condition, from, [if_false, if_true], until),
             (None, None) => until,
         };
         // Without a merge block the arms end where the run does, and the construct adds no exit of its own.
-        self.push_exit(merge.unwrap_or(NOWHERE), false)?;
+        self.push_exit(merge.map_or(NOWHERE, |merge| merge.label), false)?;
         if let Some(only) = only {
             self.branch_and_run(from, only, end)?;
         } else {
-            self.begin_if(condition);
+            self.begin_if(condition, merge.map_or(Hint::None, |merge| merge.hint));
             self.branch_and_run(from, if_true, end)?;
             self.begin_else();
             self.branch_and_run(from, if_false, end)?;
@@ -160,30 +155,22 @@ impl<'a> Translator<'a> {
     }
 
     fn break_if(&mut self, condition: Term, from: Id, [exit, other]: [Id; 2], until: Id) -> Result<Option<Id>> {
-        if self.exit(exit) == Some(Region::Wanted) {
-            self.open_wanted_block();
-        }
-        self.code.builder().begin_if(condition.value);
-        self.open_scope();
+        self.begin_break_if(condition, exit);
         self.branch(from, exit, NOWHERE)?;
         self.end_region();
         self.branch(from, other, until)
     }
 
     fn looping(&mut self, header: Id, merge_at: usize, until: Id) -> Result<Option<Id>> {
-        let [merge, continuing] = self.read(merge_at)?.take(0)?;
-        self.push_exit(merge, false)?;
-        // The loop itself is what a branch to the merge block breaks out of.
-        let begin = self.code.builder().begin_loop();
-        self.open_scope();
-        self.exits.last_mut().expect("it was just pushed").region = Region::Open(begin);
+        let [merge, continuing, control] = self.read(merge_at)?.take(0)?;
+        self.begin_loop(merge, hint(control))?;
 
         let from_outside = u16::from(continuing == header);
         self.push_exit(continuing, self.module.facts(continuing).arrivals > 1 + from_outside)?;
         let next = self.block(header, continuing)?;
         self.run_from(next, continuing)?;
         self.pop_exit();
-        if continuing != header && self.is_reachable() {
+        if continuing != header && self.regions.has_lanes() {
             self.push_exit(header, false)?;
             self.run(continuing, header)?;
             self.pop_exit();
@@ -195,8 +182,8 @@ impl<'a> Translator<'a> {
         Ok(self.arrive(merge, until))
     }
 
-    fn switch(&mut self, inst: Instruction, from: Id, merge: Option<Id>, until: Id) -> Result<Option<Id>> {
-        let Some(merge) = merge else { bail!("a switch needs an OpSelectionMerge") };
+    fn switch(&mut self, inst: Instruction, from: Id, merge: Option<Merge>, until: Id) -> Result<Option<Id>> {
+        let Some(Merge { label: merge, hint }) = merge else { bail!("a switch needs an OpSelectionMerge") };
         let default = inst.word(1)?;
         let mut cases = self.cases(inst, default)?;
         let none_match = cases.iter().fold(self.code.bool(true), |none, case| none & !case.matches);
@@ -206,7 +193,7 @@ impl<'a> Translator<'a> {
         if cases.len() <= NESTED_CASES && !cases.iter().any(falls_through) {
             let arms = cases.iter().filter(|case| case.label != merge).count();
             self.push_exit(merge, usize::from(self.module.facts(merge).arrivals) > arms)?;
-            self.nest_of_cases(&cases, from, merge)?;
+            self.nest_of_cases(&cases, from, Merge { label: merge, hint })?;
         } else {
             self.push_exit(merge, true)?;
             self.row_of_cases(cases, from, merge)?;
@@ -236,7 +223,7 @@ impl<'a> Translator<'a> {
     }
 
     /// `if … else if … else`. The default comes last.
-    fn nest_of_cases(&mut self, cases: &[Case], from: Id, merge: Id) -> Result<()> {
+    fn nest_of_cases(&mut self, cases: &[Case], from: Id, Merge { label: merge, hint }: Merge) -> Result<()> {
         let mut open = 0;
         for (index, case) in cases.iter().enumerate() {
             match if index + 1 == cases.len() { Some(1) } else { case.matches.constant() } {
@@ -246,7 +233,7 @@ impl<'a> Translator<'a> {
                     break;
                 }
                 None => {
-                    self.begin_if(case.matches);
+                    self.begin_if(case.matches, hint);
                     self.branch_and_run(from, case.label, merge)?;
                     self.begin_else();
                     open += 1;
@@ -271,10 +258,10 @@ impl<'a> Translator<'a> {
             };
             let (runs, mut falls) = (case.matches | fell, false);
             if runs.constant() != Some(0) {
-                self.begin_if(runs);
+                self.begin_if(runs, Hint::None);
                 let next = self.arrive(case.label, until);
                 self.run_from(next, until)?;
-                falls = self.is_reachable() && until != NOWHERE;
+                falls = self.regions.has_lanes() && until != NOWHERE;
                 self.end_region();
             }
             fell = if falls { runs } else { self.code.bool(false) };
@@ -317,13 +304,12 @@ impl<'a> Translator<'a> {
 
     fn phi_carrier(&mut self, phi: Instruction) -> Result<Carrier> {
         let id = phi.word(1)?;
-        if let Some(carrier) = self.frame.phis.get(&id).cloned() {
-            // Claiming the id again refuses a second phi that has it too.
-            self.declare(id, self.item(id))?;
-            return Ok(carrier);
+        // Claiming the id now refuses a second phi that has it too, before the two could share a carrier.
+        self.declare(id, self.item(id))?;
+        if let Some(carrier) = self.frame.phis.get(&id) {
+            return Ok(carrier.clone());
         }
         let carrier = self.new_carrier(self.result_type(phi)?)?;
-        self.declare(id, self.item(id))?;
         self.frame.phis.insert(id, carrier.clone());
         Ok(carrier)
     }
@@ -331,7 +317,7 @@ impl<'a> Translator<'a> {
     fn phi(&mut self, phi: Instruction, block: Id) -> Result<()> {
         let carrier = self.phi_carrier(phi)?;
         let value = self.unload(&carrier, self.result_type(phi)?);
-        if self.module.facts(block).loop_merge_at == 0 {
+        if self.module.facts(block).end_at == 0 {
             self.retire_phi(phi.word(1)?);
         }
         self.define_value(phi, value)
@@ -341,64 +327,5 @@ impl<'a> Translator<'a> {
         if let Some(carrier) = self.frame.phis.remove(&id) {
             self.retire(&carrier);
         }
-    }
-
-    fn exit(&self, label: Id) -> Option<Region> {
-        let exits = &self.exits[self.frame.first_exit..];
-        exits.iter().rfind(|exit| exit.label == label && label != NOWHERE).map(|exit| exit.region)
-    }
-
-    pub(super) fn push_exit(&mut self, label: Id, expects_breaks: bool) -> Result<()> {
-        let depth = self.exits.len().max(self.scopes.len());
-        ensure!(depth < limits::NESTING, "control flow and calls nest more than {} deep", limits::NESTING);
-        self.open_wanted_block();
-        let wanted = expects_breaks || self.module.is(label, Marks::BREAK_TARGET);
-        self.exits.push(Exit { label, region: if wanted { Region::Wanted } else { Region::None } });
-        Ok(())
-    }
-
-    pub(super) fn pop_exit(&mut self) {
-        if let Some(Exit { region: Region::Open(_), .. }) = self.exits.pop() {
-            self.end_region();
-        }
-    }
-
-    /// Only the innermost exit of a call can still be waiting for its block.
-    fn open_wanted_block(&mut self) {
-        if let Some(exit) = self.exits[self.frame.first_exit..].last_mut().filter(|it| it.region == Region::Wanted) {
-            exit.region = Region::Open(self.code.builder().begin_block());
-            self.open_scope();
-        }
-    }
-
-    fn begin_if(&mut self, condition: Term) {
-        self.open_wanted_block();
-        self.code.builder().begin_if(condition.value);
-        self.open_scope();
-    }
-
-    fn begin_else(&mut self) {
-        self.close_scope();
-        self.code.builder().begin_else();
-        self.open_scope();
-    }
-
-    fn end_region(&mut self) {
-        self.close_scope();
-        self.code.builder().end();
-    }
-
-    pub(super) fn is_reachable(&self) -> bool {
-        self.code.builder().is_reachable()
-    }
-
-    pub(super) fn open_scope(&mut self) {
-        self.scopes.push(self.scope_is_open.len() as u32);
-        self.scope_is_open.push(true);
-    }
-
-    pub(super) fn close_scope(&mut self) {
-        let scope = self.scopes.pop().expect("a scope is open");
-        self.scope_is_open[scope as usize] = false;
     }
 }

@@ -9,6 +9,7 @@ use super::Translator;
 use super::objects::Item;
 use crate::binary::{Id, Instruction};
 use crate::error::{Result, bail};
+use crate::text::SourceMap;
 
 impl Translator<'_> {
     pub(super) fn line(&mut self, inst: Instruction) -> Result<()> {
@@ -31,16 +32,28 @@ impl Translator<'_> {
 
     /// Line 0 is no position.
     fn set_position(&mut self, file: Id, line: u32, column: u32) -> Result<()> {
-        let mut origin = Origin::NONE;
+        self.code.builder().origin = Origin::NONE;
         if line != 0 {
-            let position = SourcePosition { file: self.file(file)?, line, column: column.max(1) };
-            if self.shader.positions.last() != Some(&position) {
-                self.shader.positions.push(position);
-            }
-            origin = Origin(self.shader.positions.len() as u32 - 1);
+            let file = self.file(file)?;
+            self.move_to(SourcePosition { file, line, column: column.max(1) });
         }
-        self.code.builder().origin = origin;
         Ok(())
+    }
+
+    /// Assembly text that names no other source is its own.
+    pub(super) fn set_text_position(&mut self, source: &SourceMap) {
+        if self.shader.files.is_empty() {
+            self.shader.files.push(source.file.clone());
+        }
+        let [line, column] = source.locate(self.at);
+        self.move_to(SourcePosition { file: 0, line, column });
+    }
+
+    fn move_to(&mut self, position: SourcePosition) {
+        if self.shader.positions.last() != Some(&position) {
+            self.shader.positions.push(position);
+        }
+        self.code.builder().origin = Origin(self.shader.positions.len() as u32 - 1);
     }
 
     /// The index in `Shader::files` of an `OpString`, or of the one that a `DebugSource` names.

@@ -24,6 +24,8 @@ pub struct Interface {
     pub derivative_group: Option<ExecutionMode>,
     /// How many clip distances come before the cull distances of a fragment shader.
     pub clip_inputs: u32,
+    /// How many bytes at the start of shared memory begin as zeros.
+    pub zeroed_bytes: u32,
     /// Each with the index of its cell.
     outputs: Vec<(usize, Slot)>,
 }
@@ -265,7 +267,7 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn write_outputs(&mut self) -> Result<()> {
-        if !self.is_reachable() {
+        if !self.regions.has_lanes() {
             return Ok(());
         }
         let outputs = std::mem::take(&mut self.interface.outputs);

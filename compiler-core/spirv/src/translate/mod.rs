@@ -17,6 +17,7 @@ mod image;
 mod interface;
 mod objects;
 mod pointers;
+mod regions;
 mod subgroup;
 mod synchronisation;
 mod variables;
@@ -26,10 +27,10 @@ use wavescope_ir::{Shader, Value};
 use wavescope_source::{Diagnostic, Stage};
 
 use self::calls::Frame;
-use self::control::Exit;
 use self::interface::Interface;
 use self::objects::Definition;
 use self::pointers::Place;
+use self::regions::Regions;
 use self::variables::Cell;
 use crate::binary::{Id, Instruction};
 use crate::error::{Error, Result, ensure};
@@ -49,8 +50,10 @@ pub fn translate(mut module: Module, options: &Options) -> Result<Shader, Diagno
             return Ok(Shader { body: code.finish(), ..shader });
         }
         work = translator.work + module.id_bound();
-        for (id, marks) in translator.lessons {
-            module.mark(id, marks);
+        let learnt = translator.lessons.into_iter().filter(|&(id, marks)| module.mark(id, marks)).count();
+        if learnt == 0 {
+            return Err(module
+                .diagnostic(Error::new(format_args!("the control flow is not structured")), module.entry_point.at));
         }
     }
 }
@@ -76,11 +79,7 @@ struct Translator<'a> {
     zero: Value,
 
     frame: Frame,
-    /// The constructs that are open, outermost first, over all the calls in hand.
-    exits: Vec<Exit>,
-    /// One scope for each open region or arm of the IR, and for each call; outermost first.
-    scopes: Vec<u32>,
-    scope_is_open: Vec<bool>,
+    regions: Regions,
 }
 
 impl<'a> Translator<'a> {
@@ -103,14 +102,13 @@ impl<'a> Translator<'a> {
             interface: Interface::default(),
             zero: code.u32(0).value,
             frame: Frame::default(),
-            exits: Vec::new(),
-            scopes: Vec::new(),
-            scope_is_open: vec![true],
+            regions: Regions::new(),
         }
     }
 
     fn entry_point(&mut self) -> Result<()> {
         self.declarations()?;
+        self.zero_shared_memory()?;
         self.at = self.module.entry_point.at;
         self.inline(self.module.entry_point.function, &[], None)?;
         self.at = self.module.entry_point.at;
@@ -118,8 +116,12 @@ impl<'a> Translator<'a> {
     }
 
     fn diagnostic(&self, error: Error) -> Diagnostic {
-        let origin = self.code.builder().origin;
-        self.shader.error(origin, error.at(self.module.words, self.at).message)
+        let diagnostic = self.module.diagnostic(error, self.at);
+        if diagnostic.line.is_some() {
+            diagnostic
+        } else {
+            self.shader.error(self.code.builder().origin, diagnostic.message)
+        }
     }
 
     /// Takes the instruction at this word offset in hand.
@@ -153,6 +155,9 @@ impl<'a> Translator<'a> {
         use Op::*;
         let within = |first, last| (first..=last).contains(&inst.op);
         self.code.builder().exact = inst.operands.get(1).is_some_and(|&id| self.module.is(id, Marks::EXACT));
+        if let Some(source) = self.module.source.filter(|_| !self.module.has_lines) {
+            self.set_text_position(source);
+        }
         match inst.op {
             Nop | LifetimeStart | LifetimeStop | AssumeTrueKHR => Ok(()),
             Line | NoLine => self.line(inst),

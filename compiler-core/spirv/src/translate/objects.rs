@@ -149,8 +149,8 @@ impl<'a> Translator<'a> {
     #[inline]
     pub(super) fn object(&mut self, id: Id) -> Result<Object> {
         match self.item(id) {
-            Item::Object { object, scope } if self.scope_is_open[scope as usize] => Ok(object),
-            Item::Object { object, .. } => self.escaped(id, object),
+            Item::Object { object, scope } if self.regions.is_open(scope) => Ok(object),
+            Item::Object { object, scope } => self.escaped(id, object, scope),
             Item::UnusedShared(ty) => self.allocate_shared(id, ty),
             Item::None => bail!("%{id} is not defined here"),
             _ => bail!("%{id} is not a value"),
@@ -158,9 +158,13 @@ impl<'a> Translator<'a> {
     }
 
     /// An object whose region has ended.
-    fn escaped(&mut self, id: Id, stale: Object) -> Result<Object> {
+    fn escaped(&mut self, id: Id, stale: Object, scope: u32) -> Result<Object> {
+        // The variables of a call that has ended are gone, so nothing of another call may be used even for now.
+        ensure!(
+            self.frame.code.contains(&self.definitions[id as usize].at) && scope > self.frame.scope,
+            "%{id} is not defined here"
+        );
         if !self.module.is(id, Marks::ESCAPES) {
-            ensure!(stale.place.is_none() || self.is_live(stale), "%{id} is not defined here");
             self.lessons.push((id, Marks::ESCAPES));
             return Ok(stale);
         }
@@ -260,7 +264,7 @@ impl<'a> Translator<'a> {
 
     #[inline]
     pub(super) fn define(&mut self, id: Id, object: Object) -> Result<()> {
-        self.declare(id, Item::Object { object, scope: self.scopes.last().copied().unwrap_or(0) })?;
+        self.declare(id, Item::Object { object, scope: self.regions.scope() })?;
         if self.module.is(id, Marks::ESCAPES) {
             self.carry_out(id, object);
         }

@@ -35,7 +35,8 @@ impl<'a> Translator<'a> {
             // Early compilers gave GLSL's `barrier()` no semantics, though it orders shared memory.
             barrier |= if barrier.is_empty() { Barrier::EXECUTION | Barrier::SHARED } else { Barrier::EXECUTION };
         }
-        self.barrier(barrier);
+        // Even with nothing to wait for, it keeps accesses to memory on their own side.
+        self.code.effect(ir::Op::Barrier(barrier), &[]);
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Gives each `OpVariable` its storage: builder variables, a local array, shared memory or a binding.
 
-use spirv::{Decoration, Dim, StorageClass};
-use wavescope_ir::{AccessFlags, Origin, Space, Variable};
+use spirv::{BuiltIn, Decoration, Dim, StorageClass};
+use wavescope_ir::{Access, AccessFlags, Barrier, Op, Origin, Space, Type, Variable};
 use wavescope_source::{Binding, DescriptorKind, Stage};
 
 use super::Translator;
@@ -53,14 +53,13 @@ impl Translator<'_> {
         let (pointer_type, id) = (self.result_type(inst)?, inst.word(1)?);
         let (class, ty) = self.pointee(pointer_type)?;
         let initialiser = inst.rest(3).first().copied();
-        ensure!((class == Function) != self.scopes.is_empty(), "a {class:?} variable cannot be declared here");
+        ensure!((class == Function) != (self.regions.scope() == 0), "a {class:?} variable cannot be declared here");
         let pointer = match class {
             Input | Output if !self.module.is(id, Marks::INTERFACE) => return Ok(()),
             Input | Output => self.interface_variable(id, ty, class == Output)?,
             Function | Private if self.types[ty].has_array && self.module.is(id, Marks::INDEXED) => self.local(ty)?,
             Function | Private => self.cells(ty)?,
-            Workgroup if initialiser.is_some() => bail!("initialisers of shared memory are not supported yet"),
-            Workgroup => return self.declare(id, Item::UnusedShared(pointer_type)),
+            Workgroup => return self.shared_variable(id, pointer_type, initialiser.is_some()),
             PushConstant => self.memory(Space::PushConstant, Layout::Explicit, ty).with(AccessFlags::READ_ONLY),
             UniformConstant | Uniform | StorageBuffer => self.resource(id, ty, class)?,
             _ => bail!("variables of storage class {class:?} are not supported"),
@@ -86,15 +85,6 @@ impl Translator<'_> {
         self.pointer_to(Root::cells(), ty).at(self.cells.len() as u32)
     }
 
-    /// Whether what a pointer leads to still exists.
-    pub(super) fn is_live(&self, pointer: Object) -> bool {
-        let place = pointer.place.map(|index| self.places[index as usize]);
-        place.is_none_or(|place| match place.root {
-            Root::Cells { .. } => place.offset as usize + self.types[place.ty].scalars() <= self.cells.len(),
-            _ => true,
-        })
-    }
-
     fn memory(&self, space: Space, layout: Layout, ty: TypeId) -> Pointer {
         self.pointer_to(Root::Memory { space, layout }, ty)
     }
@@ -104,6 +94,38 @@ impl Translator<'_> {
         let Ok(index) = u16::try_from(self.shader.locals.len()) else { bail!("more than {} local arrays", u16::MAX) };
         self.shader.locals.push(self.types[ty].size[Layout::Dwords]);
         Ok(self.memory(Space::Local(index), Layout::Dwords, ty))
+    }
+
+    /// The only initialiser that Vulkan allows is zero.
+    fn shared_variable(&mut self, id: Id, pointer_type: TypeId, is_zeroed: bool) -> Result<()> {
+        self.declare(id, Item::UnusedShared(pointer_type))?;
+        if is_zeroed && self.shader.stage == Stage::Compute {
+            self.allocate_shared(id, pointer_type)?;
+            self.shader.shared_bytes = self.shader.shared_bytes.next_multiple_of(4);
+            self.interface.zeroed_bytes = self.shader.shared_bytes;
+        }
+        Ok(())
+    }
+
+    /// The invocations take the dwords in turn.
+    pub(super) fn zero_shared_memory(&self) -> Result<()> {
+        let (bytes, invocations) = (self.interface.zeroed_bytes, self.shader.workgroup_size.iter().product::<u32>());
+        if bytes == 0 {
+            return Ok(());
+        }
+        let first = self.built_in(BuiltIn::LocalInvocationIndex, 0)? * 4;
+        let variable = self.code.builder().variable(Type::B32);
+        self.code.builder().set(variable, first.value);
+        let repeat = self.code.builder().begin_loop();
+        let offset = self.code.term(Scalar::I32, self.code.builder().get(variable));
+        let (is_done, next) = (!offset.lt(bytes), offset + 4 * invocations);
+        self.code.builder().break_if(is_done.value, repeat);
+        let access = Access { space: Space::Shared, bytes: 4, flags: AccessFlags::empty(), offset: 0 };
+        self.code.effect(Op::Store(access), &[self.zero, offset.value, self.zero]);
+        self.code.builder().set(variable, next.value);
+        self.code.builder().end();
+        self.code.effect(Op::Barrier(Barrier::EXECUTION | Barrier::SHARED), &[]);
+        Ok(())
     }
 
     /// Blocks all begin at zero, and so alias one another. Other variables follow in the order of first use.
