@@ -2,7 +2,7 @@
 // `cargo xtask test browser` builds them and sets the three variables.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -85,7 +85,10 @@ export function scratchFile(name, contents = "") {
 
 /** What the command prints as JSON. */
 export function wavescope(...args) {
-  return JSON.parse(execFileSync(setting("WAVESCOPE"), [...args, "--format=json"], { maxBuffer: 1 << 28 }));
+  const options = { encoding: "utf8", maxBuffer: 1 << 28 };
+  const { status, stdout, stderr } = spawnSync(setting("WAVESCOPE"), [...args, "--format=json"], options);
+  assert.equal(status, 0, `wavescope ${args.join(" ")}: ${stderr || stdout}`);
+  return JSON.parse(stdout);
 }
 
 export function commandShader(name, contents, ...args) {

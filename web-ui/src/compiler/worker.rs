@@ -62,7 +62,7 @@ mod tests {
 
     #[wasm_bindgen_test]
     fn every_example_compiles_and_reaches_the_page_whole() {
-        for target in ["gfx900", "gfx1030"] {
+        for target in ["gfx900", "gfx1030", "gfx1100"] {
             for example in &EXAMPLES {
                 let request = request(example.name, example.text, target);
                 let report = through_worker(&request);
