@@ -148,6 +148,7 @@ impl Compilation {
                 .push(format!("The file is for {}, so it is not read as {}.", module.target.name, self.target.name));
         }
         self.target = module.target;
+        self.diagnostics.extend(module.warnings);
         for function in module.functions {
             self.shaders.push(function.into_shader(module.target, &mut self.assumptions)?);
         }

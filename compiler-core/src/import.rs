@@ -25,6 +25,7 @@ use metadata::Metadata;
 pub(crate) struct Module {
     pub target: &'static Target,
     pub functions: Vec<Function>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 pub(crate) struct Function {

@@ -67,7 +67,12 @@ fn is_assembly(text: &str) -> bool {
     const GLSL_STARTS: [&str; 6] = ["#version", "#extension", "void ", "layout", "uniform ", "precision "];
     let lines = text.lines().map(str::trim_start);
     let mut before_glsl = lines.take_while(|line| !GLSL_STARTS.iter().any(|start| line.starts_with(start)));
-    before_glsl.any(|line| looks_like_instruction(line.split([';', '/']).next().unwrap_or_default()))
+    before_glsl.any(|line| looks_like_instruction(without_comment(line)))
+}
+
+/// A line of a listing, up to its `;` or `//`.
+pub(crate) fn without_comment(line: &str) -> &str {
+    line.split([';', '/']).next().unwrap_or_default()
 }
 
 #[cfg(test)]

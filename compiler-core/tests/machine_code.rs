@@ -87,6 +87,13 @@ fn words_of_another_generation_are_not_misread() {
     assert!(read("gfx900", listing).diagnostics[0].message.contains("not gfx900 code"));
 }
 
+#[test]
+fn a_line_that_is_left_out_gets_a_warning() {
+    let report = read("gfx900", "shader main\ns_nop 0\nlabel: ; fine\nmov v0, v1\n.p2align 2\n.long 7\ns_endpgm\nend");
+    assert_eq!(report.diagnostics.iter().map(|warning| warning.line).collect::<Vec<_>>(), [Some(4), Some(6)]);
+    assert_eq!(report.shaders[0].statistics.instructions, 2);
+}
+
 const KERNEL: &str = r#"
 @lds = addrspace(3) global [8192 x i32] poison
 define amdgpu_kernel void @copy(i32 %index, ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="256,256" {

@@ -44,7 +44,7 @@ pub(crate) fn read(bytes: &[u8], asked: &'static Target, wave_size: Option<u32>)
         let wave = Wave::choose(target, metadata.wave_size, wave_size, || hinted_wave_size(&words, target));
         Function { name: name.into(), words, lines: Vec::new(), wave, metadata }
     });
-    Ok(Module { target, functions: functions.collect() })
+    Ok(Module { target, functions: functions.collect(), warnings: Vec::new() })
 }
 
 fn damaged(error: impl std::fmt::Display) -> Diagnostic {

@@ -8,7 +8,10 @@ use wavescope_source::{Diagnostic, Position};
 use super::metadata::{Metadata, STAGES, known_words};
 use super::{Function, Module, Wave, origin, own_target};
 use crate::devices::find_target;
+use crate::input::without_comment;
 use crate::registers;
+
+const MOST_WARNINGS: usize = 10;
 
 pub(crate) fn read(
     name: &str,
@@ -39,7 +42,26 @@ pub(crate) fn read(
     let functions = bodies(name, text).into_iter().map(function).collect::<Result<Vec<_>, _>>()?;
     let lines: Vec<_> = text.lines().collect();
     functions.iter().try_for_each(|function| origin::check(function, &lines, target))?;
-    Ok(Module { target, functions })
+    let skipped = functions.iter().flat_map(|function| skipped_lines(function, &lines)).take(MOST_WARNINGS);
+    let warning = |line| {
+        Diagnostic::warning("this line is no instruction, so it is left out").at(Position {
+            file: name.into(),
+            line,
+            column: 1,
+        })
+    };
+    Ok(Module { target, warnings: skipped.map(warning).collect(), functions })
+}
+
+/// The lines amid a function's instructions that gave no words, though they are no comment, label or harmless directive.
+fn skipped_lines(function: &Function, lines: &[&str]) -> impl Iterator<Item = u32> {
+    let between = function.lines.windows(2).flat_map(|pair| pair[0] + 1..pair[1]);
+    between.filter(|&number| {
+        let code = without_comment(lines[number as usize - 1]).trim();
+        let is_data =
+            [".long", ".byte", ".short", ".quad", ".fill"].iter().any(|directive| code.starts_with(directive));
+        is_data || !(code.is_empty() || code.starts_with('.') || code.ends_with(':'))
+    })
 }
 
 /// The processor of `.amdgcn_target "amdgcn-amd-amdhsa--gfx90a:xnack-"`.
@@ -140,7 +162,7 @@ fn sole_stage(words: &[(u32, u32)], target: &Target) -> Option<&'static str> {
 fn hinted_wave_size(text: &str) -> Option<u32> {
     let mut hint = None;
     for line in text.lines() {
-        let code = line.split([';', '/']).next().unwrap_or_default();
+        let code = without_comment(line);
         let mut words = code.split([' ', '\t', ',']).filter(|word| !word.is_empty());
         let Some(mnemonic) = words.next() else { continue };
         let operands: Vec<_> = words.collect();
