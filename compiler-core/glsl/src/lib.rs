@@ -61,7 +61,7 @@ pub fn compile(input: &Input) -> Output {
 fn translate(input: &Input, log: &mut Log) -> log::Result<Vec<u32>> {
     let Preprocessed { mut tokens, mut names, dialect } = preprocess::preprocess(input, log)?;
     if dialects::add_shadertoy_main(&mut tokens, &mut names) {
-        log.assume("This is a Shadertoy shader: a main function calls mainImage, and each iChannel is a sampler2D.");
+        log.assume("This is a Shadertoy shader: a main function calls mainImage, and its inputs are uniforms.");
     } else if dialect.version.is_none() {
         log.assume(&format!("There is no #version, so version {} is assumed.", Dialect::ASSUMED_VERSION));
     }

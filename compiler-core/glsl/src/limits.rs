@@ -1,7 +1,7 @@
 //! Bounds on the input. They keep time and memory small, and recursion within a browser's 1 MB of stack.
 
 /// Bytes of source, counting a file each time that it is included.
-pub const SOURCE_BYTES: usize = 16 << 20;
+pub const SOURCE_BYTES: usize = 8 << 20;
 /// Files included, and names given by `#line`.
 pub const FILES: usize = 4096;
 pub const INCLUDE_DEPTH: u32 = 64;
@@ -16,10 +16,12 @@ pub const EXPRESSION_DEPTH: u16 = 1024;
 pub const TYPE_DEPTH: u8 = 32;
 /// Scalars in one type.
 pub const TYPE_SCALARS: u64 = 1 << 26;
-/// Scalars in all constants together.
+/// Scalars that constant expressions make or compare, all together.
 pub const CONSTANT_SCALARS: usize = 4 << 20;
-/// Members of a struct, cases of a switch and operands of a constructor. SPIR-V allows little more.
-pub const LIST_LENGTH: usize = 16_383;
+/// Members of a struct, and cases of a switch. SPIR-V allows no more.
+pub const MEMBERS: usize = 16_383;
+/// Operands of a constructor, and global variables in use. Each list must fit one instruction.
+pub const OPERANDS: usize = 65_000;
 pub const PARAMETERS: usize = 255;
 pub const OVERLOADS: usize = 256;
 /// Bytes in a name or a number.

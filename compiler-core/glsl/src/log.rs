@@ -74,9 +74,12 @@ impl Log {
         self.errors >= limits::DIAGNOSTICS
     }
 
-    /// Takes no more errors.
-    pub fn close(&mut self) {
+    /// An error after which no other is worth reporting.
+    #[cold]
+    pub fn fatal(&mut self, span: Span, message: String) -> Reported {
+        self.error(span, message);
         self.errors = limits::DIAGNOSTICS;
+        Reported
     }
 
     fn position(&self, span: Span) -> Position {

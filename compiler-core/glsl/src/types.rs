@@ -1,5 +1,7 @@
 //! GLSL's types. A [`Type`] is a small value; arrays and structs keep their details in [`Types`].
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use spirv::Dim;
 
@@ -370,7 +372,7 @@ impl Types {
     pub fn array(&mut self, element: Type, length: Length) -> Type {
         let inner = self.summary(element);
         let summary = Summary {
-            scalars: inner.scalars.saturating_mul(length.known().unwrap_or(1).into()),
+            scalars: inner.scalars.saturating_mul(length.known().unwrap_or(1).max(1).into()),
             depth: inner.depth.saturating_add(1),
             has_open_array: inner.has_open_array || length == Length::Open,
             has_specialized_array: inner.has_specialized_array || matches!(length, Length::Specialized(..)),
@@ -389,9 +391,8 @@ impl Types {
         let inner = self.summary(member.ty);
         let Struct { members, summary, .. } = &mut self.structs[id];
         let index = members.len() as u32;
-        if self.member_places.insert((id, member.name), (index, summary.scalars)).is_some() {
-            return None;
-        }
+        let Entry::Vacant(place) = self.member_places.entry((id, member.name)) else { return None };
+        place.insert((index, summary.scalars));
         members.push(member);
         summary.scalars = summary.scalars.saturating_add(inner.scalars);
         summary.kinds = summary.kinds.union(inner.kinds);

@@ -191,7 +191,8 @@ impl TextureFunction {
             (self.clamp, Role::MinLod, Type::FLOAT),
             (self.sparse, Role::Texel, texel),
         ];
-        let biased = !self.lod && !self.gradients && image.has_levels() && !(gathers && image.shadow);
+        let has_fixed_level = self.lod || self.gradients || (gathers && image.shadow);
+        let biased = image.has_levels() && !has_fixed_level;
         let optional = [(gathers && !image.shadow, Role::Component, Type::INT), (biased, Role::Bias, Type::FLOAT)];
         Parameters {
             list: present(&required).chain(present(&optional)).collect(),

@@ -204,7 +204,7 @@ pub static SHADERTOY: &[BuiltInVariable] = &[
 pub fn modern_name(name: &str) -> Option<&'static str> {
     Some(match name {
         "gl_VertexID" => "gl_VertexIndex",
-        "gl_InstanceID" | "gl_InstanceIDARB" => "gl_InstanceIndex",
+        "gl_InstanceID" | "gl_InstanceIDARB" | "gl_InstanceIDEXT" => "gl_InstanceIndex",
         "gl_BaseVertexARB" => "gl_BaseVertex",
         "gl_BaseInstanceARB" => "gl_BaseInstance",
         "gl_DrawIDARB" => "gl_DrawID",
@@ -223,9 +223,11 @@ pub fn modern_name(name: &str) -> Option<&'static str> {
     })
 }
 
+/// How many clip distances, colour targets and texture coordinates there are.
+pub const MAX_BUILT_IN_LENGTH: u32 = 8;
 pub const MAX_WORKGROUP_SIZE: [u32; 3] = [1024, 1024, 1024];
 
-/// The components of a built-in `int` or `ivec3` constant. The limits are glslang's defaults.
+/// The components of a built-in `int` or `ivec3` constant. The limits are those of a typical desktop driver.
 pub fn constant(name: &str) -> Option<&'static [i32]> {
     Some(match name.strip_prefix("gl_")? {
         "SemanticsRelaxed" | "StorageSemanticsNone" => &[0],
@@ -245,7 +247,10 @@ pub fn constant(name: &str) -> Option<&'static [i32]> {
         "MinProgramTexelOffset" => &[-8],
         "MaxProgramTexelOffset" => &[7],
         "MaxClipPlanes" => &[6],
-        "MaxClipDistances"
+        "MaxDrawBuffers"
+        | "MaxLights"
+        | "MaxTextureCoords"
+        | "MaxClipDistances"
         | "MaxCullDistances"
         | "MaxCombinedClipAndCullDistances"
         | "MaxVaryingVectors"
@@ -260,12 +265,7 @@ pub fn constant(name: &str) -> Option<&'static [i32]> {
         "MaxVertexOutputVectors" | "MaxFragmentUniformVectors" | "MaxComputeTextureImageUnits" | "MaxViewports" => {
             &[16]
         }
-        "MaxDrawBuffers"
-        | "MaxLights"
-        | "MaxTextureUnits"
-        | "MaxTextureCoords"
-        | "MaxTextureImageUnits"
-        | "MaxVertexTextureImageUnits" => &[32],
+        "MaxTextureUnits" | "MaxTextureImageUnits" | "MaxVertexTextureImageUnits" => &[32],
         "MaxVaryingComponents" => &[60],
         "MaxVertexAttribs" | "MaxVaryingFloats" | "MaxVertexOutputComponents" => &[64],
         "MaxCombinedTextureImageUnits" => &[80],

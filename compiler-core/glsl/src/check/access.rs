@@ -1,6 +1,7 @@
 //! Names, members, swizzles, indices and lengths, and whether such a place may be written.
 
 use super::{Checker, Symbol};
+use crate::builtins::variables::MAX_BUILT_IN_LENGTH;
 use crate::constant::Bits;
 use crate::log::{Result, Span, fail};
 use crate::names::Name;
@@ -131,7 +132,12 @@ impl Checker<'_> {
         let Some(fixed) = self.program.fixed_scalar(index).map(Bits::signed) else {
             return self.dynamic_index(base, index, span);
         };
-        let bound = if let Length::Fixed(length) = length { length } else { i32::MAX as u32 };
+        let is_built_in = |id: VariableId| matches!(self.program.variables[id].home, Home::BuiltIn(_));
+        let bound = match length {
+            Length::Fixed(length) => length,
+            _ if self.program.root_variable(base).is_some_and(is_built_in) => MAX_BUILT_IN_LENGTH,
+            _ => i32::MAX as u32,
+        };
         if !(0..bound.into()).contains(&fixed) {
             fail!(self.log, self.span_of(index), "the index {fixed} is outside `{}`", self.type_name(ty));
         }
@@ -170,7 +176,7 @@ impl Checker<'_> {
             ExprKind::Variable(id) if self.program.types.is_open_array(ty) => {
                 let variable = &mut self.program.variables[id];
                 variable.used_length = match variable.home {
-                    Home::BuiltIn(_) => Some(8),
+                    Home::BuiltIn(_) => Some(MAX_BUILT_IN_LENGTH),
                     _ if variable.qualifiers.storage.is_resource() => None,
                     _ => fail!(
                         self.log,

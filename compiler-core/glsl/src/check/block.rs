@@ -42,8 +42,8 @@ impl Checker<'_> {
         if ty == Type::Void {
             fail!(self.log, span, "a member cannot be `void`");
         }
-        if self.program.types.structs[id].members.len() == limits::LIST_LENGTH {
-            fail!(self.log, span, "a struct or block has at most {} members", limits::LIST_LENGTH);
+        if self.program.types.structs[id].members.len() == limits::MEMBERS {
+            fail!(self.log, span, "a struct or block has at most {} members", limits::MEMBERS);
         }
         let Some(index) = self.program.types.add_member(id, Member { name, ty, qualifiers }) else {
             fail!(self.log, span, "`{}` is declared twice", &self.names[name]);

@@ -4,9 +4,11 @@ use smallvec::SmallVec;
 use spirv::{ExecutionMode, Op};
 
 use super::Checker;
+use super::layout_qualifier::INTERLOCKS;
 use crate::builtins::functions::Action;
 use crate::builtins::signature::{Instance, Passing, Signature};
 use crate::builtins::textures::{Access, Parameters, Role, TextureCall, TextureFunction};
+use crate::constant::Bits;
 use crate::log::{Result, Span, fail};
 use crate::names::Name;
 use crate::qualifiers::{Flags, Storage};
@@ -103,9 +105,7 @@ impl Checker<'_> {
     }
 
     fn default_interlock(&mut self) {
-        let interlocks =
-            ExecutionMode::PixelInterlockOrderedEXT as u32..=ExecutionMode::ShadingRateInterlockUnorderedEXT as u32;
-        if !self.program.modes.iter().any(|&mode| interlocks.contains(&(mode as u32))) {
+        if !self.program.modes.iter().any(|mode| INTERLOCKS.contains(mode)) {
             self.program.modes.push(ExecutionMode::PixelInterlockOrderedEXT);
         }
     }
@@ -179,6 +179,12 @@ impl Checker<'_> {
                 Role::Component | Role::Ordering => self.constant_argument(*operand, ty)?,
                 _ => self.coerce(*operand, ty)?,
             };
+            let is_far = |offset: &Bits| !(-32..32).contains(&offset.signed());
+            if matches!(role, Role::Offset | Role::Offsets)
+                && self.program.value(*operand).is_some_and(|offsets| offsets.iter().any(is_far))
+            {
+                fail!(self.log, self.span_of(*operand), "a texel offset must be from -32 to 31");
+            }
             if role == Role::Component && self.program.fixed_scalar(*operand).is_some_and(|component| component.0 > 3) {
                 fail!(self.log, self.span_of(*operand), "the component to gather must be 0, 1, 2 or 3");
             }

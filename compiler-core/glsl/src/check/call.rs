@@ -40,6 +40,9 @@ impl Checker<'_> {
                 None if signatures.is_empty() && !matches!(self.symbol(name), Symbol::Function(_)) => {
                     self.implicit_call(name, arguments, span)
                 }
+                _ if arguments.iter().any(|&argument| self.turn_channel_into_cube(argument)) => {
+                    self.call(name, arguments, span)
+                }
                 _ => self.no_overload(name, arguments, span),
             },
         }

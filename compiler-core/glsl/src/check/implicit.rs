@@ -10,7 +10,7 @@ use crate::names::{Name, Names};
 use crate::qualifiers::{Flags, Key, Packing, Qualifiers, Storage};
 use crate::token::Operator;
 use crate::tree::{Expr, ExprId, ExprKind, Home, Traits, UnaryOperator, VariableId};
-use crate::types::{Scalar, Type};
+use crate::types::{Image, Scalar, Shape, Type};
 
 impl Checker<'_> {
     /// A name that has no declaration.
@@ -53,6 +53,22 @@ impl Checker<'_> {
         };
         self.bind_built_in(name, symbol);
         Ok(true)
+    }
+
+    /// Shadertoy's page, not its source, says what an `iChannel` is. If its first use does not suit a 2D texture,
+    /// this makes it a cube map, and says so.
+    pub(super) fn turn_channel_into_cube(&mut self, argument: ExprId) -> bool {
+        let expr = &mut self.program.expressions[argument];
+        let (ExprKind::Variable(id), Type::Image(image)) = (expr.kind, expr.ty) else { return false };
+        let channel = &mut self.program.variables[id];
+        let is_first_use = channel.span == expr.span && self.names[channel.name].starts_with("iChannel");
+        if !is_first_use || image.shape == Shape::Cube {
+            return false;
+        }
+        channel.ty = Type::Image(Image { shape: Shape::Cube, ..image });
+        expr.ty = channel.ty;
+        self.log.assume(&format!("{} is a samplerCube.", &self.names[channel.name]));
+        true
     }
 
     fn renamed(&mut self, old: Name, modern: &str, span: Span) -> Result<ExprId> {
@@ -155,7 +171,11 @@ impl Checker<'_> {
             None => self.create_default_block(declarator.span),
         };
         let Type::Struct(id) = self.program.variables[block].ty else { unreachable!("the default block is a struct") };
-        Ok(Symbol::Member(block, self.add_member(id, declarator, Qualifiers::default())?))
+        let index = self.add_member(id, declarator, Qualifiers::default())?;
+        if self.program.types.is_open_array(declarator.ty) {
+            self.open_members.insert((id, index.into()), 1);
+        }
+        Ok(Symbol::Member(block, index))
     }
 
     fn create_default_block(&mut self, span: Span) -> VariableId {

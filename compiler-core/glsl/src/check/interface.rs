@@ -1,5 +1,6 @@
 //! Locations of inputs and outputs. Those without one get the next free ones in their order, and none may overlap.
 
+use smallvec::SmallVec;
 use wavescope_source::Stage;
 
 use super::Checker;
@@ -8,29 +9,51 @@ use crate::limits;
 use crate::log::{Result, fail};
 use crate::qualifiers::{Flags, Key, Qualifiers, Storage};
 use crate::tree::{Home, Variable, VariableId};
-use crate::types::{Type, Types};
+use crate::types::{Numeric, Scalar, Type, Types};
 
-/// For each location, a bit for each component in use. The second colour of dual-source blending has the high four.
+/// What a variable takes of one location.
+#[derive(Clone, Copy, Default)]
+struct Use {
+    /// A bit for each component. The second colour of dual-source blending has the high four.
+    components: u8,
+    /// What variables that share the location must agree in: whether they are floats, their width, their interpolation.
+    kind: (bool, u32, Flags),
+}
+
+impl Use {
+    fn of(types: &Types, ty: Type, qualifiers: &Qualifiers) -> Self {
+        let element = types.innermost(ty).numeric().unwrap_or(Numeric::vector(Scalar::F32, 4));
+        let words = (element.scalar.bits().div_ceil(32) * u32::from(element.rows)).min(4);
+        let first = qualifiers.get(Key::Component).unwrap_or(0) + 4 * qualifiers.get(Key::Index).unwrap_or(0);
+        let interpolation = qualifiers.flags & ((Flags::INTERPOLATION | Flags::SAMPLING) - Flags::SMOOTH);
+        Use {
+            components: ((1 << words) - 1) << first,
+            kind: (element.scalar.is_float(), element.scalar.bits(), interpolation),
+        }
+    }
+}
+
+/// Indexed by location.
 #[derive(Default)]
-struct Occupancy(Vec<u8>);
+struct Occupancy(SmallVec<[Use; 16]>);
 
 impl Occupancy {
     /// Fails with the first location that is already taken.
-    fn claim(&mut self, first: u32, count: u32, components: u8) -> std::result::Result<(), u32> {
-        self.0.resize(self.0.len().max((first + count) as usize), 0);
+    fn claim(&mut self, first: u32, count: u32, new: Use) -> std::result::Result<(), u32> {
+        self.0.resize(self.0.len().max((first + count) as usize), Use::default());
         for location in first..first + count {
-            let used = &mut self.0[location as usize];
-            if *used & components != 0 {
+            let old = &mut self.0[location as usize];
+            if old.components & new.components != 0 || (old.components != 0 && old.kind != new.kind) {
                 return Err(location);
             }
-            *used |= components;
+            *old = Use { components: old.components | new.components, ..new };
         }
         Ok(())
     }
 
     fn first_gap(&self, mut start: u32, count: u32) -> u32 {
         for (location, &used) in (0..).zip(&self.0).skip(start as usize) {
-            if used != 0 && location - start < count {
+            if used.components != 0 && location - start < count {
                 start = location + 1;
             }
         }
@@ -50,13 +73,6 @@ fn location_count(types: &Types, ty: Type) -> u32 {
     count.min(limits::LOCATIONS + 1)
 }
 
-fn component_mask(types: &Types, ty: Type, qualifiers: &Qualifiers) -> u8 {
-    let words = types.innermost(ty).numeric().map_or(4, |it| it.scalar.bits().div_ceil(32) * u32::from(it.rows));
-    ((1 << words.min(4)) - 1)
-        << qualifiers.get(Key::Component).unwrap_or(0)
-        << (4 * qualifiers.get(Key::Index).unwrap_or(0))
-}
-
 impl Checker<'_> {
     pub(super) fn assign_locations(&mut self) -> Result<()> {
         if self.dialect.all_invariant && self.stage == Stage::Vertex {
@@ -68,7 +84,7 @@ impl Checker<'_> {
         self.locate(Storage::Out)
     }
 
-    fn varyings(&self, storage: Storage, with_system: bool) -> Vec<VariableId> {
+    fn varyings(&self, storage: Storage, with_system: bool) -> SmallVec<[VariableId; 16]> {
         let is_wanted = |variable: &Variable| match variable.home {
             _ if variable.qualifiers.storage != storage => false,
             Home::BuiltIn(row) => with_system || matches!(row.meaning, Meaning::Located(_)),
@@ -142,7 +158,7 @@ impl Checker<'_> {
         if location + count > limits::LOCATIONS {
             fail!(self.log, span, "locations must be below {}", limits::LOCATIONS);
         }
-        if let Err(taken) = occupancy.claim(location, count, component_mask(&self.program.types, ty, qualifiers)) {
+        if let Err(taken) = occupancy.claim(location, count, Use::of(&self.program.types, ty, qualifiers)) {
             fail!(self.log, span, "location {taken} is already in use");
         }
         Ok(location + count)

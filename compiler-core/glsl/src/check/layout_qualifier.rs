@@ -59,6 +59,20 @@ const MODES: &[(&str, Stage, Mode)] = &[
     ("derivative_group_linearkhr", Stage::Compute, Mode::DerivativeGroupLinearKHR),
 ];
 
+/// Of each of these groups a shader has at most one.
+const RIVAL_MODES: [&[Mode]; 3] = [
+    &[Mode::DepthGreater, Mode::DepthLess, Mode::DepthUnchanged],
+    &[Mode::DerivativeGroupQuadsKHR, Mode::DerivativeGroupLinearKHR],
+    INTERLOCKS,
+];
+
+pub(super) const INTERLOCKS: &[Mode] = &[
+    Mode::PixelInterlockOrderedEXT,
+    Mode::PixelInterlockUnorderedEXT,
+    Mode::SampleInterlockOrderedEXT,
+    Mode::SampleInterlockUnorderedEXT,
+];
+
 const WORKGROUP_KEYS: [&str; 6] =
     ["local_size_x", "local_size_y", "local_size_z", "local_size_x_id", "local_size_y_id", "local_size_z_id"];
 
@@ -73,8 +87,8 @@ impl Checker<'_> {
                 self.log.assume("Blocks with the shared or packed layout are laid out as std140.");
                 qualifiers.packing = Some(Packing::Std140);
             }
-            "row_major" => qualifiers.flags = qualifiers.flags - Flags::MATRIX_ORDER | Flags::ROW_MAJOR,
-            "column_major" => qualifiers.flags = qualifiers.flags - Flags::MATRIX_ORDER | Flags::COLUMN_MAJOR,
+            "row_major" => qualifiers.flags = (qualifiers.flags - Flags::MATRIX_ORDER) | Flags::ROW_MAJOR,
+            "column_major" => qualifiers.flags = (qualifiers.flags - Flags::MATRIX_ORDER) | Flags::COLUMN_MAJOR,
             "push_constant" => qualifiers.flags |= Flags::PUSH_CONSTANT,
             "buffer_reference" => qualifiers.flags |= Flags::BUFFER_REFERENCE,
             "depth_any" | "origin_upper_left" => qualifiers.flags |= Flags::SHADER_WIDE,
@@ -88,6 +102,11 @@ impl Checker<'_> {
             text if let Some(&(_, stage, mode)) = MODES.iter().find(|(known, ..)| *known == text) => {
                 self.require_stage(stage, name, span)?;
                 qualifiers.flags |= Flags::SHADER_WIDE;
+                if let Some(rivals) = RIVAL_MODES.iter().find(|rivals| rivals.contains(&mode))
+                    && self.program.modes.iter().any(|other| *other != mode && rivals.contains(other))
+                {
+                    fail!(self.log, span, "`{}` contradicts an earlier layout qualifier", &self.names[name]);
+                }
                 self.add_mode(mode);
                 if mode == Mode::PostDepthCoverage {
                     self.add_mode(Mode::EarlyFragmentTests);
@@ -149,7 +168,6 @@ impl Checker<'_> {
         let [x, y, z] =
             self.program.workgroup_size.map(|it| if it.constant_id.is_some() { 4 } else { it.size.unwrap_or(1) });
         match (has(Mode::DerivativeGroupQuadsKHR), has(Mode::DerivativeGroupLinearKHR)) {
-            (true, true) => fail!(self.log, span, "a shader has only one kind of derivative group"),
             (true, _) if x % 2 + y % 2 != 0 => {
                 fail!(self.log, span, "derivatives in quads need an even workgroup width and height")
             }

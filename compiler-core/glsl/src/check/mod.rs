@@ -47,6 +47,8 @@ pub struct Checker<'a> {
     buffer_defaults: Qualifiers,
     /// The block that gathers uniforms declared outside any block.
     default_block: Option<VariableId>,
+    /// The work that constant expressions have taken.
+    folded_scalars: usize,
     has_push_constants: bool,
     constant_ids: FxHashSet<u32>,
     has_read_workgroup_size: bool,
@@ -84,6 +86,7 @@ impl<'a> Checker<'a> {
             uniform_defaults: Qualifiers::default(),
             buffer_defaults: Qualifiers::default(),
             default_block: None,
+            folded_scalars: 0,
             has_push_constants: false,
             constant_ids: FxHashSet::default(),
             has_read_workgroup_size: false,
@@ -151,8 +154,15 @@ impl<'a> Checker<'a> {
     }
 
     fn fold(&mut self, kind: ExprKind, ty: Type, span: Span) -> Result<Option<ConstantId>> {
-        if self.program.constants.len() + self.program.types.scalar_count(ty) > limits::CONSTANT_SCALARS {
-            fail!(self.log, span, "the shader's constants hold more than {} numbers", limits::CONSTANT_SCALARS);
+        self.folded_scalars += match kind {
+            ExprKind::Part(..) | ExprKind::Index(..) | ExprKind::Conditional(..) | ExprKind::Zero => 0,
+            ExprKind::Binary(_, left, _) => self.program.types.scalar_count(self.type_of(left)),
+            _ => self.program.types.scalar_count(ty),
+        };
+        if self.folded_scalars > limits::CONSTANT_SCALARS {
+            return Err(self
+                .log
+                .fatal(span, format!("the shader's constants hold more than {} numbers", limits::CONSTANT_SCALARS)));
         }
         Ok(constant::evaluate(&mut self.program, kind, ty))
     }

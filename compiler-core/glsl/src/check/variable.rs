@@ -4,6 +4,7 @@ use wavescope_source::Stage;
 
 use super::layout_qualifier::texel_of;
 use super::{Checker, Symbol};
+use crate::builtins::variables::MAX_BUILT_IN_LENGTH;
 use crate::log::{Result, Span, fail};
 use crate::names::Name;
 use crate::qualifiers::{Flags, Key, Qualifiers, Storage};
@@ -175,7 +176,6 @@ impl Checker<'_> {
     ) -> Result<()> {
         let allowed = Allowed { flags: Flags::empty(), keys: &[Key::Location], what: "a uniform outside a block" };
         self.require_allowed(qualifiers, allowed, declarator)?;
-        self.require_sized(declarator.ty, declarator.span)?;
         if initializer.is_some() {
             self.log.assume("The initial values of uniforms are left to the application.");
         }
@@ -281,6 +281,10 @@ impl Checker<'_> {
             fail!(self.log, span, "`{}` cannot be declared with these qualifiers", &self.names[name]);
         }
         variable.qualifiers.flags |= qualifiers.flags;
+        if self.program.types.part_count(ty) > MAX_BUILT_IN_LENGTH {
+            fail!(self.log, span, "a built-in array has at most {MAX_BUILT_IN_LENGTH} elements");
+        }
+        let variable = &self.program.variables[id];
         if variable.ty == ty { Ok(()) } else { self.give_size(id, declarator) }
     }
 

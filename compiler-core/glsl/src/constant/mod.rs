@@ -108,9 +108,6 @@ fn construct(program: &Program, operands: &[ExprId], ty: Type) -> Option<Scalars
     let mut scalars = Scalars::new();
     for &operand in operands {
         scalars.extend_from_slice(program.value(operand)?);
-        if scalars.len() > crate::limits::CONSTANT_SCALARS {
-            return None;
-        }
     }
     let Type::Numeric(result) = ty else { return Some(scalars) };
     let first = program.expressions[operands[0]].ty.numeric()?;

@@ -6,11 +6,9 @@ use wavescope_source::Stage;
 
 use super::Emitter;
 use crate::builtins::variables::Meaning;
+use crate::limits;
 use crate::qualifiers::{Flags, Key};
 use crate::tree::{Home, Variable};
-
-/// What an instruction has room for, beside the entry point's other operands.
-const MOST_GLOBALS: usize = 65_000;
 
 fn is_bound(variable: &Variable) -> bool {
     variable.qualifiers.storage.is_resource() && !variable.qualifiers.has(Flags::PUSH_CONSTANT)
@@ -22,8 +20,8 @@ fn set_of(variable: &Variable) -> u32 {
 
 impl Emitter<'_> {
     pub(super) fn entry_point(&mut self, main: Word) {
-        if self.interface.len() > MOST_GLOBALS {
-            return self.error(format!("the shader uses more than {MOST_GLOBALS} global variables"));
+        if self.interface.len() > limits::OPERANDS {
+            return self.error(format!("the shader uses more than {} global variables", limits::OPERANDS));
         }
         let model = match self.stage {
             Stage::Vertex => ExecutionModel::Vertex,

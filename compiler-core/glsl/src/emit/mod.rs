@@ -163,8 +163,7 @@ impl Emitter<'_> {
     #[cold]
     fn report_overfull(&mut self) -> bool {
         if !self.log.is_full() {
-            self.error(format!("the shader needs more than {} words of SPIR-V", limits::SPIRV_WORDS));
-            self.log.close();
+            self.log.fatal(self.span, format!("the shader needs more than {} words of SPIR-V", limits::SPIRV_WORDS));
         }
         true
     }

@@ -6,6 +6,7 @@ use spirv::{Capability, Decoration, MemoryAccess, Op, StorageClass, Word};
 use super::types::Form;
 use super::{Emitter, Words};
 use crate::constant::Bits;
+use crate::limits;
 use crate::tree::{Expr, ExprId, ExprKind, Traits};
 use crate::types::{ImageKind, Numeric, Scalar, Shape, Type};
 
@@ -273,7 +274,7 @@ impl Emitter<'_> {
 
     fn change_form_of_parts(&mut self, value: Word, ty: Type, from: Form, to: Form) -> Word {
         let types = &self.program.types;
-        if types.part_count(ty) as usize > crate::limits::LIST_LENGTH || types.summary(ty).has_specialized_array {
+        if types.part_count(ty) as usize > limits::OPERANDS || types.summary(ty).has_specialized_array {
             self.error(
                 "an array of `bool` this long, or of a specialised length, cannot be copied as a whole".to_owned(),
             );

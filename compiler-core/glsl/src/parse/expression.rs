@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 use super::Parser;
 use crate::check::Symbol;
 use crate::keywords::Keyword;
-use crate::literal;
 use crate::log::{Result, fail};
 use crate::qualifiers::Flags;
 use crate::token::{Kind, Operator, Token};
 use crate::tree::{ExprId, UnaryOperator};
 use crate::types::{ImageKind, Scalar, Type};
+use crate::{limits, literal};
 
 type Arguments = SmallVec<[ExprId; 4]>;
 
@@ -181,7 +181,7 @@ impl Parser<'_> {
 
     fn further_arguments(&mut self, mut arguments: Arguments) -> Result<Arguments> {
         while self.eat(Kind::Comma) {
-            self.require_list_room(arguments.len())?;
+            self.require_room(arguments.len(), limits::OPERANDS)?;
             arguments.push(self.assignment()?);
         }
         if self.eat(Kind::RightParen) { Ok(arguments) } else { Err(self.unexpected("`,` or `)`")) }
@@ -200,7 +200,7 @@ impl Parser<'_> {
         }
         let mut parts = Arguments::new();
         while !self.at(Kind::RightBrace) {
-            self.require_list_room(parts.len())?;
+            self.require_room(parts.len(), limits::OPERANDS)?;
             let types = &self.check.program.types;
             let part = types.part(ty, (parts.len() as u32).min(types.part_count(ty).saturating_sub(1)));
             parts.push(self.nested(|parser| parser.initializer(part))?);

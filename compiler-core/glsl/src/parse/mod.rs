@@ -129,9 +129,7 @@ impl Parser<'_> {
     fn too_deep<T>(&mut self) -> Result<T> {
         let span = self.peek().span;
         self.position = self.tokens.len() - 1;
-        let reported = self.check.log.error(span, format!("the code nests more than {} deep", limits::NESTING));
-        self.check.log.close();
-        Err(reported)
+        Err(self.check.log.fatal(span, format!("the code nests more than {} deep", limits::NESTING)))
     }
 
     fn scoped<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
@@ -180,9 +178,9 @@ impl Parser<'_> {
         matches!(before, Some(Kind::Word | Kind::Comma | Kind::RightBracket | Kind::RightBrace))
     }
 
-    fn require_list_room(&mut self, length: usize) -> Result<()> {
-        if length >= limits::LIST_LENGTH {
-            fail!(self.check.log, self.peek().span, "this list has more than {} entries", limits::LIST_LENGTH);
+    fn require_room(&mut self, length: usize, limit: usize) -> Result<()> {
+        if length >= limit {
+            fail!(self.check.log, self.peek().span, "this list has more than {limit} entries");
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use crate::arena::List;
 use crate::check::Symbol;
 use crate::constant::Bits;
 use crate::keywords::Keyword;
+use crate::limits;
 use crate::log::{Result, Span, fail};
 use crate::names::Name;
 use crate::qualifiers::Flags;
@@ -53,8 +54,7 @@ impl Parser<'_> {
             self.recovering(&mut rule);
         }
         if !self.eat(Kind::RightBrace) {
-            self.check.log.error(open, "this `{` is never closed".to_owned());
-            self.check.log.close();
+            self.check.log.fatal(open, "this `{` is never closed".to_owned());
         }
         Ok(())
     }
@@ -315,7 +315,7 @@ impl Parser<'_> {
             return self.switch_statement();
         };
         self.expect(Kind::Colon)?;
-        self.require_list_room(labels.len())?;
+        self.require_room(labels.len(), limits::MEMBERS)?;
         if !labels.insert(label) {
             self.check.log.error(span, "this `switch` already has this label".to_owned());
         }

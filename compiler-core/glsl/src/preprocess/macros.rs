@@ -193,7 +193,7 @@ impl Preprocessor<'_> {
         }
         if arguments.len() != count {
             let name = &self.names[word.name];
-            fail!(self.log, word.span, "the macro `{name}` takes {count} arguments, not {}", arguments.len());
+            fail!(self.log, word.span, "the macro `{name}` is given {} arguments, but takes {count}", arguments.len());
         }
         Ok(arguments)
     }

@@ -5,7 +5,7 @@ mod condition;
 mod dialect;
 mod macros;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::dialect::Dialect;
 use self::macros::Macros;
@@ -32,6 +32,7 @@ pub fn preprocess(input: &Input, log: &mut Log) -> Result<Preprocessed> {
         macros: Macros::default(),
         tokens: Vec::with_capacity((input.text.len() / 3).min(1 << 16)),
         included_once: FxHashSet::default(),
+        renamed_files: FxHashMap::default(),
         source_bytes: 0,
     };
     let file = preprocessor.add_file(input.name, Span::default())?;
@@ -53,6 +54,8 @@ struct Preprocessor<'a> {
     tokens: Vec<Token>,
     /// Files that said `#pragma once`.
     included_once: FxHashSet<String>,
+    /// The files that `#line` has named.
+    renamed_files: FxHashMap<Name, u16>,
     source_bytes: usize,
 }
 
@@ -102,10 +105,10 @@ impl Preprocessor<'_> {
         loop {
             let token = self.pull(&mut open.lexer);
             match token.kind {
-                Kind::Word => match self.expand(token, &mut open.lexer)? {
-                    Some(token) => self.tokens.push(token),
-                    None => continue,
-                },
+                Kind::Word => {
+                    let token = self.expand(token, &mut open.lexer)?;
+                    self.tokens.extend(token);
+                }
                 Kind::Directive => self.directive(token.span, &mut open)?,
                 Kind::End => match open.conditionals.last() {
                     Some(conditional) => fail!(self.log, conditional.span, "this `#if` has no `#endif`"),
@@ -198,11 +201,12 @@ impl Preprocessor<'_> {
         let (line, rest) = self.evaluate(&tokens)?;
         let Ok(line) = u32::try_from(line) else { fail!(self.log, span, "{line} is not a line number") };
         if rest[0].kind == Kind::String {
-            let name = &self.names[rest[0].name];
-            lexer.file = match self.log.files.iter().rposition(|known| known == name) {
-                Some(file) => file as u16,
-                None => self.add_file(&String::from(name), span)?,
+            let name = rest[0].name;
+            lexer.file = match self.renamed_files.get(&name) {
+                Some(&file) => file,
+                None => self.add_file(&String::from(&self.names[name]), span)?,
             };
+            self.renamed_files.insert(name, lexer.file);
         }
         // The number is that of the next line, which the coming line break reaches.
         lexer.line = if self.dialect.line_names_next_line() { line.saturating_sub(1) } else { line };
@@ -227,7 +231,7 @@ impl Preprocessor<'_> {
     }
 
     fn number(&mut self, value: u32, span: Span) -> Token {
-        let name: Name = self.names.intern(&value.to_string());
+        let name = self.names.intern(&value.to_string());
         Token { name, ..Token::new(Kind::Number, span) }
     }
 }
