@@ -86,6 +86,12 @@ pub struct CodeOptions {
     /// The stage, where the file's name does not give it
     #[arg(long, value_parser = one_of(&Stage::ALL.map(|stage| (stage.name(), stage))))]
     stage: Option<Stage>,
+    /// The entry point, where SPIR-V has several [default: the first]
+    #[arg(long, value_name = "NAME")]
+    entry_point: Option<String>,
+    /// Gives a specialisation constant a value: a number, true or false
+    #[arg(long, value_name = "ID=VALUE", value_parser = parse_constant)]
+    constant: Vec<(u32, String)>,
     /// Defines a preprocessor macro; the value is 1 unless given
     #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse_define)]
     defines: Vec<(String, String)>,
@@ -120,6 +126,8 @@ impl CodeOptions {
         Options {
             target: self.machine.target.map(|target| target.unique_name().into()),
             stage: self.stage,
+            entry_point: self.entry_point.clone(),
+            specialisation: self.constant.clone(),
             wave_size: self.machine.wave,
             vgpr_limit: self.vgpr_limit.filter(|&limit| limit > 0),
             sgpr_limit: self.sgpr_limit.filter(|&limit| limit > 0),
@@ -141,6 +149,11 @@ fn one_of<T: Copy + Send + Sync + 'static>(choices: &[(&'static str, T)]) -> imp
 
 fn parse_target(name: &str) -> Result<&'static Target, String> {
     find_target(name).map_err(|error| format!("{}\n`wavescope targets` lists them all.", error.message))
+}
+
+fn parse_constant(text: &str) -> Result<(u32, String), &'static str> {
+    let parsed = text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.into())));
+    parsed.ok_or("give the constant's id, then = and its value")
 }
 
 fn parse_define(text: &str) -> Result<(String, String), &'static str> {

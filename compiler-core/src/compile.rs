@@ -4,6 +4,7 @@ use wavescope_glsl::Include;
 use wavescope_isa::Target;
 use wavescope_isa::program::Program;
 use wavescope_source::{Diagnostic, Severity, Stage};
+use wavescope_spirv::TextModule;
 
 use crate::devices::{default_target, find_target};
 use crate::import::{self, Module};
@@ -97,6 +98,11 @@ impl Compilation {
         }
         match identify(bytes) {
             Content::Spirv => self.add_spirv(name, wavescope_spirv::words_from_bytes(bytes)?, options),
+            Content::SpirvText(text) => {
+                let module = TextModule::read(name, &text)?;
+                let translated = module.translate(&spirv_options(options)?);
+                self.add_translation(name, module.words, translated, options)
+            }
             Content::Elf => self.add_module(import::read_elf(bytes, self.target, options.wave_size)?, options),
             Content::Assembly(text) => {
                 self.add_module(import::read_text(name, &text, self.target, options.wave_size)?, options)
@@ -113,10 +119,17 @@ impl Compilation {
     }
 
     fn add_spirv(&mut self, name: &str, spirv: Vec<u32>, options: &Options) -> Result<(), Diagnostic> {
-        let translated = wavescope_spirv::translate(
-            &spirv,
-            &wavescope_spirv::Options { stage: options.stage, ..Default::default() },
-        );
+        let translated = wavescope_spirv::translate(&spirv, &spirv_options(options)?);
+        self.add_translation(name, spirv, translated, options)
+    }
+
+    fn add_translation(
+        &mut self,
+        name: &str,
+        spirv: Vec<u32>,
+        translated: Result<wavescope_ir::Shader, Diagnostic>,
+        options: &Options,
+    ) -> Result<(), Diagnostic> {
         self.spirv.push(spirv);
         let translated = translated?;
         self.check_fits_pipeline(translated.stage)?;
@@ -169,11 +182,19 @@ impl Compilation {
     }
 }
 
+fn spirv_options(options: &Options) -> Result<wavescope_spirv::Options, Diagnostic> {
+    let values = options.specialisation.iter().map(|(id, value)| Ok((*id, value.parse()?)));
+    let specialisation = values.collect::<Result<_, Diagnostic>>()?;
+    Ok(wavescope_spirv::Options { entry_point: options.entry_point.clone(), stage: options.stage, specialisation })
+}
+
 fn glsl_stage(name: &str, text: &str, options: &Options) -> Result<Stage, Diagnostic> {
     let problem = if text.trim_start().is_empty() {
         "the file is empty".into()
     } else if name.ends_with(".spv") {
         "this is no SPIR-V binary: it does not start with the magic number 0x07230203".into()
+    } else if name.ends_with(".spvas") || name.ends_with(".spvasm") {
+        "this is no SPIR-V assembly: it does not start with an instruction".into()
     } else if text.contains('\0') {
         "the file is neither SPIR-V, nor ELF, nor text in UTF-8 or in UTF-16 with a byte order mark".into()
     } else if let Some(stage) = options.stage {

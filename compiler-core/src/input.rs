@@ -16,6 +16,8 @@ pub enum Content<'a> {
     /// A listing of machine code.
     Assembly(Cow<'a, str>),
     Spirv,
+    /// SPIR-V as assembly or as hexadecimal numbers.
+    SpirvText(Cow<'a, str>),
     Elf,
 }
 
@@ -26,7 +28,13 @@ pub fn identify(bytes: &[u8]) -> Content<'_> {
         Content::Elf
     } else {
         let text = decode_text(bytes);
-        if is_assembly(&text) { Content::Assembly(text) } else { Content::Glsl(text) }
+        if wavescope_spirv::is_text(&text) {
+            Content::SpirvText(text)
+        } else if is_assembly(&text) {
+            Content::Assembly(text)
+        } else {
+            Content::Glsl(text)
+        }
     }
 }
 
@@ -48,7 +56,7 @@ pub(crate) fn unsupported_kind(name: &str) -> Option<&'static str> {
             "geom" => "geometry shaders",
             "task" | "mesh" => "task and mesh shaders",
             "rgen" | "rint" | "rahit" | "rchit" | "rmiss" | "rcall" => "ray tracing shaders",
-            "spvas" | "spvasm" => "SPIR-V assembly files",
+
             "pipe" => "pipeline files",
             "hlsl" | "slang" | "wgsl" | "metal" => "shading languages other than GLSL",
             _ => return None,

@@ -10,7 +10,7 @@ pub struct Request {
     pub options: Options,
 }
 
-/// GLSL, a SPIR-V binary, ISA text or an AMDGPU code object, as it was saved.
+/// GLSL, SPIR-V, ISA text or an AMDGPU code object, as it was saved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
     pub name: String,
@@ -32,6 +32,10 @@ pub struct Options {
     pub target: Option<String>,
     /// Overrides the stage that a GLSL file's name gives, and picks among the entry points of SPIR-V.
     pub stage: Option<Stage>,
+    /// Picks an entry point of SPIR-V by its name.
+    pub entry_point: Option<String>,
+    /// Specialisation constants, as id and value: a number, `true` or `false`.
+    pub specialisation: Vec<(u32, String)>,
     pub wave_size: Option<u32>,
     pub vgpr_limit: Option<u32>,
     pub sgpr_limit: Option<u32>,

@@ -29,7 +29,7 @@ impl Module<'_> {
         };
         let stage = chosen.stage().map_err(|error| self.diagnostic(error, chosen.at))?;
         let assumption = (fitting.len() > 1).then(|| {
-            format!("of {} entry points, the {} shader `{}` was compiled", fitting.len(), stage.name(), chosen.name)
+            format!("Of {} entry points, the {} shader `{}` was compiled.", fitting.len(), stage.name(), chosen.name)
         });
         self.entry_point = EntryPoint { stage, function: chosen.function, at: chosen.at, assumption };
         chosen.interface.iter().for_each(|&id| _ = self.mark(id, Marks::INTERFACE));

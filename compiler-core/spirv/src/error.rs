@@ -33,7 +33,7 @@ impl Error {
 
     /// Names the feature that an instruction belongs to.
     pub fn unsupported(op: Op) -> Self {
-        const FEATURES: [(&str, &str); 9] = [
+        const FEATURES: [(&str, &str); 8] = [
             ("RayQuery", "ray queries"),
             ("AccelerationStructure", "ray queries"),
             ("Cooperative", "cooperative matrices"),
@@ -42,7 +42,6 @@ impl Error {
             ("SizeOfEXT", "descriptor heaps"),
             ("Interlock", "fragment shader interlocks"),
             ("ReadClock", "shader clocks"),
-            ("FetchAMD", "fragment masks"),
         ];
         let name = format!("{op:?}");
         match FEATURES.iter().find(|(part, _)| name.contains(part)) {

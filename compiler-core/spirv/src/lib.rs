@@ -16,13 +16,16 @@ mod text;
 mod translate;
 mod types;
 
+use std::str::FromStr;
+
 use wavescope_ir::Shader;
 use wavescope_source::{Diagnostic, Stage};
 
 pub use crate::binary::words_from_bytes;
 use crate::module::Module;
-use crate::text::SourceMap;
-pub use crate::text::{assemble, disassemble, is_assembly, words_from_hex};
+use crate::text::Number;
+
+pub use crate::text::{TextModule, disassemble, is_text};
 
 /// Which shader of a module to translate, and how to specialise it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,21 +44,19 @@ pub enum SpecValue {
     Float(f64),
 }
 
+impl FromStr for SpecValue {
+    type Err = Diagnostic;
+
+    /// Reads `true`, `false`, an integer in decimal or hexadecimal, or a float.
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        let truth = text.parse::<bool>().ok().map(i64::from);
+        let integer = truth.or_else(|| Number::Integer { bits: 64, signed: true }.parse(text).map(|bits| bits as i64));
+        let value = integer.map(SpecValue::Integer).or_else(|| text.parse().ok().map(SpecValue::Float));
+        value.ok_or_else(|| Diagnostic::error(format!("`{text}` is neither a number, nor true or false")))
+    }
+}
+
 /// The IR of one entry point.
 pub fn translate(words: &[u32], options: &Options) -> Result<Shader, Diagnostic> {
     translate::translate(Module::scan(words, None, options)?, options)
-}
-
-/// A module that was read from assembly text.
-#[derive(Clone, Debug)]
-pub struct Assembly {
-    pub words: Vec<u32>,
-    source: SourceMap,
-}
-
-impl Assembly {
-    /// As [`translate`], but errors point into the text, and so do source positions unless it names other ones.
-    pub fn translate(&self, options: &Options) -> Result<Shader, Diagnostic> {
-        translate::translate(Module::scan(&self.words, Some(&self.source), options)?, options)
-    }
 }

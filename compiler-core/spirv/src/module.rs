@@ -234,6 +234,7 @@ impl<'a> Module<'a> {
                 inst.rest(3).iter().for_each(|&arg| _ = self.mark(self.facts(arg).root, Marks::INDEXED))
             }
             Op::Store | Op::CopyMemory | Op::AtomicStore => self.note_write(inst.word(0)?),
+            Op::ArithmeticFenceEXT => _ = self.mark(inst.word(2)?, Marks::EXACT),
             Op::ImageWrite => self.writes_memory = true,
             Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => self.note_write(inst.word(2)?),
             op if (Op::AtomicExchange..=Op::AtomicXor).contains(&op) => self.note_write(inst.word(2)?),

@@ -11,16 +11,13 @@ use super::numbers::Number;
 use super::tokens::{self, Token, tokens};
 use crate::binary::{Id, Instruction};
 use crate::error::{Result, bail, ensure};
-use crate::{Assembly, limits};
+use crate::limits;
 
-/// Whether the text begins, after any comments, as only SPIR-V assembly does.
 pub fn is_assembly(text: &str) -> bool {
-    let lead: Vec<Token> = tokens(text).take(3).collect();
-    begins_instruction(&lead)
-        && lead.iter().find_map(|token| token.opcode_name()).and_then(grammar::row_named).is_some()
+    begins_instruction(&tokens(text).take(2).collect::<Vec<_>>())
 }
 
-pub fn assemble(file: &str, text: &str) -> Result<Assembly, Diagnostic> {
+pub fn assemble(file: &str, text: &str) -> Result<(Vec<u32>, SourceMap), Diagnostic> {
     let tokens: Vec<Token> = tokens(text).collect();
     let mut assembler = Assembler {
         rest: &tokens,
@@ -45,7 +42,7 @@ pub fn assemble(file: &str, text: &str) -> Result<Assembly, Diagnostic> {
     words[3] = numbered.into_iter().fold(last_named, Id::max) + 1;
     let mut names: Vec<(Id, String)> = named.into_iter().map(|(name, id)| (id, name.into())).collect();
     names.sort_unstable();
-    Ok(Assembly { words, source: SourceMap { file: file.into(), starts, names } })
+    Ok((words, SourceMap { file: file.into(), starts, names }))
 }
 
 /// That of the comment which disassemblers write, or else the latest.

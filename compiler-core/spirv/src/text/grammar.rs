@@ -7,6 +7,7 @@ use rspirv::grammar::{self, ExtInstOp, InstructionTable, LogicalOperand, Operand
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
+use super::debug_names;
 use super::numbers::Number;
 use crate::binary::{Id, Instruction};
 
@@ -85,7 +86,7 @@ impl Context {
             }
             (Op::TypeFloat, &[id, bits, ..]) => _ = self.numbers.insert(id, Number::Float { bits }),
             (Op::ExtInstImport, &[id, ..]) => {
-                let set = inst.string(1).ok().and_then(|(name, _)| grammar::ext_inst_table(&name));
+                let set = inst.string(1).ok().and_then(|(name, _)| extended_set(&name));
                 self.sets.extend(set.map(|set| (id, set)));
             }
             (_, &[ty, id, ..]) if has_type => self.numbers.extend(self.numbers.get(&ty).map(|&number| (id, number))),
@@ -108,6 +109,12 @@ impl Context {
     pub fn set(&self, operands: &[u32]) -> Option<ExtendedSet> {
         self.sets.get(operands.get(2)?).copied()
     }
+}
+
+/// The name of a non-semantic set may end in its version.
+fn extended_set(name: &str) -> Option<ExtendedSet> {
+    let unversioned = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    [name, unversioned, unversioned.trim_end_matches('.')].into_iter().find_map(grammar::ext_inst_table)
 }
 
 pub fn is_id(kind: OperandKind) -> bool {
@@ -133,6 +140,7 @@ pub fn word_named(kind: OperandKind, name: &str, set: Option<ExtendedSet>) -> Op
     match kind {
         OperandKind::LiteralSpecConstantOpInteger => Some(row_named(name)?.opcode as u32),
         OperandKind::LiteralExtInstInteger => Some(set?.iter().find(|row| row.opname == name)?.opcode.into()),
+        OperandKind::Debuginfo(_) | OperandKind::OpenclDebuginfo100(_) => debug_names::word_named(name),
         OperandKind::Dim => value_named(kind, &format!("Dim{name}")),
         _ => {
             value_named(kind, name).or_else(|| name.split('|').try_fold(0, |mask, name| Some(mask | bit_named(name)?)))

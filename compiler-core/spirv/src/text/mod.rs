@@ -1,18 +1,50 @@
 //! SPIR-V as text: the assembly language of SPIRV-Tools in and out, and words pasted as hexadecimal.
 
 mod assemble;
+mod debug_names;
 mod disassemble;
 mod grammar;
 mod hex;
 mod numbers;
 mod tokens;
 
+use wavescope_ir::Shader;
 use wavescope_source::{Diagnostic, Position};
 
-pub use self::assemble::{assemble, is_assembly};
 pub use self::disassemble::disassemble;
-pub use self::hex::words_from_hex;
+
+pub use self::numbers::Number;
 use crate::binary::Id;
+use crate::module::Module;
+use crate::{Options, translate};
+
+/// A module that was read from text.
+#[derive(Clone, Debug)]
+pub struct TextModule {
+    pub words: Vec<u32>,
+    source: Option<SourceMap>,
+}
+
+/// Whether the text begins, after any comments, as only SPIR-V does.
+pub fn is_text(text: &str) -> bool {
+    assemble::is_assembly(text) || hex::bytes_per_number(text).is_some()
+}
+
+impl TextModule {
+    /// Reads assembly or hexadecimal numbers. `file` is the name that errors and source positions get.
+    pub fn read(file: &str, text: &str) -> Result<Self, Diagnostic> {
+        match hex::bytes_per_number(text).filter(|_| !assemble::is_assembly(text)) {
+            Some(bytes) => Ok(TextModule { words: hex::words(file, text, bytes)?, source: None }),
+            None => assemble::assemble(file, text).map(|(words, source)| TextModule { words, source: Some(source) }),
+        }
+    }
+
+    /// As [`translate`](crate::translate()), but errors point into assembly text, and so do source positions unless
+    /// it names other ones.
+    pub fn translate(&self, options: &Options) -> Result<Shader, Diagnostic> {
+        translate::translate(Module::scan(&self.words, self.source.as_ref(), options)?, options)
+    }
+}
 
 /// Where the instructions and ids of a module were in its assembly text.
 #[derive(Clone, Debug)]

@@ -15,7 +15,7 @@ impl Translator<'_> {
         let ty = self.result_type(inst)?;
         let value = match inst.op {
             Op::Undef => self.zeros(ty)?,
-            Op::CopyObject | Op::CopyLogical | Op::ExpectKHR => {
+            Op::CopyObject => {
                 let original = self.object(inst.word(2)?)?;
                 return self.define_copy(inst, original);
             }

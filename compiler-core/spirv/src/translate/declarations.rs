@@ -182,7 +182,7 @@ impl<'a> Translator<'a> {
                 self.interface.derivative_group = Some(mode);
             }
             Some(mode @ (ExecutionMode::DenormPreserve | ExecutionMode::RoundingModeRTZ | ExecutionMode::Xfb)) => {
-                self.shader.assumptions.push(format!("the execution mode {mode:?} has no effect"));
+                self.assume(&format!("The execution mode {mode:?} has no effect on this code."));
             }
             _ => {}
         }

@@ -85,6 +85,20 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// No image here is compressed, so each sample has a fragment of its own.
+    pub(super) fn fragment_fetch(&mut self, inst: Instruction) -> Result<()> {
+        const IDENTITY_MASK: u32 = 0x7654_3210;
+        let mut request = self.request(inst.word(2)?, ImageAction::Load)?;
+        ensure!(request.op.multisampled, "only a multisampled image has fragments");
+        if inst.op == Op::FragmentMaskFetchAMD {
+            self.assume("Multisampled images are taken to have no FMASK: each sample is its own fragment.");
+            return self.define_vector(inst, &[self.code.u32(IDENTITY_MASK)]);
+        }
+        self.coordinates(&mut request, inst.word(3)?, false)?;
+        request.set(&[Slot::SampleIndex], &[self.integer(inst.word(4)?)?]);
+        self.read_texel(inst, request, false)
+    }
+
     /// Joins an image and a sampler, or takes the image back out.
     fn regroup_handles(&mut self, inst: Instruction) -> Result<()> {
         let (ty, image_id) = (self.result_type(inst)?, inst.word(2)?);

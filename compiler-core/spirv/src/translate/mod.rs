@@ -145,6 +145,12 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
+    fn assume(&mut self, assumption: &str) {
+        if !self.shader.assumptions.iter().any(|made| made == assumption) {
+            self.shader.assumptions.push(assumption.into());
+        }
+    }
+
     fn require_stage(&self, stage: Stage) -> Result<()> {
         ensure!(self.shader.stage == stage, "this needs a {} shader", stage.name());
         Ok(())
@@ -167,7 +173,8 @@ impl<'a> Translator<'a> {
             AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => self.access_chain(inst),
             ArrayLength => self.array_length(inst),
             ExtInst | ExtInstWithForwardRefsKHR => self.extended(inst),
-            Undef | Select | CopyLogical | ExpectKHR | CompositeConstructReplicateEXT => self.composite(inst),
+            Undef | Select | CompositeConstructReplicateEXT => self.composite(inst),
+            CopyLogical | ExpectKHR | ArithmeticFenceEXT => self.composite(Instruction { op: CopyObject, ..inst }),
             _ if within(VectorExtractDynamic, CopyObject) => self.composite(inst),
             _ if within(VectorTimesScalar, Dot) || inst.op == Transpose => self.linear_algebra(inst),
             _ if within(ConvertFToU, FwidthCoarse) => self.arithmetic(inst),
@@ -176,6 +183,7 @@ impl<'a> Translator<'a> {
             _ if within(SampledImage, ImageQuerySamples) => self.image(inst),
             _ if within(ImageSparseSampleImplicitLod, ImageSparseTexelsResident) => self.image(inst),
             ImageSparseRead | ImageTexelPointer => self.image(inst),
+            FragmentMaskFetchAMD | FragmentFetchAMD => self.fragment_fetch(inst),
             ControlBarrier | MemoryBarrier => self.barrier_instruction(inst),
             _ if within(AtomicLoad, AtomicXor) => self.atomic(inst),
             AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => self.atomic(inst),
