@@ -134,7 +134,7 @@ trait Codec {
     }
 
     /// An operand of the width that its type gives.
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, slot: Slot, place: Place) {
         let ty = self.type_of(slot);
         self.typed_operand(slot, ty, ty.dwords(self.machine().wave_size), place);
@@ -161,6 +161,7 @@ trait Codec {
     }
 
     /// An operand that starts at the same register as another, which has been walked already.
+    #[inline]
     fn tied(&mut self, slot: Slot, to: Slot, dwords: u8) {
         let reg = operand_at(self.inst(), to).reg().unwrap_or(Reg::NULL);
         self.tuple(slot, dwords, Place::Implied(reg.with_dwords(dwords)));

@@ -53,6 +53,12 @@ impl Inst {
         Self { opcode, defs: defs.iter().copied().collect(), srcs: srcs.into(), mods: Modifiers::default() }
     }
 
+    /// Something for [`Machine::decode_into`](crate::Machine::decode_into) to overwrite.
+    #[inline]
+    pub fn blank() -> Self {
+        Self { opcode: Opcode::s_nop, defs: ArrayVec::new(), srcs: SmallVec::new(), mods: Modifiers::default() }
+    }
+
     /// An instruction that has nothing but an immediate, such as a branch or a wait.
     #[inline]
     pub fn control(opcode: Opcode, imm: u32) -> Self {
@@ -97,20 +103,11 @@ impl Inst {
     /// Every register that it reads, but for EXEC as the mask of a vector instruction. SCC is [`Reg::SCC`].
     #[inline]
     pub fn reads(&self, wave_size: u32) -> impl Iterator<Item = Reg> + '_ {
-        const IMPLIED: Flags = Flags::READS_SCC.union(Flags::READS_M0).union(Flags::READS_VCC).union(Flags::READS_EXEC);
-        let mut implied = ArrayVec::<Reg, 4>::new();
-        if self.opcode.is(IMPLIED) {
-            let all = [
-                (Flags::READS_SCC, Reg::SCC),
-                (Flags::READS_M0, Reg::M0),
-                (Flags::READS_VCC, Reg::vcc(wave_size)),
-                (Flags::READS_EXEC, Reg::exec(wave_size)),
-            ];
-            implied.extend(all.into_iter().filter(|&(flag, _)| self.opcode.is(flag)).map(|(_, reg)| reg));
-        } else if self.mods.gds || self.mods.lds {
-            implied.push(Reg::M0);
-        }
-        self.source_regs().chain(implied)
+        let implied = |flag, reg| self.opcode.is(flag).then_some(reg);
+        // No opcode implies more than one of these.
+        let m0 = (self.opcode.is(Flags::READS_M0) || self.mods.gds || self.mods.lds).then_some(Reg::M0);
+        let mask = implied(Flags::READS_EXEC, Reg::exec(wave_size)).or(implied(Flags::READS_VCC, Reg::vcc(wave_size)));
+        self.source_regs().chain(m0.or(mask).or(implied(Flags::READS_SCC, Reg::SCC)))
     }
 
     /// Every register that it writes. SCC is [`Reg::SCC`].
@@ -122,8 +119,8 @@ impl Inst {
     }
 
     /// The word at which a decoded branch lands, given the offset of the word that follows it.
+    #[inline]
     pub fn branch_target(&self, next_word: usize) -> Option<usize> {
-        let distance = self.mods.imm as i16;
-        next_word.checked_add_signed(distance.into()).filter(|_| self.opcode.is(Flags::BRANCH))
+        if self.opcode.is(Flags::BRANCH) { next_word.checked_add_signed((self.mods.imm as i16).into()) } else { None }
     }
 }

@@ -63,8 +63,16 @@ impl Machine {
         let mut lines = Vec::with_capacity(code.len());
         let mut offset = 0;
         while offset < code.len() {
-            let (inst, length) = self.decode(&code[offset..]).map_err(|error| ListingError { offset, error })?;
-            lines.push(Line { inst, offset: offset as u32, length: length as u8, label: None, target: None });
+            let line = lines.push_mut(Line {
+                inst: Inst::blank(),
+                offset: offset as u32,
+                length: 0,
+                label: None,
+                target: None,
+            });
+            let length =
+                self.decode_into(&code[offset..], &mut line.inst).map_err(|error| ListingError { offset, error })?;
+            line.length = length as u8;
             offset += length;
         }
         place_labels(&mut lines);

@@ -3,7 +3,9 @@
 
 use crate::opcode::Opcode;
 
+// In this order, neighbouring fields are compared a word at a time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub struct Modifiers {
     /// A bit per source. In packed math it negates the low half.
     pub neg: u8,

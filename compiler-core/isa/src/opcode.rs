@@ -53,7 +53,7 @@ impl Opcode {
 
     #[inline]
     pub fn family(self) -> Family {
-        self.row().spans[0].format.family()
+        self.row().family
     }
 
     /// Whether it has any of these flags.
@@ -62,6 +62,7 @@ impl Opcode {
         self.row().flags.intersects(flags)
     }
 
+    #[inline]
     pub fn is_atomic(self) -> bool {
         self.row().flags.contains(Flags::LOAD.union(Flags::STORE))
     }
@@ -80,6 +81,7 @@ impl Opcode {
     }
 
     /// Whether it runs in the transcendental unit.
+    #[inline]
     pub fn is_transcendental(self) -> bool {
         use Class::*;
         matches!(self.class(), ValuTranscendental32 | ValuDoubleTranscendental | ValuPseudoScalarTranscendental)

@@ -111,6 +111,7 @@ impl Reg {
         first..first + if self.is_null() { 0 } else { usize::from(self.dwords) }
     }
 
+    #[inline]
     pub fn overlaps(self, other: Reg) -> bool {
         let (ours, theirs) = (self.indices(), other.indices());
         ours.start.max(theirs.start) < ours.end.min(theirs.end)

@@ -96,24 +96,27 @@ impl Pipeline {
         }
         let selects = [Some(inst.opcode), inst.mods.dual].contains(&Some(Opcode::v_cndmask_b32));
         let (mut vector, mut trans, mut scalar, mut ready) = (u32::MAX, u32::MAX, 0, self.now);
-        for index in inst.reads(self.machine.wave_size).flat_map(Reg::indices) {
-            let write = self.writes[index];
-            match write.unit {
-                _ if write.ready <= self.now || selects && write.is_lane_mask => continue,
-                Unit::Scalar => scalar = scalar.max(write.ready - self.now),
-                // The hardware holds a scalar instruction back by itself.
-                _ if family == Family::Salu => {}
-                Unit::Vector if self.vector_count - write.serial <= 4 => {
-                    vector = vector.min(self.vector_count - write.serial)
+        inst.reads(self.machine.wave_size).for_each(|reg| {
+            for write in &self.writes[reg.indices()] {
+                match write.unit {
+                    _ if write.ready <= self.now || selects && write.is_lane_mask => continue,
+                    Unit::Scalar => scalar = scalar.max(write.ready - self.now),
+                    // The hardware holds a scalar instruction back by itself.
+                    _ if family == Family::Salu => {}
+                    Unit::Vector if self.vector_count - write.serial <= 4 => {
+                        vector = vector.min(self.vector_count - write.serial)
+                    }
+                    Unit::Transcendental if self.trans_count - write.serial <= 3 => {
+                        trans = trans.min(self.trans_count - write.serial)
+                    }
+                    _ => continue,
                 }
-                Unit::Transcendental if self.trans_count - write.serial <= 3 => {
-                    trans = trans.min(self.trans_count - write.serial)
-                }
-                _ => continue,
+                ready = ready.max(write.ready);
             }
-            ready = ready.max(write.ready);
+        });
+        if std::mem::replace(&mut self.now, ready) == ready {
+            return 0;
         }
-        self.now = ready;
         let causes = [
             (trans != u32::MAX).then(|| TRANS_DEP_1 + trans - 1),
             (vector != u32::MAX).then(|| VALU_DEP_1 + vector - 1),
@@ -132,10 +135,10 @@ impl Pipeline {
             _ => (Unit::Scalar, 0),
         };
         let ready = self.now + latency;
-        for reg in inst.writes(self.machine.wave_size) {
+        inst.writes(self.machine.wave_size).for_each(|reg| {
             let is_lane_mask = reg.is_scalar() && inst.opcode.results().last() == Some(&Type::Mask);
             self.writes[reg.indices()].fill(Write { unit, ready, serial, is_lane_mask });
-        }
+        });
         if family == Family::Valu {
             self.vector_count += 1;
             self.trans_count += u32::from(is_trans);

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 use wavescope_isa::{
-    Class, Counter, Family, Features, Flags, Format, Inst, Machine, Modifiers, Opcode, Reg, Waits, export_target,
+    Class, Counter, Family, Features, Flags, Inst, Machine, Modifiers, Opcode, Reg, Waits, export_target,
 };
 
 use super::flow::{self, Edits, State};
@@ -13,7 +13,8 @@ use super::register_set::RegisterSet;
 use super::{Code, Noted, clauses};
 
 pub fn insert(code: &mut Code, machine: Machine) {
-    let start = Outstanding { machine, pending: SmallVec::new(), busy: 0, asked: Waits::NONE, clause_left: 0 };
+    let start =
+        Outstanding { machine, pending: SmallVec::new(), signatures: 0, busy: 0, asked: Waits::NONE, clause_left: 0 };
     flow::run(code, start);
 }
 
@@ -102,6 +103,11 @@ fn events(inst: &Inst) -> Option<(Event, Option<Event>)> {
     Some((event, None))
 }
 
+/// Registers that overlap have a bit in common. The low SGPRs and the low VGPRs start far apart.
+fn signature(reg: Reg) -> u64 {
+    ((1u64 << reg.dwords) - 1).rotate_left(u32::from(reg.index + reg.index / 256 * 32))
+}
+
 #[derive(Clone, Copy)]
 struct Pending {
     reg: Reg,
@@ -115,6 +121,8 @@ struct Pending {
 struct Outstanding {
     machine: Machine,
     pending: SmallVec<[Pending; 16]>,
+    /// Has the [`signature`] of every pending register, so that most instructions need no search.
+    signatures: u64,
     /// A bit for each counter that may not be zero.
     busy: u8,
     /// What the input's own waits have asked for just before this point.
@@ -147,7 +155,7 @@ impl State for Outstanding {
         if events.is_some() {
             self.add_needs_of_clause(rest, &mut waits);
         }
-        if inst.opcode.family() == Family::Valu && inst.opcode.format_on(self.machine.target) == Some(Format::Vinterp) {
+        if inst.opcode.is(Flags::WAITS_FOR_EXPORTS) {
             let count = waits.take(Counter::Export);
             count.into_iter().for_each(|count| self.retire(Counter::Export, count));
             edits.set_modifiers(Modifiers {
@@ -159,7 +167,9 @@ impl State for Outstanding {
         if repairs_vccz {
             self.asked.merge(Waits::drain(&[Counter::Scalar], self.machine.target));
         }
-        self.wait(waits, edits);
+        if waits != Waits::NONE || self.asked != Waits::NONE {
+            self.wait(waits, edits);
+        }
         if repairs_vccz {
             edits.insert_before(Inst::new(Opcode::s_mov_b64, &[self.machine.vcc()], &[self.machine.vcc().into()]));
         }
@@ -181,14 +191,24 @@ impl Outstanding {
             Some(old) => old.younger = new.younger,
             None => self.pending.push(new),
         }
+        self.signatures |= signature(new.reg);
         true
     }
 
+    #[inline]
     fn needs(&self, inst: &Inst) -> Waits {
+        const IMPLIED: Flags = Flags::READS_VCC.union(Flags::WRITES_EXEC);
+        // Nothing loads M0 or SCC, the other implied registers.
+        let is_pending = |reg: Reg| signature(reg) & self.signatures != 0;
+        let may_conflict = self.signatures != 0
+            && (inst.opcode.is(IMPLIED)
+                || inst.defs.iter().any(|&reg| is_pending(reg))
+                || inst.source_regs().any(is_pending));
+        if may_conflict { self.conflicts(inst) } else { Waits::NONE }
+    }
+
+    fn conflicts(&self, inst: &Inst) -> Waits {
         let mut waits = Waits::NONE;
-        if self.pending.is_empty() {
-            return waits;
-        }
         for read in inst.reads(self.machine.wave_size) {
             for pending in
                 self.pending.iter().filter(|pending| pending.reg.overlaps(read) && !pending.event.holds_sources())
@@ -226,9 +246,6 @@ impl Outstanding {
 
     /// Emits these waits together with those that were asked for.
     fn wait(&mut self, mut waits: Waits, edits: &mut Edits) {
-        if waits == Waits::NONE && self.asked == Waits::NONE {
-            return;
-        }
         waits.merge(std::mem::replace(&mut self.asked, Waits::NONE));
         for counter in Counter::ALL {
             if self.busy >> counter as u8 & 1 == 0 {
@@ -242,6 +259,7 @@ impl Outstanding {
 
     fn retire(&mut self, counter: Counter, count: u8) {
         self.pending.retain(|pending| pending.counter != counter || pending.younger < count);
+        self.signatures = self.pending.iter().fold(0, |all, pending| all | signature(pending.reg));
         if count == 0 {
             self.busy &= !(1 << counter as u8);
         }

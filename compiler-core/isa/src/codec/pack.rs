@@ -10,7 +10,7 @@ use super::{Bits, Codec, Field, MAX_WORDS, Place, Slot, image, operand_at, vopd,
 use crate::inst::Inst;
 use crate::machine::Machine;
 use crate::modifiers::Modifiers;
-use crate::opcode::{Family, Flags, Format, Opcode, Span, Takes, Type};
+use crate::opcode::{Family, Flags, Format, Opcode, Takes, Type};
 use crate::operand::{LITERAL_CODE, Operand, Reg, inline_code, literal_word};
 use crate::target::Features;
 
@@ -26,58 +26,77 @@ impl fmt::Display for EncodeError {
 
 impl std::error::Error for EncodeError {}
 
-type Words = ArrayVec<u32, MAX_WORDS>;
-
 impl Machine {
     /// Appends the shortest legal encoding of an instruction.
     pub fn encode(self, inst: &Inst, out: &mut Vec<u32>) -> Result<(), EncodeError> {
-        out.extend(self.pack(inst)?.0);
+        let mut packed = Packed::default();
+        self.pack(inst, &mut packed)?;
+        let length = out.len() + packed.count;
+        // Copying all the words and dropping the spare ones is quicker than a copy of varying length.
+        out.extend_from_slice(&packed.words);
+        out.truncate(length);
         Ok(())
     }
 
     /// How many words an instruction takes, or why it cannot be encoded.
     pub fn encoded_words(self, inst: &Inst) -> Result<usize, EncodeError> {
-        Ok(self.pack(inst)?.0.len())
+        let mut packed = Packed::default();
+        self.pack(inst, &mut packed).map(|_| packed.count)
     }
 
     /// Whether an instruction that has a short form needs its long one.
     pub(crate) fn needs_long_form(self, inst: &Inst) -> bool {
-        inst.mods.long || self.pack(inst).is_ok_and(|(_, encoding)| encoding == Encoding::Plain(Format::Vop3))
+        inst.mods.long || self.pack(inst, &mut Packed::default()) == Ok(Encoding::Plain(Format::Vop3))
     }
 
-    fn pack(self, inst: &Inst) -> Result<(Words, Encoding), EncodeError> {
-        if let Some(second) = inst.mods.dual {
+    fn pack(self, inst: &Inst, packed: &mut Packed) -> Result<Encoding, EncodeError> {
+        let mods = &inst.mods;
+        if let Some(second) = mods.dual {
             let number = vopd::number(inst.opcode, second, self).ok_or(EncodeError("these opcodes cannot pair"))?;
-            let mut packer = Packer::new(self, inst, Encoding::Vopd, number);
-            vopd::walk(&mut packer, second);
-            return Ok((packer.finish()?, Encoding::Vopd));
+            return self.pack_as(inst, Encoding::Vopd, number, packed, |packer| vopd::walk(packer, second));
         }
         let span = inst.opcode.span(self.dialect).ok_or(EncodeError("the target lacks this opcode"))?;
-        if span.takes.contains(Takes::LONG) && inst.mods.sdwa.is_none() {
-            let mods = &inst.mods;
-            let signs = mods.neg | mods.abs != 0 && mods.dpp.is_none();
-            if !(mods.long || mods.clamp || signs)
-                && let Ok(short) = self.pack_as(inst, span, Encoding::Plain(span.format), span.number)
-            {
+        let mut pack_as =
+            |encoding, number| self.pack_as(inst, encoding, number, packed, |packer| walk(packer, encoding, span));
+        if span.takes.contains(Takes::LONG) && mods.sdwa.is_none() {
+            let is_surely_long = mods.long || mods.clamp || mods.neg | mods.abs != 0 && mods.dpp.is_none();
+            if !is_surely_long && let Ok(short) = pack_as(Encoding::Plain(span.format), span.number) {
                 return Ok(short);
             }
-            return self.pack_as(inst, span, Encoding::Plain(Format::Vop3), span.long_number(self.dialect));
+            return pack_as(Encoding::Plain(Format::Vop3), span.long_number(self.dialect));
         }
         let samples = span.format == Format::Mimg && image::uses_vsample(inst.opcode, self);
-        self.pack_as(inst, span, if samples { Encoding::Vsample } else { Encoding::Plain(span.format) }, span.number)
+        pack_as(if samples { Encoding::Vsample } else { Encoding::Plain(span.format) }, span.number)
     }
 
     fn pack_as(
         self,
         inst: &Inst,
-        span: &Span,
         encoding: Encoding,
         number: u16,
-    ) -> Result<(Words, Encoding), EncodeError> {
-        let mut packer = Packer::new(self, inst, encoding, number);
-        walk(&mut packer, encoding, span);
-        Ok((packer.finish()?, encoding))
+        packed: &mut Packed,
+        walk: impl FnOnce(&mut Packer),
+    ) -> Result<Encoding, EncodeError> {
+        *packed = Packed { words: Header::of(encoding, self.generation).start(number), count: 1 };
+        let mut packer = Packer {
+            machine: self,
+            inst,
+            packed,
+            rest: inst.mods,
+            placed: 0,
+            may_read_scalars: false,
+            literal: None,
+            error: None,
+        };
+        walk(&mut packer);
+        packer.finish().map(|()| encoding)
     }
+}
+
+#[derive(Default)]
+struct Packed {
+    words: [u32; MAX_WORDS],
+    count: usize,
 }
 
 struct Packer<'a> {
@@ -87,33 +106,50 @@ struct Packer<'a> {
     rest: Modifiers,
     /// A bit for each result, and from bit 2 on for each source, that has its place.
     placed: u32,
-    words: [u32; MAX_WORDS],
-    count: usize,
+    packed: &'a mut Packed,
+    /// Some operand is not a plain VGPR.
+    may_read_scalars: bool,
     literal: Option<u32>,
     error: Option<&'static str>,
 }
 
-impl<'a> Packer<'a> {
-    fn new(machine: Machine, inst: &'a Inst, encoding: Encoding, number: u16) -> Self {
-        let words = Header::of(encoding, machine.generation).start(number);
-        Self { machine, inst, rest: inst.mods, placed: 0, words, count: 1, literal: None, error: None }
+impl Packer<'_> {
+    #[inline]
+    fn finish(&mut self) -> Result<(), EncodeError> {
+        if let Some(error) = self.error {
+            return Err(EncodeError(error));
+        }
+        if self.has_unplaced_operand() {
+            return Err(EncodeError("it has an operand too many"));
+        }
+        if self.rest != Modifiers::default() {
+            return Err(EncodeError("a modifier is out of range, or does not exist in this encoding"));
+        }
+        if self.may_read_scalars && self.inst.opcode.family() == Family::Valu && !self.fits_constant_bus() {
+            return Err(EncodeError("it reads more scalar values than the constant bus carries"));
+        }
+        if let Some(literal) = self.literal {
+            self.packed.words[self.packed.count] = literal;
+            self.packed.count += 1;
+        }
+        Ok(())
     }
 
-    fn finish(self) -> Result<Words, EncodeError> {
-        let inst = self.inst;
-        let is_placed = |bit: usize| self.placed.checked_shr(bit as u32).is_some_and(|bits| bits & 1 == 1);
-        let all_placed = (0..inst.defs.len()).all(is_placed)
-            && inst.srcs.iter().enumerate().all(|(index, &source)| source == Operand::Off || is_placed(index + 2));
-        if let Some(error) = self.error {
-            Err(EncodeError(error))
-        } else if !all_placed {
-            Err(EncodeError("it has an operand too many"))
-        } else if self.rest != Modifiers::default() {
-            Err(EncodeError("a modifier is out of range, or does not exist in this encoding"))
-        } else if inst.opcode.family() == Family::Valu && !self.fits_constant_bus() {
-            Err(EncodeError("it reads more scalar values than the constant bus carries"))
-        } else {
-            Ok(self.words[..self.count].iter().copied().chain(self.literal).collect())
+    #[inline]
+    fn has_unplaced_operand(&self) -> bool {
+        let (defs, srcs) = (self.inst.defs.len(), &self.inst.srcs[..]);
+        let unplaced = (((1 << defs) - 1) | ((1 << srcs.len().min(30)) - 1) << 2) & !self.placed;
+        unplaced != 0
+            && (unplaced & 3 != 0
+                || srcs.iter().zip(2..32).any(|(&source, bit)| unplaced >> bit & 1 == 1 && source != Operand::Off))
+    }
+
+    fn place(&mut self, operand: Operand, ty: Type, dwords: u8, place: Place) {
+        self.may_read_scalars = true;
+        match self.code(operand, ty, dwords, place) {
+            Ok((field, code)) if u32::from(code) <= field.mask() => self.constant(field, code.into()),
+            Ok(_) => self.fail("an operand is out of reach of its field"),
+            Err(rule) => self.fail(rule),
         }
     }
 
@@ -214,7 +250,7 @@ impl Codec for Packer<'_> {
 
     #[inline]
     fn words(&mut self, count: usize) {
-        self.count = count;
+        self.packed.count = count;
     }
 
     #[inline]
@@ -224,30 +260,39 @@ impl Codec for Packer<'_> {
 
     #[inline]
     fn constant(&mut self, field: Field, value: u32) {
-        field.write(&mut self.words, value);
+        field.write(&mut self.packed.words, value);
     }
 
     #[inline]
     fn modifier_part<T: Bits>(&mut self, field: Field, shift: u32, of: impl FnOnce(&mut Modifiers) -> &mut T) {
         let bits = of(&mut self.rest).take(field.mask() << shift);
-        field.write(&mut self.words, bits >> shift);
+        field.write(&mut self.packed.words, bits >> shift);
     }
 
     fn signed_offset(&mut self, field: Field) {
         if matches!(self.rest.offset >> (field.1 - 1), 0 | -1) {
-            field.write(&mut self.words, std::mem::take(&mut self.rest.offset) as u32);
+            field.write(&mut self.packed.words, std::mem::take(&mut self.rest.offset) as u32);
         }
     }
 
+    #[inline(always)]
     fn typed_operand(&mut self, slot: Slot, ty: Type, dwords: u8, place: Place) {
         self.placed |= match slot {
             Slot::Def(index) => 1 << index,
             Slot::Src(index) => 4 << index,
         };
-        match self.code(operand_at(self.inst, slot), ty, dwords, place) {
-            Ok((field, code)) if u32::from(code) <= field.mask() => field.write(&mut self.words, code.into()),
-            Ok(_) => self.fail("an operand is out of reach of its field"),
-            Err(rule) => self.fail(rule),
+        // Most operands are single VGPRs, to which few rules apply.
+        let takes_vgpr = dwords == 1 && !matches!(ty, Type::Scalar | Type::Mask);
+        match (operand_at(self.inst, slot), place) {
+            (
+                Operand::Reg(reg @ Reg { dwords: 1, .. }),
+                Place::Vgpr(field @ Field(_, 8))
+                | Place::Source(field @ Field(_, 9))
+                | Place::Inline(field @ Field(_, 9)),
+            ) if takes_vgpr && reg.is_vgpr() => {
+                self.constant(field, reg.index.into());
+            }
+            (operand, _) => self.place(operand, ty, dwords, place),
         }
     }
 
@@ -257,7 +302,7 @@ impl Codec for Packer<'_> {
             return self.fail("these image addresses must be consecutive VGPRs");
         };
         match self.vector_code(reg, Type::Any, Place::Vgpr(field)) {
-            Ok((field, code)) => field.write(&mut self.words, code.into()),
+            Ok((field, code)) => field.write(&mut self.packed.words, code.into()),
             Err(rule) => self.fail(rule),
         }
     }

@@ -35,8 +35,12 @@ pub(super) fn alu(c: &mut impl Codec, format: Format) {
 }
 
 /// Walks a source if it has no field because it is tied or always a literal.
-#[inline]
+#[inline(always)]
 pub(super) fn unencoded_source(c: &mut impl Codec, index: usize) -> bool {
+    c.inst().opcode.is(Flags::TIED | Flags::LITERAL_LAST | Flags::LITERAL_MIDDLE) && tied_or_literal(c, index)
+}
+
+fn tied_or_literal(c: &mut impl Codec, index: usize) -> bool {
     let opcode = c.inst().opcode;
     let is_last = index + 1 == opcode.sources().len();
     if is_last && opcode.is(Flags::TIED) {

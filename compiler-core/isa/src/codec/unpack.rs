@@ -3,7 +3,6 @@
 
 use std::fmt;
 
-use arrayvec::ArrayVec;
 use smallvec::SmallVec;
 
 use super::header::{Encoding, Header};
@@ -35,7 +34,7 @@ impl fmt::Display for DecodeError {
 impl std::error::Error for DecodeError {}
 
 fn window(code: &[u32]) -> [u32; MAX_WORDS] {
-    std::array::from_fn(|index| code.get(index).copied().unwrap_or(0))
+    code.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|index| code.get(index).copied().unwrap_or(0)))
 }
 
 impl Machine {
@@ -46,54 +45,76 @@ impl Machine {
     }
 
     /// The instruction at the start of `code`, and how many words it takes.
+    #[inline]
     pub fn decode(self, code: &[u32]) -> Result<(Inst, usize), DecodeError> {
+        let mut inst = Inst::blank();
+        self.decode_into(code, &mut inst).map(|length| (inst, length))
+    }
+
+    /// The same without moving the instruction, which is quicker. Whatever `inst` held is replaced.
+    pub fn decode_into(self, code: &[u32], inst: &mut Inst) -> Result<usize, DecodeError> {
         let words = window(code);
         let header = Header::find(words[0], self.generation).ok_or(DecodeError::UnknownOpcode)?;
         let (encoding, number) = (header.encoding, header.number(&words));
-        let mut unpacker;
+        let mut unpacker = Unpacker { machine: self, inst, words, count: 1, has_literal: false, valid: true };
         if encoding == Encoding::Vopd {
             let (first, second) = vopd::opcodes(number).ok_or(DecodeError::UnknownOpcode)?;
-            unpacker = Unpacker::new(self, first, words);
+            unpacker.start(first);
             vopd::walk(&mut unpacker, second);
         } else {
             let format = encoding.format();
+            let has_encoding = |&opcode: &Opcode| {
+                format != Format::Mimg || image::uses_vsample(opcode, self) == (encoding == Encoding::Vsample)
+            };
             let opcode = Opcode::from_number(self.dialect, format, number)
-                .filter(|&opcode| {
-                    format != Format::Mimg || image::uses_vsample(opcode, self) == (encoding == Encoding::Vsample)
-                })
+                .filter(has_encoding)
                 .ok_or(DecodeError::UnknownOpcode)?;
-            unpacker = Unpacker::new(self, opcode, words);
+            unpacker.start(opcode);
             walk(&mut unpacker, encoding, opcode.span(self.dialect).ok_or(DecodeError::UnknownOpcode)?);
         }
         match unpacker.count + usize::from(unpacker.has_literal) {
             length if length > code.len() => Err(DecodeError::Truncated),
             _ if !unpacker.valid => Err(DecodeError::InvalidField),
-            length => Ok((unpacker.inst, length)),
+            length => Ok(length),
         }
     }
 }
 
-struct Unpacker {
+struct Unpacker<'a> {
     machine: Machine,
-    inst: Inst,
+    inst: &'a mut Inst,
     words: [u32; MAX_WORDS],
     count: usize,
     has_literal: bool,
     valid: bool,
 }
 
-impl Unpacker {
+impl Unpacker<'_> {
     #[inline]
-    fn new(machine: Machine, opcode: Opcode, words: [u32; MAX_WORDS]) -> Self {
+    fn start(&mut self, opcode: Opcode) {
         let places = opcode.sources();
         // The last place of an image instruction stands for the list of addresses.
         let count = if places.last() == Some(&Type::Any) { places.len() - 1 } else { places.len() };
-        let srcs = SmallVec::from_buf_and_len([Operand::Off; 4], count);
-        let inst = Inst { opcode, defs: ArrayVec::new(), srcs, mods: Modifiers::default() };
-        Self { machine, inst, words, count: 1, has_literal: false, valid: true }
+        self.inst.opcode = opcode;
+        self.inst.defs.clear();
+        self.inst.srcs = SmallVec::from_buf_and_len([Operand::Off; 4], count);
+        self.inst.mods = Modifiers::default();
     }
 
-    #[inline]
+    #[inline(always)]
+    fn store(&mut self, slot: Slot, operand: Option<Operand>) {
+        match (slot, operand) {
+            (Slot::Def(_), Some(Operand::Reg(reg))) => self.inst.defs.push(reg),
+            (Slot::Src(index), Some(operand)) => match self.inst.srcs.get_mut(index) {
+                Some(source) => *source = operand,
+                // The sources of a pair's second half, and image addresses, come in order.
+                None => self.inst.srcs.push(operand),
+            },
+            _ => self.valid = false,
+        }
+    }
+
+    /// Any operand but a VGPR in a field that can hold other things.
     fn read(&mut self, ty: Type, dwords: u8, place: Place) -> Option<Operand> {
         let code = |field: Field| field.read(&self.words) as u16;
         match place {
@@ -108,7 +129,6 @@ impl Unpacker {
             Place::Source(field) | Place::Inline(field) => {
                 let ty = if ty == Type::Mask && dwords == 1 { Type::B32 } else { ty };
                 match code(field) {
-                    code @ Reg::FIRST_VGPR.. => vector(Reg::new(code, dwords)),
                     LITERAL_CODE if matches!(place, Place::Inline(_)) => None,
                     LITERAL_CODE => {
                         let bits = self.literal(ty);
@@ -134,7 +154,7 @@ fn vector(reg: Reg) -> Option<Operand> {
     (reg.number() + u16::from(reg.dwords) <= 256).then_some(reg.into())
 }
 
-impl Codec for Unpacker {
+impl Codec for Unpacker<'_> {
     #[inline]
     fn machine(&self) -> Machine {
         self.machine
@@ -142,7 +162,7 @@ impl Codec for Unpacker {
 
     #[inline]
     fn inst(&self) -> &Inst {
-        &self.inst
+        self.inst
     }
 
     #[inline]
@@ -168,17 +188,16 @@ impl Codec for Unpacker {
         self.inst.mods.offset = (field.read(&self.words) << unused) as i32 >> unused;
     }
 
+    #[inline(always)]
     fn typed_operand(&mut self, slot: Slot, ty: Type, dwords: u8, place: Place) {
-        match (slot, self.read(ty, dwords, place)) {
-            (Slot::Def(_), Some(Operand::Reg(reg))) => self.inst.defs.push(reg),
-            (Slot::Src(index), Some(operand)) => {
-                if index >= self.inst.srcs.len() {
-                    self.inst.srcs.resize(index + 1, Operand::Off);
-                }
-                self.inst.srcs[index] = operand;
+        let operand = match place {
+            Place::Vgpr(field) => vector(Reg::vgpr(field.read(&self.words) as u16, dwords)),
+            Place::Source(field) | Place::Inline(field) if field.read(&self.words) >= Reg::FIRST_VGPR.into() => {
+                vector(Reg::new(field.read(&self.words) as u16, dwords))
             }
-            _ => self.valid = false,
-        }
+            _ => self.read(ty, dwords, place),
+        };
+        self.store(slot, operand);
     }
 
     fn address(&mut self, _: u8, dwords: u8, field: Field) {

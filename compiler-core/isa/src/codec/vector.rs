@@ -91,7 +91,7 @@ fn short_source0(c: &mut impl Codec, halves: bool) {
 }
 
 /// An eight-bit register field. Where it names half a register, its top bit says which.
-#[inline]
+#[inline(always)]
 fn short_register(c: &mut impl Codec, slot: Slot, lowest: u32, halves: bool) {
     let field = Field(lowest, 8);
     match c.type_of(slot) {

@@ -281,6 +281,8 @@ bitflags::bitflags! {
         const LOADS_TO_LDS = 1 << 37;
         /// A control opcode whose `imm` is always zero.
         const NO_IMMEDIATE = 1 << 38;
+        /// Has a `wait` of its own for expcnt.
+        const WAITS_FOR_EXPORTS = 1 << 39;
     }
 }
 

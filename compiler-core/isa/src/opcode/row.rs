@@ -1,12 +1,13 @@
 //! The form of a row of the opcode table, and the macro that turns the rows into the enum and its side table.
 
-use super::{Class, Dialect, Flags, Format, Opcode, Takes, Type};
+use super::{Class, Dialect, Family, Flags, Format, Opcode, Takes, Type};
 
 pub(crate) struct Row {
     pub name: &'static str,
     pub results: &'static [Type],
     pub sources: &'static [Type],
     pub class: Class,
+    pub family: Family,
     pub flags: Flags,
     pub commuted: Option<Opcode>,
     /// Other names, each valid from its dialect on.
@@ -47,6 +48,7 @@ macro_rules! opcodes {
             results: &[$(Type::$result),*],
             sources: &[$(Type::$source),*],
             class: Class::$class,
+            family: [$(Format::$format),*][0].family(),
             flags: Flags::empty()$($(.union(Flags::$flag))*)?,
             commuted: opcodes!(@twin $($twin)?),
             renames: &[$($((Dialect::$since, $rename)),*)?],

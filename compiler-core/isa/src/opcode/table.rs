@@ -1158,12 +1158,12 @@ opcodes! {
     v_interp_mov_f32 [B32] [B32] Valu32 [READS_M0 INTERPOLATES] => Gfx7-Gfx7 Vintrp 0x2, Gfx8-Gfx908 Vintrp 0x2 "lkm", Gfx10-Gfx103 Vintrp 0x2 "lkm";
 
     // Interpolation from registers.
-    v_interp_p10_f32_inreg [F32] [F32 F32 F32] Valu32 {Gfx11 "v_interp_p10_f32"} => Gfx11-Gfx12 Vinterp 0x0 "abck";
-    v_interp_p2_f32_inreg [F32] [F32 F32 F32] Valu32 {Gfx11 "v_interp_p2_f32"} => Gfx11-Gfx12 Vinterp 0x1 "abck";
-    v_interp_p10_f16_f32_inreg [F32] [F16 F32 F16] Valu32 {Gfx11 "v_interp_p10_f16_f32"} => Gfx11-Gfx12 Vinterp 0x2 "abckh";
-    v_interp_p2_f16_f32_inreg [F16] [F16 F32 F32] Valu32 {Gfx11 "v_interp_p2_f16_f32"} => Gfx11-Gfx12 Vinterp 0x3 "abckh";
-    v_interp_p10_rtz_f16_f32_inreg [F32] [F16 F32 F16] Valu32 {Gfx11 "v_interp_p10_rtz_f16_f32"} => Gfx11-Gfx12 Vinterp 0x4 "abckh";
-    v_interp_p2_rtz_f16_f32_inreg [F16] [F16 F32 F32] Valu32 {Gfx11 "v_interp_p2_rtz_f16_f32"} => Gfx11-Gfx12 Vinterp 0x5 "abckh";
+    v_interp_p10_f32_inreg [F32] [F32 F32 F32] Valu32 [WAITS_FOR_EXPORTS] {Gfx11 "v_interp_p10_f32"} => Gfx11-Gfx12 Vinterp 0x0 "abck";
+    v_interp_p2_f32_inreg [F32] [F32 F32 F32] Valu32 [WAITS_FOR_EXPORTS] {Gfx11 "v_interp_p2_f32"} => Gfx11-Gfx12 Vinterp 0x1 "abck";
+    v_interp_p10_f16_f32_inreg [F32] [F16 F32 F16] Valu32 [WAITS_FOR_EXPORTS] {Gfx11 "v_interp_p10_f16_f32"} => Gfx11-Gfx12 Vinterp 0x2 "abckh";
+    v_interp_p2_f16_f32_inreg [F16] [F16 F32 F32] Valu32 [WAITS_FOR_EXPORTS] {Gfx11 "v_interp_p2_f16_f32"} => Gfx11-Gfx12 Vinterp 0x3 "abckh";
+    v_interp_p10_rtz_f16_f32_inreg [F32] [F16 F32 F16] Valu32 [WAITS_FOR_EXPORTS] {Gfx11 "v_interp_p10_rtz_f16_f32"} => Gfx11-Gfx12 Vinterp 0x4 "abckh";
+    v_interp_p2_rtz_f16_f32_inreg [F16] [F16 F32 F32] Valu32 [WAITS_FOR_EXPORTS] {Gfx11 "v_interp_p2_rtz_f16_f32"} => Gfx11-Gfx12 Vinterp 0x5 "abckh";
 
     // Parameter loads.
     lds_param_load [B32] [] Ds [READS_M0] {Gfx12 "ds_param_load"} => Gfx11-Gfx12 Ldsdir 0x0;

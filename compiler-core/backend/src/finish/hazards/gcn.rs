@@ -63,6 +63,8 @@ struct Run {
 pub struct Recent {
     machine: Machine,
     xnack: bool,
+    /// Some instruction may need wait states after a write of a VGPR.
+    tracks_vgprs: bool,
     events: SmallVec<[Event; 8]>,
     run: Run,
 }
@@ -94,17 +96,19 @@ impl State for Recent {
             edits.insert_before(Inst::control(s_nop, u32::from(nops) - 1));
             self.run = Run::default();
         }
-        self.events.retain(|event| {
-            event.age += nops + wait_states(inst);
-            event.age < event.cause.reach(event.reg)
-        });
+        if !self.events.is_empty() {
+            self.events.retain(|event| {
+                event.age += nops + wait_states(inst);
+                event.age < event.cause.reach(event.reg)
+            });
+        }
         self.record(inst);
     }
 }
 
 impl Recent {
-    pub fn new(machine: Machine, xnack: bool) -> Self {
-        Self { machine, xnack, events: SmallVec::new(), run: Run::default() }
+    pub fn new(machine: Machine, xnack: bool, tracks_vgprs: bool) -> Self {
+        Self { machine, xnack, tracks_vgprs, events: SmallVec::new(), run: Run::default() }
     }
 
     fn has(&self, features: Features) -> bool {
@@ -188,7 +192,9 @@ impl Recent {
         let mut note = |reg, cause| self.events.push(Event { reg, cause, age: 0 });
         match family {
             Family::Valu => {
-                inst.writes(64).for_each(|reg| note(reg, Cause::Vector));
+                inst.writes(64)
+                    .filter(|reg| self.tracks_vgprs || reg.is_scalar())
+                    .for_each(|reg| note(reg, Cause::Vector));
                 special.into_iter().for_each(|cause| note(inst.defs[0], cause));
             }
             Family::Salu if matches!(opcode, s_setreg_b32 | s_setreg_imm32_b32) => note(Reg::M0, Cause::SetRegister),

@@ -2,7 +2,7 @@
 
 use wavescope_isa::Opcode::*;
 use wavescope_isa::wait::depctr;
-use wavescope_isa::{Class, Counter, Family, Features, Flags, Inst, Machine, Operand, Reg, Waits};
+use wavescope_isa::{Class, Counter, Family, Features, Flags, Inst, Machine, Operand, Reg, Waits, address_dwords};
 
 use super::{Drained, is_permlane, wait_states, writes_exec};
 use crate::finish::Noted;
@@ -26,6 +26,12 @@ bitflags::bitflags! {
         const LDS_THEN_BRANCH = 1 << 7;
         const VMEM_THEN_BRANCH = 1 << 8;
     }
+}
+
+/// Whether an instruction can be the second half of a hazard that gfx10.3 has. Few are.
+pub fn may_need_care_on_rdna2(inst: &Inst) -> bool {
+    let is_long_nsa = inst.srcs.len() > Inst::FIRST_IMAGE_ADDRESS + 1 && address_dwords(inst.opcode, &inst.mods) > 5;
+    is_long_nsa || inst.opcode == s_denorm_mode
 }
 
 /// The counters whose operations may still read scalar registers.

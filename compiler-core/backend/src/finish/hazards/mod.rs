@@ -6,15 +6,19 @@ mod gfx11;
 mod scalar_reads;
 
 use wavescope_isa::wait::depctr;
-use wavescope_isa::{Family, Features, Inst, Machine, Opcode, Reg};
+use wavescope_isa::{Family, Features, Flags, Inst, Machine, Opcode, Reg};
 
 use super::{Code, flow};
 
 pub fn resolve(code: &mut Code, machine: Machine, xnack: bool) {
+    let insts = || code.blocks.iter().flatten().map(|noted| &noted.inst);
     if machine.target.has(Features::WAIT_STATES) {
-        flow::run(code, gcn::Recent::new(machine, xnack));
+        let tracks_vgprs = machine.target.has(Features::AGPRS) || insts().any(|inst| inst.mods.dpp.is_some());
+        flow::run(code, gcn::Recent::new(machine, xnack, tracks_vgprs));
     } else if machine.target.has(Features::GFX10_HAZARDS) {
-        flow::run(code, gfx10::Recent::new(machine));
+        if machine.target.has(Features::RDNA1_HAZARDS) || insts().any(gfx10::may_need_care_on_rdna2) {
+            flow::run(code, gfx10::Recent::new(machine));
+        }
     } else if machine.target.has(Features::GFX11_HAZARDS) {
         flow::run(code, gfx11::Recent::new(machine));
     }
@@ -26,7 +30,7 @@ fn wait_states(inst: &Inst) -> u8 {
 }
 
 fn writes_exec(inst: &Inst) -> bool {
-    inst.writes(64).any(|reg| reg.overlaps(Reg::exec(64)))
+    inst.opcode.is(Flags::WRITES_EXEC) || inst.defs.first().is_some_and(|reg| reg.index & !1 == Reg::EXEC_LO.index)
 }
 
 fn is_permlane(opcode: Opcode) -> bool {
@@ -52,6 +56,7 @@ pub struct Drained {
 }
 
 impl Drained {
+    #[inline]
     pub fn by(inst: &Inst) -> Self {
         let scalars = Self { vector_sgprs: true, vector_vcc: true, scalar_results: true, ..Self::default() };
         match inst.opcode.family() {

@@ -69,6 +69,11 @@ impl ScalarWrites {
         if !any_read && machine.wave_size == 32 {
             return;
         }
+        if inst.opcode.family() == Family::Valu
+            && !inst.defs.iter().copied().chain(inst.source_regs()).any(Reg::is_scalar)
+        {
+            return;
+        }
         let written = scalars(inst.defs.iter().copied());
         match inst.opcode.family() {
             Family::Salu => {

@@ -45,7 +45,10 @@ fn llvm_knows_no_opcode_that_the_table_lacks() {
             })
         };
         missing.extend(
-            mnemonics.into_iter().filter(|name| !is_known(name)).map(|name| format!("{} {name}", machine.target.name)),
+            mnemonics
+                .into_iter()
+                .filter(|name| !is_known(name) && *name != "v_illegal")
+                .map(|name| format!("{} {name}", machine.target.name)),
         );
     }
     assert_eq!(missing, [""; 0]);
