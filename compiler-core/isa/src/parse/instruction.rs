@@ -19,8 +19,7 @@ type Opcodes = HashMap<&'static str, Opcode>;
 pub fn parse<'a>(text: &'a str, opcodes: &Opcodes, machine: Machine) -> Result<'a, (Inst, Option<&'a str>)> {
     if let Some((first, second)) = text.split_once("::") {
         let half = |text| Reader::new(text, true, opcodes, machine)?.read().map(|(inst, _)| inst);
-        let (first, second) = (half(first)?, half(second)?);
-        return Ok((Inst::pair(&first, &second), None));
+        return Ok((Inst::pair(&half(first)?, &half(second)?), None));
     }
     Reader::new(text, false, opcodes, machine)?.read()
 }
@@ -97,10 +96,9 @@ impl<'a> Reader<'a> {
         let text = self.next()?;
         let parsed = terms::operand(text, ty, ty.dwords(self.machine.wave_size))?;
         self.inst.mods.opsel |= u8::from(parsed.is_high_half) << 3;
-        parsed
-            .operand
-            .reg()
-            .map_or_else(|| fault(text, "a result must be a register"), |reg| Ok(self.inst.defs.push(reg)))
+        let Operand::Reg(reg) = parsed.operand else { return fault(text, "a result must be a register") };
+        self.inst.defs.push(reg);
+        Ok(())
     }
 
     fn results(&mut self) -> Result<'a, ()> {
