@@ -28,6 +28,12 @@ struct Assembler<'a> {
     wave_size: u32,
 }
 
+enum Assembly {
+    Object(Vec<u8>),
+    /// Each with the index of its line.
+    Errors(Vec<(usize, String)>),
+}
+
 impl Assembler<'_> {
     /// An error anywhere leaves no object file, so the listings with errors are taken out and the rest tried again.
     fn faults(&self, listings: &[&&[CodeLine]]) -> Result<Vec<Option<String>>> {
@@ -37,7 +43,7 @@ impl Assembler<'_> {
             let source = sound.iter().flat_map(|&index| section(index, listings[index]).map(move |line| (index, line)));
             let (owners, lines): (Vec<_>, Vec<_>) = source.unzip();
             match self.assemble(&lines)? {
-                Ok(object) => {
+                Assembly::Object(object) => {
                     let object = object::File::parse(&*object)?;
                     for index in sound {
                         let section =
@@ -46,7 +52,7 @@ impl Assembler<'_> {
                     }
                     return Ok(faults);
                 }
-                Err(errors) => {
+                Assembly::Errors(errors) => {
                     for (line, message) in errors {
                         faults[owners[line]].get_or_insert(format!("{message}: {}", lines[line]));
                     }
@@ -55,8 +61,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// The object file, or each error with the index of its line.
-    fn assemble(&self, lines: &[String]) -> Result<Result<Vec<u8>, Vec<(usize, String)>>> {
+    fn assemble(&self, lines: &[String]) -> Result<Assembly> {
         let (source, object) = (work_file("listings.s")?, work_file("listings.o")?);
         fs::write(&source, lines.join("\n"))?;
         let mut assembler = command("llvm-mc");
@@ -64,12 +69,12 @@ impl Assembler<'_> {
         assembler.arg(format!("-mattr=+wavefrontsize{}", self.wave_size)).arg("-o").arg(&object).arg(&source);
         let output = assembler.output().context("cannot start llvm-mc")?;
         if output.status.success() {
-            return Ok(Ok(fs::read(object)?));
+            return Ok(Assembly::Object(fs::read(object)?));
         }
         let log = String::from_utf8_lossy(&output.stderr);
         let errors: Vec<_> = log.lines().filter_map(parse_error).collect();
         ensure!(!errors.is_empty(), "llvm-mc failed: {log}");
-        Ok(Err(errors))
+        Ok(Assembly::Errors(errors))
     }
 }
 
