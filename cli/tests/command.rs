@@ -15,6 +15,17 @@ void main() {
 }
 ";
 const VERTEX: &str = "#version 450\nlayout(location = 0) in vec4 corner;\nvoid main() { gl_Position = corner; }\n";
+const COMPUTE: &str = "#version 450
+layout(local_size_x = 256) in;
+layout(binding = 0) buffer Matrices { mat4 matrices[]; };
+shared mat4 tile[512];
+void main() {
+    uint own = gl_LocalInvocationIndex;
+    tile[own] = matrices[own];
+    barrier();
+    matrices[own] = inverse(tile[255 - own]);
+}
+";
 const BROKEN: &str = "#version 450\nvoid main() {\n    missing = 1;\n}\n";
 
 /// A folder of files in which the command runs.
@@ -141,6 +152,32 @@ fn emitted_spirv_and_the_standard_input_give_the_same_code() {
     let hash = folder.hash("--target=gfx900 --emit-spirv=a.spv a.frag");
     assert_eq!(folder.hash("--target=gfx900 a.spv"), hash);
     assert!(folder.run_with_input("--target=gfx900 --stage=fragment -", FRAGMENT).output.contains(&hash));
+}
+
+#[test]
+fn options_reach_the_code_and_its_registers() {
+    let folder = Folder::new("options", &[("a.comp", COMPUTE)]);
+    let shader = |options: &str| folder.report(&format!("{options} a.comp"))["shaders"][0].clone();
+    let rsrc1 = |options| shader(options)["registers"][0]["value"].as_u64().unwrap();
+    assert_eq!(rsrc1("--target=gfx1030 --denormals=keep") ^ rsrc1("--target=gfx1030"), 3 << 16);
+    assert_eq!(rsrc1("--target=gfx1030 --wgp-mode") ^ rsrc1("--target=gfx1030 --wgp-mode=false"), 1 << 29);
+    assert_eq!(shader("--target=gfx1030 --wave=32")["wave_size"], 32);
+    let vgprs = |options| shader(options)["statistics"]["vgprs"].as_u64().unwrap();
+    assert!(vgprs("--target=gfx900 -vgpr-limit=0") > 12 && vgprs("--target=gfx900 -vgpr-limit=12") <= 12);
+    for lacking in ["--target=gfx900 --wave=32", "--target=gfx900 --wgp-mode", "--target=gfx1100 --xnack"] {
+        assert_eq!(folder.run(&format!("{lacking} a.comp")).status, 1, "{lacking}");
+    }
+}
+
+#[test]
+fn lds_limits_occupancy_as_in_aco() {
+    let folder = Folder::new("occupancy", &[("a.comp", COMPUTE)]);
+    for (target, waves) in [("gfx900", 2), ("gfx1030", 4)] {
+        let shader = &folder.report(&format!("--target={target} a.comp"))["shaders"][0];
+        assert_eq!([&shader["statistics"]["lds_bytes"], &shader["statistics"]["waves_per_simd"]], [32768, waves]);
+        assert_eq!(shader["occupancy"]["limited_by"], "lds");
+        assert_eq!(shader["registers"][1]["value"].as_u64().unwrap() >> 15, 64);
+    }
 }
 
 #[test]

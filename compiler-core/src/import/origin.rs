@@ -21,14 +21,19 @@ pub(super) fn check(function: &Function, lines: &[&str], target: &'static Target
     }
     let mut dialects: Vec<_> = Target::all().iter().collect();
     dialects.dedup_by_key(|target| Dialect::of(target));
-    let fits = dialects.into_iter().filter_map(|other| Some((other, misnamed(other)?)));
-    match fits.filter(|(_, (wrong, all))| wrong * TOLERANCE <= *all).min_by_key(|&(_, (wrong, _))| wrong) {
-        Some((other, _)) => Err(Diagnostic::error(format!(
-            "the listing's words are not {} code, but they fit {}: choose the target that it was made for",
-            target.name, other.name
-        ))),
-        None => Ok(()),
+    let mut fits: Vec<_> = dialects.into_iter().filter_map(|other| Some((other, misnamed(other)?))).collect();
+    let fewest = fits.iter().map(|&(_, (wrong, _))| wrong).min();
+    fits.retain(|&(_, (wrong, all))| Some(wrong) == fewest && wrong * TOLERANCE <= all);
+    fits.dedup_by_key(|(other, _)| other.generation);
+    if fits.is_empty() {
+        return Ok(());
     }
+    let names: Vec<_> = fits.iter().map(|(other, _)| other.name).collect();
+    Err(Diagnostic::error(format!(
+        "the listing's words are not {} code; choose the target that it was made for, such as {}",
+        target.name,
+        names.join(" or ")
+    )))
 }
 
 /// Of the instructions that came with their words, how many the target names otherwise, and how many there are.

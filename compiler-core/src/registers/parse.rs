@@ -10,12 +10,18 @@ use wavescope_source::Diagnostic;
 use super::list;
 use crate::suggest::did_you_mean;
 
-/// The registers and their words, and an error for each line that could not be read.
+/// A log is mostly lines about other things, which are not worth an error each.
+const MOST_ERRORS: usize = 10;
+
+/// The registers and their words, and an error for each of the first few lines that could not be read.
 pub fn parse(text: &str, target: &Target) -> (Vec<(&'static Register, u32)>, Vec<Diagnostic>) {
     let mut parser = Parser { target, registers: Vec::new(), open: None };
     let mut errors = Vec::new();
     for (number, line) in (1..).zip(text.lines()) {
-        if let Err(message) = parser.line(line) {
+        if let Err(fault) = parser.line(line)
+            && errors.len() < MOST_ERRORS
+        {
+            let message = fault.message(target);
             errors.push(Diagnostic { line: Some(number), ..Diagnostic::error(message) });
         }
     }
@@ -27,6 +33,23 @@ pub(crate) fn parse_line(line: &str, target: &Target) -> Option<(&'static Regist
     parse(line, target).0.pop()
 }
 
+/// Why a line could not be read. Finding the names near an unknown one is slow, so that waits for the message.
+enum Fault {
+    UnknownRegister(String),
+    Other(String),
+}
+
+impl Fault {
+    fn message(self, target: &Target) -> String {
+        match self {
+            Fault::UnknownRegister(word) => {
+                format!("unknown register `{word}`{}", did_you_mean(&word, list(target).map(|register| register.name)))
+            }
+            Fault::Other(message) => message,
+        }
+    }
+}
+
 struct Parser<'a> {
     target: &'a Target,
     registers: Vec<(&'static Register, u32)>,
@@ -35,15 +58,15 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn line(&mut self, line: &str) -> Result<(), String> {
+    fn line(&mut self, line: &str) -> Result<(), Fault> {
         let line = line.replace("<-", " ").replace("->", " ").to_ascii_uppercase();
         let words: Vec<_> = line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').collect();
         let words: Vec<_> = words.into_iter().filter(|word| word.contains(char::is_alphanumeric)).collect();
         let (mut rest, mut understood) = (&words[..], false);
         while let [word, tail @ ..] = rest {
             let after = match (by_name(word), self.open_field(word)) {
-                (Some(register), _) => Some(self.register(register, tail)?),
-                (None, Some(field)) => Some(self.field(field, tail)?),
+                (Some(register), _) => Some(self.register(register, tail).map_err(Fault::Other)?),
+                (None, Some(field)) => Some(self.field(field, tail).map_err(Fault::Other)?),
                 (None, None) => None,
             };
             understood |= after.is_some();
@@ -51,8 +74,8 @@ impl Parser<'_> {
         }
         match &words[..] {
             [first, tail @ ..] if !understood => {
-                let register = self.by_offset(first).ok_or_else(|| self.unknown(first))?;
-                self.register(register, tail).map(drop)
+                let register = self.by_offset(first).ok_or_else(|| Fault::UnknownRegister((*first).into()))?;
+                self.register(register, tail).map(drop).map_err(Fault::Other)
             }
             _ => Ok(()),
         }
@@ -103,11 +126,6 @@ impl Parser<'_> {
         let wanted = number(word)?;
         list(self.target)
             .find(|register| register.offset(self.target).is_some_and(|at| at == wanted || at * 4 == wanted))
-    }
-
-    fn unknown(&self, word: &str) -> String {
-        let hint = did_you_mean(word, list(self.target).map(|register| register.name));
-        format!("unknown register `{word}`{hint}")
     }
 }
 
