@@ -9,7 +9,7 @@ use crate::{Hint, Op, Type, Value};
 pub(super) struct Region {
     begin: Value,
     outer_scope: u32,
-    log_len: usize,
+    pub log_len: usize,
     /// The edges that lead to its end.
     edges: Vec<Edge>,
     /// The outermost target of the breaks inside it so far, or `LATER`.

@@ -74,7 +74,11 @@ impl Builder {
     /// Promises that the variable is not used again, which saves merging it at the end of each enclosing region. A
     /// variable made inside a loop must be retired before that loop ends.
     pub fn retire(&mut self, variable: Variable) {
-        self.variables.types[variable.0 as usize] = Type::Void;
+        let Variables { types, log, .. } = &mut self.variables;
+        types[variable.0 as usize] = Type::Void;
+        // Each later break would otherwise have to step over it.
+        let floor = self.regions.last().map_or(0, |region| region.log_len);
+        while log.len() > floor && log.pop_if(|(last, _)| types[last.0 as usize] == Type::Void).is_some() {}
     }
 
     pub fn set(&mut self, variable: Variable, value: Value) {
