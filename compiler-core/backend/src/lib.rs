@@ -53,6 +53,7 @@ pub fn compile(mut shader: Shader, options: &Options) -> Result<Compiled, Diagno
     lower::lower_subgroups(&mut shader, &config);
     wavescope_ir::optimise(&mut shader, &wavescope_ir::Options { has_f16: config.has(Opcode::v_add_f16) })?;
     let launched = lower::lower(&mut shader, &config)?;
+    shader.body = wavescope_ir::move_code(&shader.body);
     debug_assert_eq!(wavescope_ir::validate(&shader), Ok(()));
     let mut program = select::select(&shader, &launched, &config)?;
     let fitted = fit::fit(&mut program, &launched, &config, shader.scratch_bytes > 0)?;

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::{Alu, Op};
+use crate::{Alu, BuiltIn, Op};
 
 /// An instruction, and the value that it gives: its index in the [`Body`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -161,12 +161,21 @@ impl Body {
         }
     }
 
+    /// Whether an instruction is a constant or a plain input. Those hold everywhere, wherever they were made.
+    pub(crate) fn is_global(&self, op: Op, args: &[Value]) -> bool {
+        match op {
+            Op::Const(_) | Op::Attribute { .. } | Op::VertexValue { .. } => true,
+            Op::BuiltIn(_) => args.is_empty(),
+            Op::Interpolate { .. } => args.iter().all(|&arg| matches!(self[arg].op, Op::BuiltIn(BuiltIn::Barycentric { .. }))),
+            _ => false,
+        }
+    }
+
     /// Whether `value` still holds after the region that began at `begin`.
     pub(crate) fn outlives(&self, value: Value, begin: Value) -> bool {
         match self[value].op {
-            Op::Const(_) => true,
             Op::Phi { after } => after < begin,
-            _ => value < begin,
+            op => value < begin || self.is_global(op, self.args(value)),
         }
     }
 

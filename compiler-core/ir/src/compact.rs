@@ -133,7 +133,10 @@ impl<'a> Graph<'a> {
                 continue;
             }
             match body[value].op {
-                Op::Const(_) => continue,
+                op if body.is_global(op, body.args(value)) => {
+                    work.extend_from_slice(body.args(value));
+                    continue;
+                }
                 Op::Phi { after } => {
                     work.extend(self.incoming(value, after));
                     work.extend_from_slice(&self.ties(after).edges);
@@ -157,10 +160,11 @@ impl<'a> Graph<'a> {
     fn copy(&self, live: &[bool]) -> Body {
         let body = self.body;
         let mut order = Vec::with_capacity(body.len());
-        order.extend(body.values().filter(|&value| live[value.index()] && body.constant(value).is_some()));
-        for value in body.values().filter(|value| live[value.index()]) {
+        let is_global = |value: Value| body.is_global(body[value].op, body.args(value));
+        order.extend(body.values().filter(|&value| live[value.index()] && is_global(value)));
+        for value in body.values().filter(|&value| live[value.index()] && !is_global(value)) {
             match body[value].op {
-                Op::Phi { .. } | Op::Const(_) => {}
+                Op::Phi { .. } => {}
                 Op::Loop { .. } | Op::End { .. } => {
                     order.push(value);
                     order.extend(self.ties(value).phis.iter().filter(|phi| live[phi.index()]));

@@ -10,9 +10,9 @@
 //! ```
 //!
 //! `continue`, `switch` and `return` are all breaks out of blocks. A value is used only after its definition and
-//! inside the region (or arm) that defines it, so whatever leaves a region goes through a phi. Constants are exempt:
-//! they hold everywhere, and a finished body lists them first. A loop that nothing leaves is taken to end, so the end
-//! of a body is always reachable.
+//! inside the region (or arm) that defines it, so whatever leaves a region goes through a phi. Constants and plain inputs
+//! are exempt: they hold everywhere, and a finished body lists them first. A loop that nothing leaves is taken to end,
+//! so the end of a body is always reachable.
 //!
 //! Code is only ever made by the [`Builder`], which folds, simplifies and numbers values as they arrive. Passes are
 //! [`Rebuild`]s through that same builder.

@@ -39,6 +39,7 @@ pub struct Rebuild<'a> {
     pub builder: Builder,
     /// The new counterpart of each old value and of each old region's first marker.
     new: Vec<Value>,
+    uses: Vec<u32>,
     /// The variable of each phi whose region is being copied.
     variables: Vec<Option<Variable>>,
     /// By each region's first marker. Empty if all stay the same.
@@ -55,7 +56,7 @@ impl<'a> Rebuild<'a> {
     pub(crate) fn reshaping(old: &'a Body, shapes: Vec<Shape>) -> Self {
         let builder = Builder::new(old.len() + old.len() / 2);
         let (new, variables) = (vec![Value(u32::MAX); old.len()], vec![None; old.len()]);
-        Rebuild { old, builder, new, variables, shapes, predicate: None }
+        Rebuild { old, builder, new, uses: old.use_counts(), variables, shapes, predicate: None }
     }
 
     /// The new counterpart of an old value.
@@ -108,7 +109,13 @@ impl<'a> Rebuild<'a> {
                     }
                     return false;
                 }
-                _ => self.new[at.index()] = pass.rewrite(self, at).unwrap_or_else(|| self.copy(at)),
+                op => {
+                    let new = pass.rewrite(self, at).unwrap_or_else(|| self.copy(at));
+                    self.new[at.index()] = new;
+                    if let Op::Alu(_) = op {
+                        self.builder.expect_uses(new, self.uses[at.index()]);
+                    }
+                }
             }
             at = at.next();
         }

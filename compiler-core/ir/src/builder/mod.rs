@@ -32,6 +32,8 @@ pub struct Builder {
     regions: Vec<Region>,
     variables: Variables,
     memory: Vec<Known>,
+    /// How often each value will be used, as far as that is known.
+    expected_uses: Vec<u8>,
     reachable: bool,
     rule_depth: u32,
 }
@@ -49,6 +51,7 @@ impl Builder {
             regions: Vec::new(),
             variables: Variables::default(),
             memory: Vec::new(),
+            expected_uses: Vec::new(),
             reachable: true,
             rule_depth: 0,
         }
@@ -63,6 +66,19 @@ impl Builder {
     pub fn finish(self) -> Body {
         debug_assert!(self.regions.is_empty(), "a region is still open");
         compact::compact(&self.body)
+    }
+
+    pub(crate) fn expected_uses(&self) -> &[u8] {
+        &self.expected_uses
+    }
+
+    /// Says that `value` stands for one that had this many uses.
+    pub(crate) fn expect_uses(&mut self, value: Value, count: u32) {
+        if self.expected_uses.len() <= value.index() {
+            self.expected_uses.resize(2 * self.body.len().max(32), 0);
+        }
+        let uses = &mut self.expected_uses[value.index()];
+        *uses = uses.saturating_add(count.min(2) as u8);
     }
 
     pub fn ty(&self, value: Value) -> Type {
@@ -150,7 +166,7 @@ impl Builder {
     fn number(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let Self { body, numbered, .. } = self;
         let exact = self.exact && matches!(op, Op::Alu(alu) if alu.takes_floats());
-        let scope = if matches!(op, Op::Const(_)) { 0 } else { self.scope };
+        let scope = if self.scope == 0 || body.is_global(op, args) { 0 } else { self.scope };
         let hash_of = |op: Op, args: &[Value]| FxBuildHasher.hash_one((op, args));
         let hash = hash_of(op, args);
         let is_equal = |&(old, _): &(Value, u32)| {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::rebuild::Shape;
-use crate::{Alu, Body, Hint, Op, Shader, Space, Value};
+use crate::{Alu, Body, Effect, Hint, Op, Shader, Space, Value};
 
 const MAX_TRIPS: u32 = 32;
 /// For a loop without branches whose loads could then overlap.
@@ -54,7 +54,7 @@ impl LoopFacts {
                 Space::Buffer | Space::Global => self.has_indexed_load |= matches!(op, Op::Load(_)),
                 _ => {}
             },
-            Op::Image(image) => self.has_indexed_load |= image.has(crate::Slot::Sampler),
+            Op::Image(_) => self.has_indexed_load |= op.effect() == Effect::Pure,
             _ => {}
         }
     }

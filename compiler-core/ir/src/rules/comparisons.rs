@@ -22,9 +22,17 @@ rules! {
     exact   FLe(FNeg(A), FNeg(B)) => FLe(B, A);
     exact   FEq(FNeg(A), K) => FEq(A, FNeg(K));
     exact   FEq(FAbs(A), 0.0) => FEq(A, 0.0);
-    exact   FLt(0.0, FSaturate(A)) => FLt(0.0, A);
-    exact   FLt(0.0, FMax(A, 0.0)) => FLt(0.0, A);
     inexact FLt(A, 0.0) => 0, if is_not_negative(A);
+
+    // Two values against one limit.
+    exact   Or(Once(FLt(A, B)), Once(FLt(A, C))) => FLt(A, FMax(B, C));
+    exact   Or(Once(FLe(A, B)), Once(FLe(A, C))) => FLe(A, FMax(B, C));
+    exact   Or(Once(FLt(B, A)), Once(FLt(C, A))) => FLt(FMin(B, C), A);
+    exact   Or(Once(FLe(B, A)), Once(FLe(C, A))) => FLe(FMin(B, C), A);
+    inexact And(Once(FLt(A, B)), Once(FLt(A, C))) => FLt(A, FMin(B, C));
+    inexact And(Once(FLe(A, B)), Once(FLe(A, C))) => FLe(A, FMin(B, C));
+    inexact And(Once(FLt(B, A)), Once(FLt(C, A))) => FLt(FMax(B, C), A);
+    inexact And(Once(FLe(B, A)), Once(FLe(C, A))) => FLe(FMax(B, C), A);
 
     // Booleans that were turned into numbers, and are now tested again.
     exact IEq(Select(A, K, M), N) => Select(A, IEq(K, N), IEq(M, N));

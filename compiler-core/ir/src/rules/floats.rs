@@ -14,6 +14,7 @@ rules! {
     inexact FAdd(FAdd(A, K), M) => FAdd(A, FAdd(K, M));
     inexact FAdd(FNeg(FAdd(A, K)), M) => FAdd(FNeg(A), FAdd(FNeg(K), M));
     inexact FAdd(FNeg(FFloor(A)), A) => FFract(A);
+    inexact FAdd(Once(FMul(A, B)), Once(FMul(A, C))) => FMul(FAdd(B, C), A);
 
     exact   FMul(A, 1.0) => A;
     exact   FMul(A, MINUS_ONE) => FNeg(A);
@@ -66,6 +67,8 @@ rules! {
     inexact FExp2(FMul(FLog2(A), 3.0)) => FMul(FMul(A, A), A);
     inexact FExp2(FMul(FLog2(A), 4.0)) => FMul(FMul(A, A), FMul(A, A));
     inexact FExp2(FMul(FLog2(A), 5.0)) => FMul(FMul(FMul(A, A), FMul(A, A)), A);
+    inexact FExp2(FMul(FLog2(A), 6.0)) => FMul(FMul(FMul(A, A), FMul(A, A)), FMul(A, A));
+    inexact FExp2(FMul(FLog2(A), 8.0)) => FMul(FMul(FMul(A, A), FMul(A, A)), FMul(FMul(A, A), FMul(A, A)));
     inexact FRcp(FExp2(A)) => FExp2(FNeg(A));
     inexact FSqrt(FExp2(A)) => FExp2(FMul(A, 0.5));
     inexact FLog2(FRcp(A)) => FNeg(FLog2(A));

@@ -74,6 +74,7 @@ const fn accepts(term: Term, kind: usize) -> bool {
         Term::Integer(value) => kind == if value == 0 { ZERO } else { NONZERO },
         Term::Float(value) => kind == if value.to_bits() == 0 { ZERO } else { NONZERO },
         Term::Apply(alu, _) => kind == alu as usize,
+        Term::Once(inner) => accepts(*inner, kind),
     }
 }
 

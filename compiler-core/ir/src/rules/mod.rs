@@ -9,12 +9,15 @@
 //! conditions are the methods in [`guards`]. Constants come last in commutative operations; other arguments are tried
 //! in both orders. The first rule that matches wins, and its right side goes through the builder again, which folds it.
 //!
+//! `Once(…)` matches only a value that has no other use, which is known in a rebuild but not during translation.
+//!
 //! An `inexact` rule may change a float's rounding, a zero's sign, or the result for NaN and infinity. It is held back
 //! if any instruction that it matches is exact. No rule may make an operation that `optimise` expands, or more
 //! instructions than it can save. The tests find each rule in the table and evaluate both of its sides.
 
 /// One side of a rule.
 macro_rules! term {
+    (Once($($inner:tt)*)) => { Term::Once(&term!($($inner)*)) };
     ($alu:ident ($($head:tt $(($($inner:tt)*))?),*)) => {
         Term::Apply(crate::Alu::$alu, &[$(term!($head $(($($inner)*))?)),*])
     };
@@ -64,7 +67,7 @@ pub(crate) fn simplify(builder: &mut Builder, alu: Alu, ty: Type, args: &[Value]
 }
 
 fn apply(builder: &mut Builder, rule: &Rule, ty: Type, args: &[Value]) -> Option<Value> {
-    let Match { bound, meets_exact, .. } = Match::find(builder.body(), rule, ty, args, builder.exact)?;
+    let Match { bound, meets_exact, .. } = Match::find(builder, rule, ty, args)?;
     let was_exact = std::mem::replace(&mut builder.exact, meets_exact);
     let replacement = build(builder, rule.replacement, ty, &bound);
     builder.exact = was_exact;
@@ -74,6 +77,7 @@ fn apply(builder: &mut Builder, rule: &Rule, ty: Type, args: &[Value]) -> Option
 /// A pattern laid over an instruction that is about to be made.
 struct Match<'a> {
     body: &'a Body,
+    uses: &'a [u8],
     /// The type of that instruction.
     ty: Type,
     bound: [Option<Value>; VARIABLES],
@@ -84,11 +88,12 @@ struct Match<'a> {
 }
 
 impl<'a> Match<'a> {
-    fn find(body: &'a Body, rule: &Rule, ty: Type, args: &[Value], exact: bool) -> Option<Self> {
+    fn find(builder: &'a Builder, rule: &Rule, ty: Type, args: &[Value]) -> Option<Self> {
+        let (body, uses, exact) = (builder.body(), builder.expected_uses(), builder.exact);
         let Term::Apply(alu, terms) = rule.pattern else { return None };
         let (mut swaps, mut choices) = (0, 0);
         while swaps < 1 << choices {
-            let mut found = Match { body, ty, bound: [None; VARIABLES], meets_exact: exact, swaps, choices: 0 };
+            let mut found = Match { body, uses, ty, bound: [None; VARIABLES], meets_exact: exact, swaps, choices: 0 };
             if found.args(alu, terms, args) && (rule.is_exact || !found.meets_exact) && (rule.guard)(&found) {
                 return Some(found);
             }
@@ -113,6 +118,7 @@ impl<'a> Match<'a> {
                 *self.bound[usize::from(slot)].get_or_insert(value) == value
             }
             (Term::Integer(_) | Term::Float(_), Op::Const(bits)) => term.bits(inst.ty) == Some(bits),
+            (Term::Once(&inner), _) => self.uses.get(value.index()) == Some(&1) && self.term(inner, value),
             (Term::Apply(alu, terms), Op::Alu(found)) if alu == found => {
                 self.meets_exact |= inst.exact;
                 self.args(alu, terms, self.body.args(value))
@@ -128,6 +134,7 @@ fn build(builder: &mut Builder, term: Term, ty: Type, bound: &[Option<Value>; VA
         Term::Any(slot) | Term::Constant(slot) => return bound[usize::from(slot)].expect("the pattern binds it"),
         Term::Integer(_) | Term::Float(_) => return builder.constant(ty, term.bits(ty).expect("it is a number")),
         Term::Apply(alu, terms) => (alu, terms),
+        Term::Once(_) => unreachable!("only patterns count uses"),
     };
     // Numbers take their type from the other arguments, so those come first.
     let mut args = [Value(0); 3];

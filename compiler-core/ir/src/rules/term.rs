@@ -18,6 +18,7 @@ pub(super) enum Term {
     Integer(i64),
     Float(f64),
     Apply(Alu, &'static [Term]),
+    Once(&'static Term),
 }
 
 pub(super) const VARIABLES: usize = 7;

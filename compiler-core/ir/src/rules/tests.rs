@@ -119,6 +119,7 @@ impl Instance<'_> {
                 (self.builder.ty(value) == ty).then_some(value)
             }
             Term::Integer(_) | Term::Float(_) => Some(self.builder.constant(ty, term.bits(ty)?)),
+            Term::Once(&inner) => self.build(inner, ty, is_float).inspect(|&value| self.builder.expect_uses(value, 1)),
             Term::Apply(alu, terms) => {
                 let operands = match alu {
                     _ if !alu.is_conversion() && alu.result_type(ty) == ty && self.rng.u8(..4) != 0 => ty,
