@@ -57,13 +57,17 @@ impl Origin {
     pub const NONE: Origin = Origin(u32::MAX);
 }
 
-/// What the source wishes for an `if` or a loop.
+/// What the source says of an `if` or a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
     None,
     /// Flatten the `if`, or unroll the loop, whatever it costs.
     Remove,
     Keep,
+    /// On a loop's phi: it indexes an array that ends with this element.
+    Index {
+        last: u8,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -166,7 +170,9 @@ impl Body {
         match op {
             Op::Const(_) | Op::Attribute { .. } | Op::VertexValue { .. } => true,
             Op::BuiltIn(_) => args.is_empty(),
-            Op::Interpolate { .. } => args.iter().all(|&arg| matches!(self[arg].op, Op::BuiltIn(BuiltIn::Barycentric { .. }))),
+            Op::Interpolate { .. } => {
+                args.iter().all(|&arg| matches!(self[arg].op, Op::BuiltIn(BuiltIn::Barycentric { .. })))
+            }
             _ => false,
         }
     }

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Alu, Body, Builder, Op, Value, Variable};
+use crate::{Alu, Body, Builder, Hint, Op, Value, Variable};
 
 pub trait Pass {
     /// Builds the replacement of an instruction that is not a region marker, or returns `None` to have it copied.
@@ -28,10 +28,14 @@ pub(crate) enum Shape {
     Unnest,
     /// An `if` whose arms both run, and whose phis become selects.
     Flatten,
-    /// A loop with one exit, which it takes in a round that is known: its body is repeated.
-    Unroll,
-    /// The same, inside a block for the sake of its other exits.
-    UnrollInBlock,
+    /// A loop whose body is copied up to `rounds` times. If `is_exact`, it has one exit, which is taken in the last
+    /// of them and no sooner. Otherwise the copies lie in a block, followed by the loop if they may not be enough.
+    Unroll {
+        rounds: u16,
+        is_exact: bool,
+    },
+    /// A loop that starts with pure code and an exit that the first round does not take: they move to its end.
+    Rotate,
 }
 
 pub struct Rebuild<'a> {
@@ -104,7 +108,7 @@ impl<'a> Rebuild<'a> {
                 Op::Phi { .. } => {}
                 Op::Break { target } => {
                     self.follow_edge(at);
-                    if !matches!(self.shape(target), Shape::Dissolve | Shape::Unroll) {
+                    if !matches!(self.shape(target), Shape::Dissolve | Shape::Unroll { is_exact: true, .. }) {
                         self.builder.break_to(self.new[target.index()]);
                     }
                     return false;
@@ -202,41 +206,72 @@ impl<'a> Rebuild<'a> {
     }
 
     fn block_or_loop(&mut self, begin: Value, end: Value, pass: &mut dyn Pass) {
-        let shape = self.shape(begin);
         self.declare_phis(end);
-        if shape == Shape::Same && self.old.repeats(begin) {
-            self.repeating_loop(begin, end, pass);
-        } else {
-            let keeps_block = matches!(shape, Shape::Same | Shape::UnrollInBlock);
-            if keeps_block {
-                self.new[begin.index()] = self.builder.begin_block();
-            }
-            self.forward(begin, begin);
-            if self.old.repeats(begin) {
-                // The exit's condition folds to a constant in every round, so this ends.
-                while self.walk(begin.next(), end, pass) {
-                    self.forward(end, begin);
-                }
-            } else {
-                self.arm(begin, end, pass);
-            }
-            if keeps_block {
-                self.builder.end();
+        match self.shape(begin) {
+            Shape::Unroll { rounds, is_exact } => self.unroll(begin, rounds, is_exact, pass),
+            _ if self.old.repeats(begin) => self.repeating_loop(begin, begin, self.old[begin].hint, pass),
+            shape => {
+                self.forward(begin, begin);
+                self.in_block(shape == Shape::Same, begin, |rebuild| rebuild.arm(begin, end, pass));
             }
         }
         self.read_phis(end);
         self.retire_phis(end);
     }
 
-    fn repeating_loop(&mut self, begin: Value, end: Value, pass: &mut dyn Pass) {
+    fn in_block(&mut self, has_breaks: bool, begin: Value, copy: impl FnOnce(&mut Self)) {
+        if has_breaks {
+            self.new[begin.index()] = self.builder.begin_block();
+        }
+        copy(self);
+        if has_breaks {
+            self.builder.end();
+        }
+    }
+
+    fn unroll(&mut self, begin: Value, rounds: u16, is_exact: bool, pass: &mut dyn Pass) {
+        let end = self.old.region_end(begin);
+        self.in_block(!is_exact, begin, |rebuild| {
+            let goes_on = (0..rounds).all(|round| {
+                rebuild.forward(if round == 0 { begin } else { end }, begin);
+                rebuild.walk(begin.next(), end, pass)
+            });
+            if goes_on {
+                debug_assert!(!is_exact, "the exit's condition folds to a constant in every round");
+                rebuild.repeating_loop(begin, end, Hint::Keep, pass);
+            }
+        });
+    }
+
+    /// The loop's phis start with the arguments of the edge `entry`.
+    fn repeating_loop(&mut self, begin: Value, entry: Value, hint: Hint, pass: &mut dyn Pass) {
+        let (old, end) = (self.old, self.old.region_end(begin));
         self.declare_phis(begin);
-        self.follow_edge(begin);
+        self.follow_edge(entry);
         self.new[begin.index()] = self.builder.begin_loop();
-        self.builder.hint(self.new[begin.index()], self.old[begin].hint);
+        self.builder.hint(self.new[begin.index()], hint);
         self.read_phis(begin);
-        self.arm(begin, end, pass);
+        old.phis(begin).for_each(|phi| self.builder.hint(self.new[phi.index()], old[phi].hint));
+        if self.shape(begin) == Shape::Rotate {
+            self.rotated_body(begin, end, pass);
+        } else {
+            self.arm(begin, end, pass);
+        }
         self.builder.end();
         self.retire_phis(begin);
+    }
+
+    /// The code before the exit is copied twice, since the rest may use its values.
+    fn rotated_body(&mut self, begin: Value, end: Value, pass: &mut dyn Pass) {
+        let exit = (begin.0..end.0).map(Value).find(|&value| matches!(self.old[value].op, Op::If { .. }));
+        let exit = exit.expect("a loop that is rotated has an exit");
+        let rest = self.old.region_end(exit).next();
+        self.walk(begin.next(), exit, pass);
+        if self.walk(rest, end, pass) {
+            self.follow_edge(end);
+            self.read_phis(begin);
+            self.walk(begin.next(), rest, pass);
+        }
     }
 
     /// Copies what lies between two markers, and follows the edge at the second.

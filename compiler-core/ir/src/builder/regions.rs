@@ -71,6 +71,15 @@ impl Builder {
         self.body.set_hint(begin, hint);
     }
 
+    /// Notes that a value indexes an array of this length. If it is a loop's counter, that bounds the likely trips.
+    pub fn hint_index(&mut self, index: Value, length: u32) {
+        if let (Op::Phi { .. }, Ok(last)) = (self.body[index].op, u8::try_from(length.wrapping_sub(1)))
+            && !matches!(self.body[index].hint, Hint::Index { last: known } if known < last)
+        {
+            self.body.set_hint(index, Hint::Index { last });
+        }
+    }
+
     /// Leaves the open block or loop that began at `target`.
     pub fn break_to(&mut self, target: Value) {
         debug_assert!(self.reachable);

@@ -1,5 +1,6 @@
 //! The list of passes. Each is one rebuild, and is skipped when a look at the shader finds nothing for it to do.
 
+mod counter;
 mod expand;
 mod locals;
 mod multiplies;

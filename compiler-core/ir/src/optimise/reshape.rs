@@ -41,8 +41,6 @@ struct Open {
     /// For a block: the `if`s that its breaks pass through, and whether something else is in their way.
     splits: Vec<Value>,
     must_stay: bool,
-    /// For a loop: the `if`s directly inside it that have an arm that leaves it.
-    exits: Vec<Value>,
 }
 
 struct Planner<'a> {
@@ -89,7 +87,6 @@ impl<'a> Planner<'a> {
                 is_split: false,
                 splits: Vec::new(),
                 must_stay: false,
-                exits: Vec::new(),
             }),
             Op::End { .. } => self.close(value),
             Op::Break { target } => self.note_break(target),
@@ -138,10 +135,17 @@ impl<'a> Planner<'a> {
         if let [only] = between
             && matches!(body[only.begin].op, Op::If { .. })
         {
-            region.exits.push(only.begin);
+            region.contents.for_unrolling.exits.push(only.begin);
         }
-        if let Some(left) = self.open[depth..].iter_mut().rfind(|open| body.repeats(open.begin)) {
-            left.contents.for_unrolling.breaks += 1;
+        // The driver joins nested conditions that have only arithmetic between them.
+        let mut is_buried = false;
+        for (level, open) in self.open[depth..].iter_mut().rev().enumerate() {
+            if body.repeats(open.begin) {
+                open.contents.for_unrolling.breaks += 1;
+                open.contents.for_unrolling.has_buried_break |= is_buried;
+                is_buried = true;
+            }
+            is_buried |= level > 0 && open.contents.must_branch;
         }
         self.open.last_mut().expect("the target is open").contents.must_branch = true;
     }
@@ -152,7 +156,7 @@ impl<'a> Planner<'a> {
         let shape = match self.body[begin].op {
             Op::If { otherwise } => self.shape_of_if(&region, otherwise, end),
             _ if self.body.repeats(begin) => {
-                unroll::shape(self.body, begin, &region.exits, &mut region.contents.for_unrolling, &mut self.room)
+                unroll::shape(self.body, begin, &mut region.contents.for_unrolling, &mut self.room)
             }
             _ => self.shape_of_block(&mut region, end),
         };
@@ -171,8 +175,7 @@ impl<'a> Planner<'a> {
         let (body, begin, contents) = (self.body, region.begin, &region.contents);
         self.changes |= body.constant(body.args(begin)[0]).is_some();
         if !body.is_reached(otherwise) || !body.is_reached(end) {
-            let is_plain_exit = !body.is_reached(otherwise) && otherwise.next() == end && body.args(end).is_empty();
-            return if is_plain_exit { Shape::Same } else { Shape::Unnest };
+            return if unroll::is_plain_exit(body, begin) { Shape::Same } else { Shape::Unnest };
         }
         match body[begin].hint {
             _ if contents.must_branch => Shape::Same,

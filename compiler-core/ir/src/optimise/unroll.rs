@@ -1,22 +1,22 @@
-//! Which loops are unrolled. The thresholds are the driver's.
+//! Which loops are unrolled, and which get their test moved to the bottom. The thresholds are the driver's.
 
 use smallvec::SmallVec;
 
+use super::counter::Counter;
 use crate::rebuild::Shape;
 use crate::{Alu, Body, Effect, Hint, Op, Shader, Space, Value};
 
-const MAX_TRIPS: u32 = 32;
-/// For a loop without branches whose loads could then overlap.
-const MAX_TRIPS_WITH_LOADS: u32 = 128;
-/// Times the most trips allowed, this bounds the size of the unrolled code.
-const COST_PER_TRIP: u32 = 26;
+const MAX_REPEATS: u32 = 32;
+const MAX_REPEATS_WITHOUT_BRANCHES: u32 = 128;
+/// Times the most repeats allowed, this bounds the size of the unrolled code.
+const COST_PER_REPEAT: u32 = 26;
 /// For a loop whose source asks to be unrolled.
-const MAX_TRIPS_ON_REQUEST: u32 = 4096;
+const MAX_REPEATS_ON_REQUEST: u32 = 4096;
 const MAX_BREAKS: u32 = 2;
+/// The most instructions before a test that moves to the bottom.
+const MAX_HEAD_LEN: usize = 8;
 /// Nothing is unrolled that would make the body longer than this.
 pub(super) const MAX_BODY_LEN: usize = 200_000;
-/// The most instructions that may go into an exit's condition.
-const MAX_COUNTER_LEN: usize = 24;
 
 /// What the decision needs to know of the code in a loop.
 #[derive(Default)]
@@ -24,38 +24,31 @@ pub(super) struct LoopFacts {
     cost: u32,
     branches: u32,
     has_loop: bool,
-    has_indexed_load: bool,
+    /// A loop inside is being unrolled, so the rest is not known yet.
+    is_changing: bool,
     /// The lengths of the local arrays that it indexes.
     array_lengths: SmallVec<[u32; 2]>,
-    /// How many breaks leave it.
+    /// The `if`s directly inside it that have an arm that leaves it.
+    pub exits: SmallVec<[Value; 2]>,
+    /// How many breaks leave it, and whether one lies deep in other branches.
     pub breaks: u32,
+    pub has_buried_break: bool,
 }
 
 impl LoopFacts {
     pub fn count(&mut self, shader: &Shader, value: Value) {
         let body = &shader.body;
         let (op, args) = (body[value].op, body.args(value));
-        self.cost += match op {
-            Op::Extract(_) | Op::Descriptor { .. } | Op::Tuple => 0,
-            // The driver sees one access to a whole vector.
-            Op::Load(_) | Op::Store(_) => {
-                let previous = Value(value.0 - 1);
-                (!matches!(body[previous].op, Op::Load(_) | Op::Store(_)) || body.args(previous)[..2] != args[..2])
-                    .into()
-            }
-            _ => 1,
+        let (Op::Load(access) | Op::Store(access)) = op else {
+            self.cost += u32::from(!matches!(op, Op::Extract(_) | Op::Descriptor { .. } | Op::Tuple));
+            return;
         };
-        match op {
-            Op::Load(access) | Op::Store(access) if body.constant(args[1]).is_none() => match access.space {
-                Space::Local(local) => {
-                    let length = shader.locals[usize::from(local)] / body.stride(args[1]);
-                    self.add_array_lengths(&[length]);
-                }
-                Space::Buffer | Space::Global => self.has_indexed_load |= matches!(op, Op::Load(_)),
-                _ => {}
-            },
-            Op::Image(_) => self.has_indexed_load |= op.effect() == Effect::Pure,
-            _ => {}
+        // The driver sees one access to a whole vector.
+        let previous = Value(value.0 - 1);
+        let is_part = matches!(body[previous].op, Op::Load(_) | Op::Store(_)) && body.args(previous)[..2] == args[..2];
+        self.cost += u32::from(!is_part);
+        if let (Space::Local(local), None) = (access.space, body.constant(args[1])) {
+            self.add_array_lengths(&[shader.locals[usize::from(local)] / body.stride(args[1])]);
         }
     }
 
@@ -64,109 +57,87 @@ impl LoopFacts {
         self.cost += inner.cost + selects;
         self.branches += inner.branches + u32::from(is_branch);
         self.has_loop |= inner.has_loop;
-        self.has_indexed_load |= inner.has_indexed_load;
+        self.is_changing |= inner.is_changing;
         self.add_array_lengths(&inner.array_lengths);
     }
 
     fn add_array_lengths(&mut self, lengths: &[u32]) {
         for &length in lengths {
-            if length <= MAX_TRIPS_WITH_LOADS && !self.array_lengths.contains(&length) {
+            if length <= MAX_REPEATS_WITHOUT_BRANCHES && !self.array_lengths.contains(&length) {
                 self.array_lengths.push(length);
             }
         }
     }
+
+    /// The most times that the loop may go round, if it is to be unrolled. `is_exact` if it always does so that often.
+    fn max_repeats(&self, hint: Hint, is_exact: bool) -> Option<u32> {
+        let most = if is_exact && self.branches == 1 { MAX_REPEATS_WITHOUT_BRANCHES } else { MAX_REPEATS };
+        let affordable = most.min(most * COST_PER_REPEAT / self.cost.max(1));
+        let repeats = if hint == Hint::Remove { MAX_REPEATS_ON_REQUEST } else { affordable };
+        let is_simple = self.breaks <= MAX_BREAKS && !self.has_buried_break && !self.is_changing;
+        (is_simple && hint != Hint::Keep).then_some(if self.has_loop { repeats.min(1) } else { repeats })
+    }
 }
 
-/// `exits` are the `if`s directly inside the loop that leave it. An outer loop waits until the inner ones are gone.
-pub(super) fn shape(body: &Body, begin: Value, exits: &[Value], facts: &mut LoopFacts, room: &mut usize) -> Shape {
-    let has_inner_loop = std::mem::replace(&mut facts.has_loop, true);
-    let hint = body[begin].hint;
-    if has_inner_loop || hint == Hint::Keep || facts.breaks > MAX_BREAKS {
-        return Shape::Same;
-    }
-    let most = if facts.has_indexed_load && facts.branches == 1 { MAX_TRIPS_WITH_LOADS } else { MAX_TRIPS };
-    let affordable =
-        if hint == Hint::Remove { MAX_TRIPS_ON_REQUEST } else { most.min(most * COST_PER_TRIP / facts.cost.max(1)) };
-    // A loop over a whole local array is worth any cost, since the array can then live in registers.
-    let arrays = facts.array_lengths.iter().copied().filter(|&length| length <= most);
-    let limit = arrays.fold(affordable, u32::max);
-    let Some(trips) = exits.iter().filter_map(|&exit| trip_count(body, begin, exit, limit)).min() else {
-        return Shape::Same;
-    };
-    let growth = trips as usize * (body.region_end(begin).index() - begin.index());
-    if trips > affordable && !facts.array_lengths.contains(&trips) || growth > *room {
-        return Shape::Same;
-    }
-    *room -= growth;
-    if facts.breaks == 1 { Shape::Unroll } else { Shape::UnrollInBlock }
-}
-
-/// How often the loop gets past this exit, found by running the instructions that its condition depends on.
-fn trip_count(body: &Body, begin: Value, exit: Value, limit: u32) -> Option<u32> {
-    let Op::If { otherwise } = body[exit].op else { return None };
-    let leaves = |marker: Value| body[Value(marker.0 - 1)].op == Op::Break { target: begin };
-    let leaves_on = match (leaves(otherwise), leaves(body.region_end(exit))) {
-        (true, false) => 1,
-        (false, true) => 0,
-        _ => return None,
-    };
-    let condition = body.args(exit)[0];
-    let counter = Counter::find(body, begin, condition)?;
-    let (mut values, mut previous) = ([0; MAX_COUNTER_LEN], [0; MAX_COUNTER_LEN]);
-    (0..=limit).find(|&trip| {
-        std::mem::swap(&mut values, &mut previous);
-        for (at, &(value, args)) in counter.steps.iter().enumerate() {
-            values[at] = match body[value].op {
-                Op::Const(bits) => bits,
-                Op::Alu(alu) => {
-                    alu.evaluate(body[body.args(value)[0]].ty, body[value].ty, &args.map(|arg| values[arg]))
-                }
-                _ if trip == 0 => values[args[0]],
-                _ => previous[args[1]],
-            };
+/// `room` is how many more instructions unrolling may add.
+pub(super) fn shape(body: &Body, begin: Value, facts: &mut LoopFacts, room: &mut usize) -> Shape {
+    let shape = match unrolled(body, begin, facts) {
+        Some(shape @ Shape::Unroll { rounds, .. }) => {
+            let growth = usize::from(rounds) * (body.region_end(begin).index() - begin.index());
+            room.checked_sub(growth).inspect(|&left| *room = left).map(|_| shape)
         }
-        values[counter.condition] == leaves_on
-    })
+        _ => None,
+    };
+    facts.has_loop = true;
+    facts.is_changing |= shape.is_some();
+    let rotates = |&exit: &Value| is_first_test(body, begin, exit) && is_plain_exit(body, exit);
+    shape.unwrap_or(if facts.exits.first().is_some_and(rotates) { Shape::Rotate } else { Shape::Same })
 }
 
-/// The instructions behind an exit's condition, if they start from constants alone.
-struct Counter {
-    /// In order, each with the positions here of its arguments; a phi's are its first and next values.
-    steps: Vec<(Value, [usize; 3])>,
-    condition: usize,
+fn unrolled(body: &Body, begin: Value, facts: &LoopFacts) -> Option<Shape> {
+    let counted = |&exit: &Value| {
+        let (counter, is_exact) = Counter::of_exit(body, begin, exit)?;
+        let is_exact = is_exact && facts.breaks == 1;
+        // The driver counts after it has moved a test from the top to the bottom.
+        let uncounted = u32::from(is_first_test(body, begin, exit));
+        let affordable = facts.max_repeats(body[begin].hint, is_exact)? + uncounted;
+        // A loop over a whole local array is worth any cost, since the array can then live in registers.
+        let is_over_array = |trips: u32| facts.array_lengths.contains(&trips) && !facts.has_loop;
+        let trips = counter.trips(facts.array_lengths.iter().copied().fold(affordable, u32::max))?;
+        (trips <= affordable || is_over_array(trips)).then_some((trips + 1, is_exact))
+    };
+    let (rounds, is_exact) =
+        facts.exits.iter().filter_map(counted).min().or_else(|| Some((guess(body, begin, facts)?, false)))?;
+    Some(Shape::Unroll { rounds: rounds as u16, is_exact })
 }
 
-impl Counter {
-    fn find(body: &Body, begin: Value, condition: Value) -> Option<Self> {
-        let inputs = |value: Value| -> Option<SmallVec<[Value; 3]>> {
-            match body[value].op {
-                Op::Const(_) | Op::Alu(_) => Some(body.args(value).into()),
-                Op::Phi { after } if after == begin => {
-                    let position = value.index() - begin.index() - 1;
-                    Some([begin, body.region_end(begin)].iter().map(|&edge| body.args(edge)[position]).collect())
-                }
-                _ => None,
-            }
-        };
-        let mut found = SmallVec::<[Value; MAX_COUNTER_LEN]>::from_slice(&[condition]);
-        let mut done = 0;
-        while let Some(&value) = found.get(done) {
-            for input in inputs(value)? {
-                if !found.contains(&input) {
-                    found.push(input);
-                }
-            }
-            done += 1;
-            (found.len() <= MAX_COUNTER_LEN).then_some(())?;
-        }
-        found.sort_unstable();
-        let position = |value: Value| found.partition_point(|&other| other < value);
-        let step = |&value: &Value| {
-            let inputs = inputs(value)?;
-            Some((value, std::array::from_fn(|at| inputs.get(at).map_or(0, |&input| position(input)))))
-        };
-        Some(Counter { steps: found.iter().map(step).collect::<Option<_>>()?, condition: position(condition) })
+/// Where the limit is not known, the trips that would take a counter to the end of the array that it indexes.
+fn guess(body: &Body, begin: Value, facts: &LoopFacts) -> Option<u32> {
+    let &[exit] = &facts.exits[..] else { return None };
+    if facts.breaks > 1 || facts.has_loop || Counter::of_exit(body, begin, exit).is_some() {
+        return None;
     }
+    let limit = facts.max_repeats(body[begin].hint, false)?;
+    body.phis(begin)
+        .filter_map(|phi| Counter::of_index(body, begin, phi)?.trips(limit))
+        .min()
+        .filter(|&trips| trips > 0)
+}
+
+/// Whether an exit comes before the loop's work, and is known not to be taken in the first round.
+fn is_first_test(body: &Body, begin: Value, exit: Value) -> bool {
+    let head = (begin.0 + 1..exit.0).map(Value).filter(|&value| !matches!(body[value].op, Op::Phi { .. }));
+    let is_light = |(count, value): (usize, Value)| count < MAX_HEAD_LEN && body[value].op.effect() == Effect::Pure;
+    let end = body.region_end(exit);
+    let is_last = end.next() == body.region_end(begin) && is_plain_exit(body, exit);
+    let is_passed = |(counter, is_exact): (Counter, bool)| is_exact && counter.trips(0).is_none();
+    !is_last && head.enumerate().all(is_light) && Counter::of_exit(body, begin, exit).is_some_and(is_passed)
+}
+
+/// `if c { … break }`, with nothing in its other arm.
+pub(super) fn is_plain_exit(body: &Body, begin: Value) -> bool {
+    let (Op::If { otherwise }, end) = (body[begin].op, body.region_end(begin)) else { return false };
+    !body.is_reached(otherwise) && otherwise.next() == end && body.args(end).is_empty()
 }
 
 impl Body {

@@ -22,6 +22,8 @@ rules! {
     exact   FLe(FNeg(A), FNeg(B)) => FLe(B, A);
     exact   FEq(FNeg(A), K) => FEq(A, FNeg(K));
     exact   FEq(FAbs(A), 0.0) => FEq(A, 0.0);
+    inexact FLt(Once(FAdd(A, K)), M) => FLt(A, FAdd(FNeg(K), M));
+    inexact FLt(M, Once(FAdd(A, K))) => FLt(FAdd(FNeg(K), M), A);
     inexact FLt(A, 0.0) => 0, if is_not_negative(A);
 
     // Two values against one limit.

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::{Trace, edge_value, input, observe, shader, word};
 use crate::Alu::{self, *};
-use crate::{Access, Builder, Op, Shader, Space, Type, Value, Variable};
+use crate::{Access, Builder, Hint, Op, Shader, Space, Type, Value, Variable};
 
 const VARIABLES: usize = 5;
 const MAX_DEPTH: usize = 4;
@@ -134,7 +134,10 @@ impl Generator<'_> {
         } else {
             Apply(And, vec![self.expression(0), Constant(3)])
         };
-        let goes_on = Apply(ULt, vec![Variable(counter), limit]);
+        let mut goes_on = Apply(ULt, vec![Variable(counter), limit]);
+        if self.rng.u8(..4) == 0 {
+            goes_on = Apply(And, vec![goes_on, self.condition()]);
+        }
         let exit = Statement::If(goes_on, Vec::new(), vec![Statement::Break(self.targets)]);
         self.counters += 1;
         let mut body = self.target_body(depth);
@@ -290,11 +293,22 @@ impl Emitter<'_> {
             Statement::Block(body) | Statement::Loop(body) => {
                 let is_loop = matches!(statement, Statement::Loop(_));
                 self.targets.push(if is_loop { self.builder.begin_loop() } else { self.builder.begin_block() });
+                self.hint();
                 self.emit(body);
                 self.targets.pop();
                 self.builder.end();
             }
         }
+    }
+
+    /// Hints change no result, so any will do.
+    fn hint(&mut self) {
+        let begin = self.targets[self.targets.len() - 1];
+        if begin.0.is_multiple_of(3) {
+            self.builder.hint(begin, Hint::Keep);
+        }
+        let counter = self.builder.get(self.variables[VARIABLES]);
+        self.builder.hint_index(counter, 2);
     }
 
     fn element(&mut self, array: usize, index: &Expression) -> (Access, [Value; 2]) {

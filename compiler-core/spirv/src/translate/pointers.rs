@@ -253,6 +253,7 @@ impl<'a> Translator<'a> {
                 pointer.base = (self.code.term(Scalar::I64, pointer.base) + index * stride).value;
             }
             (Index::RunTime(index), root) => {
+                self.code.builder().hint_index(index.value, length);
                 if let Root::Cells { step, reach } = root {
                     (*step, *reach) = (greatest_common_divisor(*step, stride), *reach + stride * last);
                 }

@@ -4,7 +4,7 @@ use expect_test::{Expect, expect};
 
 use super::{OPTIONS, optimised};
 use crate::testing::{input, interpret, observe, shader, word};
-use crate::{Alu, Body, Builder, Hint, Op, Shader, Space, Type, Value, move_code, optimise};
+use crate::{Alu, Body, Builder, Hint, Launch, Op, Shader, Space, Type, Value, move_code, optimise};
 
 fn check(locals: &[u32], build: impl FnOnce(&mut Builder), expected: Expect) {
     expected.assert_eq(&text(&optimised(shader(locals, build)).body));
@@ -202,13 +202,54 @@ fn an_if_is_flattened_up_to_the_drivers_cost() {
 
 #[test]
 fn a_loop_is_unrolled_up_to_the_drivers_trip_count() {
-    for (trips, hint, stays) in [(32, Hint::None, 0), (33, Hint::None, 1), (300, Hint::Remove, 0), (2, Hint::Keep, 1)] {
+    for (trips, hint, stays) in [(129, Hint::None, 0), (130, Hint::None, 1), (300, Hint::Remove, 0), (2, Hint::Keep, 1)]
+    {
         let shader = optimised(shader(&[], |builder| {
             let limit = builder.u32(trips);
             for_loop(builder, limit, hint, observe);
         }));
         assert_eq!(count(&shader, |op| matches!(op, Op::Loop { .. })), stays, "{trips} {hint:?}");
         assert_eq!(interpret(&shader, &[], false), (0..trips.into()).collect::<Vec<u64>>());
+    }
+}
+
+#[test]
+fn a_counted_loop_that_stays_is_tested_at_the_bottom() {
+    let build = |builder: &mut Builder| {
+        let limit = builder.u32(1000);
+        for_loop(builder, limit, Hint::None, observe);
+    };
+    check(
+        &[],
+        build,
+        expect![[r#"
+        loop @3 0
+          %4: B32 = phi
+          observe %4
+          %6: B32 = IAdd %4, 1
+          %7: Bool = ILt %6, 1000
+          %8: Bool = Not %7
+          if %8
+            break @3
+          else (not reached)
+          end
+        end %6
+    "#]],
+    );
+}
+
+#[test]
+fn a_loop_over_an_array_is_unrolled_to_its_length_and_can_still_go_further() {
+    let shader = optimised(shader(&[], |builder| {
+        let limit = input(builder, Type::B32, 0);
+        for_loop(builder, limit, Hint::None, |builder, index| {
+            builder.hint_index(index, 4);
+            observe(builder, index);
+        });
+    }));
+    assert_eq!(count(&shader, |op| matches!(op, Op::Launch(Launch::Export { .. }))), 5);
+    for limit in 0..7 {
+        assert_eq!(interpret(&shader, &[limit], false), (0..limit).collect::<Vec<u64>>());
     }
 }
 
