@@ -64,7 +64,8 @@ pub fn lint() -> Result<()> {
     let tools = WebTools::set_up()?;
     process::run(process::command("cargo").args(["fmt", "--all", "--check"]))?;
     process::run(process::command("cargo").arg("clippy").args(NATIVE_CRATES).args(DENY_WARNINGS))?;
-    process::run(tools.command("cargo")?.arg("clippy").args(WASM_CRATES).args(DENY_WARNINGS))?;
+    // The profile of the tests, whose macros and build scripts are then already built.
+    process::run(tools.command("cargo")?.args(["clippy", "--profile", "web"]).args(WASM_CRATES).args(DENY_WARNINGS))?;
     process::run(tools.command("npm")?.args(["run", "lint"]))?;
     process::run(tools.command("npm")?.args(["run", "typecheck"]))
 }
