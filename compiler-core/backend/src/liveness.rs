@@ -59,9 +59,9 @@ impl Liveness {
                 self.step_back(inst, mentions, live);
             }
         }
-        let has_grown = File::BOTH.iter().any(|&file| live.members[file].len() > self.live_in[index][file].len());
+        let has_grown = File::BOTH.iter().any(|&file| live.counts[file] as usize > self.live_in[index][file].len());
         if has_grown {
-            self.live_in[index] = live.members.clone();
+            self.live_in[index] = live.drain();
         }
         has_grown
     }
@@ -72,11 +72,11 @@ impl Liveness {
             mention.is_last = !live.remove(mention.temp);
             written[mention.temp.file()] += 1;
         }
-        let passing = live.counts();
+        let passing = live.counts;
         for mention in &mut mentions[inst.reads()] {
             mention.is_last = live.insert(mention.temp);
         }
-        let before = live.counts();
+        let before = live.counts;
         for file in File::BOTH {
             let demand = before[file].max(passing[file] + written[file]);
             let worst_case = if inst.may_need_separate_results() { before[file] + written[file] } else { demand };
@@ -87,50 +87,59 @@ impl Liveness {
     }
 }
 
-/// A sparse set: clearing and listing cost as much as it holds.
+/// Inserting and removing touch one word. The members are listed only once a block, from those that were inserted.
 struct LiveSet {
-    members: PerFile<Vec<Temp>>,
-    positions: Vec<u32>,
+    /// For each temporary: `round` if it is in the set.
+    stamps: Vec<u32>,
+    round: u32,
+    counts: PerFile<u32>,
+    inserted: Vec<Temp>,
 }
 
 impl LiveSet {
     fn new(temp_count: usize) -> Self {
-        LiveSet { members: PerFile::from_fn(|_| Vec::with_capacity(64)), positions: vec![0; temp_count] }
+        LiveSet {
+            stamps: vec![0; temp_count],
+            round: 0,
+            counts: PerFile::default(),
+            inserted: Vec::with_capacity(temp_count),
+        }
     }
 
     fn clear(&mut self) {
-        self.members.0.iter_mut().for_each(Vec::clear);
-    }
-
-    fn counts(&self) -> PerFile<u32> {
-        PerFile::from_fn(|file| self.members[file].len() as u32)
+        (self.round, self.counts) = (self.round + 1, PerFile::default());
+        self.inserted.clear();
     }
 
     fn contains(&self, temp: Temp) -> bool {
-        self.members[temp.file()].get(self.positions[temp.index()] as usize) == Some(&temp)
+        self.stamps[temp.index()] == self.round
     }
 
     /// Returns whether it was absent.
     fn insert(&mut self, temp: Temp) -> bool {
-        let is_new = !self.contains(temp);
+        let is_new = std::mem::replace(&mut self.stamps[temp.index()], self.round) != self.round;
         if is_new {
-            let members = &mut self.members[temp.file()];
-            self.positions[temp.index()] = members.len() as u32;
-            members.push(temp);
+            self.counts[temp.file()] += 1;
+            self.inserted.push(temp);
         }
         is_new
     }
 
     /// Returns whether it was present.
     fn remove(&mut self, temp: Temp) -> bool {
-        let was_present = self.contains(temp);
-        if was_present {
-            let (members, position) = (&mut self.members[temp.file()], self.positions[temp.index()]);
-            members.swap_remove(position as usize);
-            if let Some(moved) = members.get(position as usize) {
-                self.positions[moved.index()] = position;
+        let was_present = std::mem::take(&mut self.stamps[temp.index()]) == self.round;
+        self.counts[temp.file()] -= u32::from(was_present);
+        was_present
+    }
+
+    /// Empties the set into a list for each file.
+    fn drain(&mut self) -> PerFile<Vec<Temp>> {
+        let mut members = PerFile::from_fn(|file| Vec::with_capacity(self.counts[file] as usize));
+        while let Some(temp) = self.inserted.pop() {
+            if self.remove(temp) {
+                members[temp.file()].push(temp);
             }
         }
-        was_present
+        members
     }
 }

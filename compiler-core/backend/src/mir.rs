@@ -149,7 +149,7 @@ pub enum Constraint {
     EarlyClobber,
     /// The lane mask that it writes gives a shorter encoding in VCC.
     PrefersVcc,
-    /// Its literal fits only the encoding that writes VCC.
+    /// Its literal, or its SDWA, fits only the encoding that writes VCC.
     NeedsVcc,
     /// The encoding is shorter if the result replaces the last source.
     Accumulates,
@@ -209,6 +209,11 @@ impl Inst {
 
     pub fn sources(&self) -> impl Iterator<Item = (Shape, Range<usize>)> + '_ {
         self.operands().skip(self.result_count.into())
+    }
+
+    /// Whether it has one result and no tuple.
+    pub fn is_simple(&self) -> bool {
+        self.written == 1 && self.shapes.iter().all(|shape| shape.temp_count() < 2)
     }
 
     /// Whether the allocator may need room for the results beside the sources. A tuple seldom fits where they were.
@@ -302,9 +307,9 @@ impl Program {
     pub fn make(&mut self, kind: Kind, results: &[Operand], sources: &[Operand], origin: Origin) -> u32 {
         let first_mention = self.mentions.len();
         let mut shapes = SmallVec::new();
-        shapes.extend(results.iter().map(|&operand| self.mention(operand)));
+        results.iter().for_each(|&operand| shapes.push(self.mention(operand)));
         let written = self.mentions.len() - first_mention;
-        shapes.extend(sources.iter().map(|&operand| self.mention(operand)));
+        sources.iter().for_each(|&operand| shapes.push(self.mention(operand)));
         self.insts.push(Inst {
             kind,
             order: Order::Free,

@@ -66,3 +66,32 @@ fn step(program: &Program, inst: &Inst, file: File, contents: &mut Contents) -> 
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use wavescope_ir::Origin;
+    use wavescope_isa::Opcode;
+
+    use super::*;
+    use crate::mir::{Block, Operand};
+
+    /// `a = 1; b = 2; store a`, with `a` and `b` in these registers.
+    fn allocated(registers: [u8; 2]) -> Program {
+        let mut program = Program::default();
+        let [a, b] = [0, 1].map(|_| Operand::Temp(program.temp(File::Vector)));
+        let insts = vec![
+            program.make(Kind::Copy, &[a], &[Operand::Constant(1)], Origin::NONE),
+            program.make(Kind::Copy, &[b], &[Operand::Constant(2)], Origin::NONE),
+            program.make(Kind::Machine(Opcode::exp), &[], &[a], Origin::NONE),
+        ];
+        program.blocks.push(Block { insts, ..Block::default() });
+        program.mentions.iter_mut().for_each(|mention| mention.register = registers[mention.temp.index()]);
+        program
+    }
+
+    #[test]
+    fn notices_an_overwritten_value() {
+        assert_eq!(check(&allocated([0, 1])), Ok(()));
+        assert!(check(&allocated([0, 0])).is_err_and(|fault| fault.contains("is not in register 0")));
+    }
+}

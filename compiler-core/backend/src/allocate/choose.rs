@@ -26,7 +26,7 @@ impl Allocator {
     ) -> Option<usize> {
         let file = first.file();
         let alignment = self.alignment(file, count);
-        let fits = |start: &usize| start.is_multiple_of(alignment) && available.contains_run(*start, count);
+        let fits = |start: &usize| start & (alignment - 1) == 0 && available.contains_run(*start, count);
         let reads = &program.mentions[inst.reads()];
         let same_file = |mention: &&Mention| mention.temp.file() == file;
 

@@ -20,7 +20,7 @@ use wavescope_ir::Origin;
 use self::hints::Hints;
 use self::registers::{RegisterSet, Registers};
 use crate::liveness::Liveness;
-use crate::mir::{Constraint, File, Inst, Kind, Move, PerFile, Program, Shape, Temp};
+use crate::mir::{Constraint, File, Inst, Kind, Mention, Move, PerFile, Program, Shape, Temp};
 
 pub struct Limits {
     pub registers: PerFile<u32>,
@@ -121,28 +121,77 @@ impl Allocator {
 
     fn instruction(&mut self, program: &mut Program, id: u32, out: &mut Vec<u32>) -> Result<(), File> {
         let inst = &program.insts[id as usize];
+        if inst.is_simple() && matches!(inst.kind, Kind::Machine(_)) && self.simple_instruction(program, id) {
+            out.push(id);
+            return Ok(());
+        }
+        let inst = &program.insts[id as usize];
         let placements =
             self.settle_operands(program, inst, false).or_else(|_| self.settle_operands(program, inst, true))?;
         let (reads, writes, origin) = (inst.reads(), inst.writes(), inst.origin);
         self.flush_moves(program, origin, out);
         out.push(id);
 
-        for index in reads.clone() {
-            program.mentions[index].register = self.register(program.mentions[index].temp) as u8;
+        self.read_sources(&mut program.mentions[reads]);
+        for (mentions, start) in placements {
+            self.write_results(&mut program.mentions[mentions], start);
         }
-        for mention in program.mentions[reads].iter().filter(|mention| mention.is_last) {
+        self.release_last(&program.mentions[writes]);
+        Ok(())
+    }
+
+    /// The common case, in which nothing needs to move. Returns false, having changed nothing, if it is not that case.
+    fn simple_instruction(&mut self, program: &mut Program, id: u32) -> bool {
+        let inst = &program.insts[id as usize];
+        let (result, reads) = (inst.writes().start, inst.reads());
+        let temp = program.mentions[result].temp;
+        let register = match inst.constraint {
+            Constraint::NeedsVcc => None,
+            _ if program.reads_temp(inst, temp) => Some(self.register(temp)),
+            _ => self.choose(
+                program,
+                inst,
+                temp,
+                1,
+                self.files[temp.file()].free | self.dying(program, inst, temp.file()),
+            ),
+        };
+        let Some(register) = register else { return false };
+        self.read_sources(&mut program.mentions[reads]);
+        self.write_results(&mut program.mentions[result..=result], register);
+        self.release_last(&program.mentions[result..=result]);
+        true
+    }
+
+    fn read_sources(&mut self, mentions: &mut [Mention]) {
+        for mention in &mut *mentions {
+            mention.register = self.register(mention.temp) as u8;
+        }
+        self.release_last(mentions);
+    }
+
+    fn write_results(&mut self, mentions: &mut [Mention], start: usize) {
+        for (mention, register) in mentions.iter_mut().zip(start..) {
+            mention.register = register as u8;
+            self.put(mention.temp, register);
+        }
+    }
+
+    fn release_last(&mut self, mentions: &[Mention]) {
+        for mention in mentions.iter().filter(|mention| mention.is_last) {
             self.files[mention.temp.file()].release(mention.register.into());
         }
-        for (mentions, start) in placements {
-            for (mention, register) in program.mentions[mentions].iter_mut().zip(start..) {
-                mention.register = register as u8;
-                self.put(mention.temp, register);
+    }
+
+    /// The registers of the sources that a result may replace.
+    fn dying(&self, program: &Program, inst: &Inst, file: File) -> RegisterSet {
+        let mut dying = RegisterSet::default();
+        if inst.constraint != Constraint::EarlyClobber {
+            for mention in program.mentions[inst.reads()].iter().filter(|m| m.is_last && m.temp.file() == file) {
+                dying.insert(self.register(mention.temp));
             }
         }
-        for mention in program.mentions[writes].iter().filter(|mention| mention.is_last) {
-            self.files[mention.temp.file()].release(mention.register.into());
-        }
-        Ok(())
+        dying
     }
 
     /// Brings the source tuples together and finds room for the results. The cheapest places can leave no run for a
@@ -215,12 +264,7 @@ impl Allocator {
     ) -> Option<usize> {
         let (first, count) = (program.mentions[mentions.start].temp, mentions.len());
         let file = first.file();
-        let mut dying = RegisterSet::default();
-        if inst.constraint != Constraint::EarlyClobber {
-            for mention in program.mentions[inst.reads()].iter().filter(|m| m.is_last && m.temp.file() == file) {
-                dying.insert(self.register(mention.temp));
-            }
-        }
+        let dying = self.dying(program, inst, file);
         let available = (self.files[file].free | dying) & !taken;
         let start = if inst.constraint == Constraint::NeedsVcc && file == File::Scalar {
             VCC

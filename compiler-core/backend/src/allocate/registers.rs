@@ -42,6 +42,9 @@ impl RegisterSet {
 
     /// The lowest aligned run that ends by `end`.
     pub fn first_run(&self, count: usize, alignment: usize, end: usize) -> Option<usize> {
+        if count == 1 {
+            return self.first().filter(|&first| first < end);
+        }
         let lowest = self.first()?.next_multiple_of(alignment);
         (lowest..=end.checked_sub(count)?).step_by(alignment).find(|&start| self.contains_run(start, count))
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use wavescope_ir::{Barrier, Origin};
 use wavescope_isa::Opcode::{self, *};
 use wavescope_isa::launch::Usage;
-use wavescope_isa::{Counter, Inst, Modifiers, Operand, Reg, Waits};
+use wavescope_isa::{Counter, Inst, Omod, Operand, Reg, Waits};
 
 use self::branches::Block;
 use crate::allocate::VCC;
@@ -135,14 +135,17 @@ impl Emitter<'_> {
             }
             kind => {
                 let opcode = if let Kind::Machine(opcode) = *kind { opcode } else { s_nop };
-                let physical = self.physical(opcode, inst, bundle);
+                let mut physical = self.physical(opcode, inst, bundle);
                 match *kind {
                     Kind::Copy => self.copy(physical.defs[0], physical.srcs[0]),
                     Kind::ConstantData => self.constant_data(physical.defs[0]),
                     Kind::Spill(slot) => self.spill(slot, physical.source_regs().next().expect("it stores a register")),
                     Kind::Reload(slot) => self.reload(slot, physical.defs[0]),
                     Kind::Machine(s_getpc_b64) => self.program_counter(physical.defs[0]),
-                    _ => self.push(self.shortened(physical)),
+                    _ => {
+                        self.shorten(&mut physical);
+                        self.push(physical);
+                    }
                 }
             }
         }
@@ -177,15 +180,22 @@ impl Emitter<'_> {
     }
 
     /// A multiply-add that replaces its addend has a short encoding.
-    fn shortened(&self, inst: Inst) -> Inst {
+    fn shorten(&self, inst: &mut Inst) {
         let opcode = match inst.opcode {
             v_mad_f32 => v_mac_f32,
             v_fma_f32 => v_fmac_f32,
             v_fma_f16 => v_fmac_f16,
-            _ => return inst,
+            _ => return,
         };
-        let fits = inst.srcs[2] == inst.defs[0].into() && inst.srcs[1].is_vgpr() && inst.mods == Modifiers::default();
-        if fits && self.config.has(opcode) { Inst { opcode, ..inst } } else { inst }
+        let mods = &inst.mods;
+        let fits = inst.srcs[2] == inst.defs[0].into()
+            && inst.srcs[1].is_vgpr()
+            && mods.neg | mods.abs | mods.opsel == 0
+            && !mods.clamp
+            && mods.omod == Omod::None;
+        if fits && self.config.has(opcode) {
+            inst.opcode = opcode;
+        }
     }
 
     fn program_counter(&mut self, address: Reg) {

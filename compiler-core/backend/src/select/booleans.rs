@@ -32,7 +32,11 @@ impl Selector<'_> {
                 let opcode = if self.config.wave_size == 32 { s_cselect_b32 } else { s_cselect_b64 };
                 self.scalar_select(value, opcode, [self.all_lanes(), Operand::Constant(0)])
             }
-            Alu::Not => self.new_mask(s_not_b64, &[self.get(args[0])]),
+            Alu::Not => match (self.body[args[0]].op, self.body.args(args[0])) {
+                (Op::Alu(Alu::And), &[a, b]) => self.new_mask(s_nand_b64, &[self.get(a), self.get(b)]),
+                (Op::Alu(Alu::Or), &[a, b]) => self.new_mask(s_nor_b64, &[self.get(a), self.get(b)]),
+                _ => self.new_mask(s_not_b64, &[self.get(args[0])]),
+            },
             Alu::Xor => self.new_mask(s_xor_b64, &[self.get(args[0]), self.get(args[1])]),
             Alu::And | Alu::Or => {
                 let [plain, negating] = if alu == Alu::And { [s_and_b64, s_andn2_b64] } else { [s_or_b64, s_orn2_b64] };

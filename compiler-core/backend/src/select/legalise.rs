@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{Family, Features, Flags, Format, Modifiers, Type, is_inline_constant, literal_word};
+use wavescope_isa::{Family, Features, Flags, Format, Modifiers, Omod, Type, is_inline_constant, literal_word};
 
 use super::Selector;
 use crate::mir::{Constraint, File, Operand, Order};
@@ -87,7 +87,8 @@ impl Selector<'_> {
         }
         self.respect_constant_bus(opcode, &mut sources);
         let target = self.config.target;
-        let is_plain = mods == Modifiers::default();
+        let is_plain =
+            mods.neg | mods.abs | mods.opsel == 0 && !mods.clamp && mods.omod == Omod::None && mods.sdwa.is_none();
 
         // The short encodings take anything as source 0, but only a VGPR as source 1.
         let is_swapped = mods.sdwa.is_none()
@@ -106,6 +107,7 @@ impl Selector<'_> {
         let writes_mask = opcode.results().contains(&Type::Mask);
         let mut constraint = match opcode {
             v_mad_f32 | v_fma_f32 | v_fma_f16 if self.is_in(sources[2], File::Vector) => Constraint::Accumulates,
+            _ if writes_mask && mods.sdwa.is_some() && !self.config.abilities.flexible_sdwa => Constraint::NeedsVcc,
             _ if writes_mask => Constraint::PrefersVcc,
             _ => Constraint::None,
         };

@@ -216,6 +216,8 @@ pub fn narrow_mask(opcode: Opcode) -> Opcode {
         s_xor_b64 => s_xor_b32,
         s_andn2_b64 => s_andn2_b32,
         s_orn2_b64 => s_orn2_b32,
+        s_nand_b64 => s_nand_b32,
+        s_nor_b64 => s_nor_b32,
         s_cselect_b64 => s_cselect_b32,
         s_and_saveexec_b64 => s_and_saveexec_b32,
         s_or_saveexec_b64 => s_or_saveexec_b32,

@@ -135,11 +135,10 @@ impl Refiner<'_> {
 
     fn with_sdwa(&self, form: &Form, parts: [Option<Part>; 3]) -> Option<Form> {
         let (opcode, abilities) = (form.opcode, self.config.abilities);
-        let is_simple = opcode.sources().len() <= 2 && opcode.results().len() == 1;
-        let is_gfx8_form = form.omod == Omod::None && opcode.format_on(self.config.target) != Some(Format::Vopc);
+
         if !opcode.takes_on(self.config.target).contains(Takes::SDWA)
-            || !is_simple
-            || !(abilities.flexible_sdwa || is_gfx8_form)
+            || opcode.sources().len() > 2
+            || (form.omod != Omod::None && !abilities.flexible_sdwa)
         {
             return None;
         }

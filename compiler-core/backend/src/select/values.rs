@@ -49,7 +49,10 @@ impl Selector<'_> {
     }
 
     pub(super) fn is_in(&self, operand: Operand, file: File) -> bool {
-        self.program.temps(&operand).first().is_some_and(|temp| temp.file() == file)
+        match operand {
+            Operand::Temp(temp) => temp.file() == file,
+            _ => self.program.temps(&operand).first().is_some_and(|temp| temp.file() == file),
+        }
     }
 
     /// Makes the registers that are to hold a value, and returns them as one operand.
