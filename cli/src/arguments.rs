@@ -11,6 +11,7 @@ use wavescope_core::{Denormals, Options, Stage, Target};
 
 use crate::compile::CompileArguments;
 use crate::decode::DecodeArguments;
+use crate::run::RunArguments;
 use crate::targets::TargetsArguments;
 
 /// Compiles GLSL and SPIR-V to AMD machine code, and shows its statistics and registers.
@@ -31,6 +32,8 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Runs a compute shader's machine code on the emulator
+    Run(Box<RunArguments>),
     /// Takes register words apart into fields, or builds words from fields
     Decode(DecodeArguments),
     /// Lists the GPUs, with their register files and limits

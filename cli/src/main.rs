@@ -4,6 +4,7 @@ mod arguments;
 mod compile;
 mod decode;
 mod diagnostics;
+mod run;
 mod sources;
 mod targets;
 mod text;
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
     let out = &mut BufWriter::new(io::stdout().lock());
     let outcome = match &arguments.command {
         None => compile::run(&arguments.compile, out),
+        Some(Command::Run(arguments)) => run::run(arguments, out),
         Some(Command::Decode(arguments)) => decode::run(arguments, out),
         Some(Command::Targets(arguments)) => targets::run(arguments, out),
     };

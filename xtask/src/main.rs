@@ -28,6 +28,8 @@ enum Task {
     Corpus(corpus::Corpus),
     /// Times compiles of a folder of shaders, beside glslang and ACO
     Bench(bench::Bench),
+    /// Measures how many wave instructions the emulator runs in a second
+    BenchEmulator,
     /// Rewrites the numbers in the opcode table by asking llvm-mc
     Opcodes(opcodes::Opcodes),
     /// Runs our code and ACO's on the emulator, and compares the results with lavapipe's
@@ -46,6 +48,9 @@ fn main() -> Result<()> {
         Task::Lint => check::lint(),
         Task::Corpus(options) => corpus::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::BenchEmulator => {
+            process::run(process::command("cargo").args(["bench", "--package=wavescope-emulator", "--bench=alu"]))
+        }
         Task::Opcodes(options) => opcodes::run(&options),
         Task::Difftest { arguments } => process::run(
             process::command("cargo").args(["run", "--package", "wavescope-difftest", "--"]).args(arguments),

@@ -2,7 +2,7 @@
 
 use wavescope_isa::Opcode::*;
 use wavescope_isa::program::Program;
-use wavescope_isa::{Class, Family, Inst, Machine};
+use wavescope_isa::{Class, Family, Inst, Machine, Reg};
 
 use crate::access::Access;
 use crate::access::scalar::ScalarLoad;
@@ -25,6 +25,8 @@ pub struct Step {
     pub effects: Effects,
     /// The step at which a branch lands, if it is one.
     pub target: Option<usize>,
+    /// Its result, if that is a VGPR that the halves of the wave share.
+    pub shared_result: Option<Reg>,
     pub inst: Inst,
     /// In bytes.
     pub offset: u32,
@@ -67,6 +69,8 @@ impl Code {
             let checked = code.allocation.check(&step.effects).and_then(|()| check::placement(&code, index));
             checked.map_err(|error| code.blame(step.offset, error))?;
             let landing = step.inst.branch_target((step.offset / 4 + step.words) as usize);
+            code.steps[index].shared_result =
+                step.inst.defs.first().copied().filter(|&reg| code.allocation.is_shared(reg));
             code.steps[index].target = landing.and_then(|word| code.step_at(4 * word as u64));
         }
         Ok(code)
@@ -88,7 +92,15 @@ impl Code {
 impl Step {
     pub fn new(inst: Inst, offset: u32, words: u32, machine: Machine) -> Self {
         let action = Action::new(&inst, machine).unwrap_or(Action::Unsupported);
-        Step { action, effects: Effects::new(&inst, words, machine), target: None, inst, offset, words }
+        Step {
+            action,
+            effects: Effects::new(&inst, words, machine),
+            target: None,
+            shared_result: None,
+            inst,
+            offset,
+            words,
+        }
     }
 }
 

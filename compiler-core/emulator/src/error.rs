@@ -21,7 +21,7 @@ pub enum Fault {
     Memory,
     /// Exports, messages or barriers are used in a way that hangs or corrupts the pipeline.
     Protocol,
-    /// The run used up its instruction budget.
+    /// A workgroup used up its instruction budget.
     Budget,
 }
 

@@ -75,13 +75,15 @@ impl Memory {
         Ok(Word { bits: little_endian(&region.bytes[range]), undefined })
     }
 
-    /// Writes the low one to four bytes of a word, and says what kind of memory they went to.
-    pub fn write(&mut self, address: u64, size: usize, word: Word) -> Outcome<Kind> {
+    /// Writes the low one to four bytes of a word, and says what kind of memory they went to. A spill may put
+    /// undefined bits in LDS too.
+    pub fn write(&mut self, address: u64, size: usize, word: Word, is_spill: bool) -> Outcome<Kind> {
         let index = self.region_below(address).ok_or_else(|| unmapped(address))?;
         let region = &mut self.regions[index];
         let range = region.range(address, size).ok_or_else(|| region.overrun(address))?;
         match region.kind {
             Kind::ReadOnly => return Fault::Memory.stop(format_args!("address {address:#x} is read-only")),
+            Kind::Lds if is_spill => {}
             Kind::Resource | Kind::Lds if u64::from(word.undefined) & low_bits(8 * size as u32) != 0 => {
                 return Err(undefined("the stored value"));
             }
@@ -118,7 +120,8 @@ fn unmapped(address: u64) -> Box<crate::Error> {
     Fault::Memory.error(format_args!("nothing is mapped at address {address:#x}"))
 }
 
-fn little_endian(bytes: &[u8]) -> u32 {
+/// Up to four bytes as a number.
+pub fn little_endian(bytes: &[u8]) -> u32 {
     match bytes.try_into() {
         Ok(dword) => u32::from_le_bytes(dword),
         Err(_) => bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte)),

@@ -2,7 +2,7 @@
 
 use wavescope_isa::Generation;
 
-use crate::access::Port;
+use crate::access::{Parts, Port};
 use crate::check::Checks;
 use crate::code::{Action, Code, Step};
 use crate::control::{self, Flow};
@@ -24,6 +24,8 @@ pub struct Runner<'a> {
     pub counts: Counts,
     code_address: u64,
     budget: u64,
+    /// The count of instructions at which the current group's budget is used up.
+    deadline: u64,
     workspace: Box<Workspace>,
 }
 
@@ -45,10 +47,19 @@ enum State {
 
 impl<'a> Runner<'a> {
     pub fn new(code: &'a Code, memory: Memory, code_address: u64, budget: u64) -> Self {
-        Runner { code, memory, counts: Counts::default(), code_address, budget, workspace: Workspace::new() }
+        Runner {
+            code,
+            memory,
+            counts: Counts::default(),
+            code_address,
+            budget,
+            deadline: 0,
+            workspace: Workspace::new(),
+        }
     }
 
     pub fn run_group(&mut self, waves: &mut [Wave]) -> Outcome {
+        self.deadline = self.counts.instructions.saturating_add(self.budget);
         self.counts.waves += waves.len() as u64;
         let start =
             || Progress { step: 0, checks: Checks::new(self.code, waves.len()), arrivals: 0, state: State::Running };
@@ -79,8 +90,9 @@ impl<'a> Runner<'a> {
 
     #[inline]
     fn advance(&mut self, step: &Step, wave: &mut Wave, progress: &mut Progress) -> Outcome {
-        if self.counts.instructions == self.budget {
-            return Fault::Budget.stop(format_args!("the run has used up its budget of {} instructions", self.budget));
+        if self.counts.instructions == self.deadline {
+            return Fault::Budget
+                .stop(format_args!("the workgroup has used up its budget of {} instructions", self.budget));
         }
         self.counts.instructions += 1;
         progress.checks.issue(step, wave)?;
@@ -88,6 +100,7 @@ impl<'a> Runner<'a> {
             Action::Vector(_) if wave.indexed_operands != 0 => {
                 self.execute_indexed(step, wave, &mut progress.checks)?
             }
+            _ if step.shared_result.is_some() => self.execute_shared(step, wave, &mut progress.checks)?,
             _ => self.execute(step, wave, &mut progress.checks)?,
         };
         let lost = || Fault::Protocol.error("no instruction starts where this one leads");
@@ -137,7 +150,7 @@ impl<'a> Runner<'a> {
     }
 
     fn port(&mut self) -> Port<'_> {
-        Port { memory: &mut self.memory, target: self.code.machine.target, written: None }
+        Port { memory: &mut self.memory, target: self.code.machine.target, spills: false, written: None }
     }
 
     /// gfx12 extends the 48-bit program counter with zeros, and older chips with its sign.
@@ -159,6 +172,23 @@ impl<'a> Runner<'a> {
         let mut port = self.port();
         access.execute(op, wave, &mut port)?;
         checks.note_store(port.written)
+    }
+
+    /// Lanes 32 apart have one place in a shared VGPR, which the upper lane writes last.
+    #[inline(never)]
+    fn execute_shared(&mut self, step: &Step, wave: &mut Wave, checks: &mut Checks) -> Outcome<Flow> {
+        let registers = step.shared_result.into_iter().flat_map(Parts::parts);
+        let before: Vec<_> = registers.map(|reg| (reg, wave.vector(reg).clone())).collect();
+        let flow = self.execute(step, wave, checks)?;
+        for (reg, before) in before {
+            let vector = wave.vector_mut(reg);
+            for lane in 0..32 {
+                let word = vector.get(if vector.get(lane + 32) == before.get(lane) { lane } else { lane + 32 });
+                vector.set(lane, word);
+                vector.set(lane + 32, word);
+            }
+        }
+        Ok(flow)
     }
 
     #[inline(never)]

@@ -24,6 +24,8 @@ enum Region {
     Lds {
         limit: Option<u32>,
     },
+    /// The `addtid` forms, in which each lane has its own dword.
+    LdsByLane,
     Buffer {
         descriptor: BufferDescriptor,
         scalar_offset: u32,
@@ -48,8 +50,13 @@ impl Space {
     pub fn of(inst: &Inst, wave: &Wave, target: &Target) -> Outcome<Space> {
         let (mods, generation) = (&inst.mods, target.generation);
         let scalar_source = |index: usize| scalar::read(wave, inst.srcs[index]).require("the address");
-        let (mut index, mut offset, mut immediate) = (None, inst.srcs[0].reg(), i64::from(mods.offset));
+        let (mut index, mut offset, mut immediate) = (None, inst.src(0).reg(), i64::from(mods.offset));
         let region = match inst.opcode.family() {
+            Family::Ds if offset.is_none() => {
+                immediate +=
+                    i64::from(wave.scalar(Reg::M0).rearrange(|bits| bits & 0xffff).require("the address in M0")?);
+                Region::LdsByLane
+            }
             Family::Ds => {
                 immediate = if inst.opcode.is(Flags::TWO_OFFSETS) { 0 } else { immediate };
                 let limit =
@@ -99,6 +106,7 @@ impl Space {
         let offset = u64::from(wide as u32);
         match self.region {
             Region::Lds { .. } => Some(LDS_BASE + offset),
+            Region::LdsByLane => Some(LDS_BASE + offset + 4 * address.lane as u64),
             Region::Buffer { ref descriptor, scalar_offset } => {
                 descriptor.locate(address.index, wide as u32, scalar_offset, size)
             }

@@ -9,7 +9,7 @@ pub mod scalar;
 
 use address::Space;
 use atomic::Atomic;
-use wavescope_isa::{Family, Flags, Generation, Inst, Reg, Target};
+use wavescope_isa::{Family, Flags, Generation, Inst, Opcode, Reg, Target};
 
 use crate::error::{Fault, Outcome};
 use crate::memory::{Kind, Memory};
@@ -19,6 +19,8 @@ use crate::wave::{Pair, Wave, Word, lanes_of};
 pub struct Port<'a> {
     pub memory: &'a mut Memory,
     pub target: &'static Target,
+    /// The instruction is one with which compilers spill registers to LDS.
+    pub spills: bool,
     /// What the instruction has written to.
     pub written: Option<Kind>,
 }
@@ -44,7 +46,7 @@ impl Element {
     fn of(inst: &Inst) -> Option<Self> {
         let name = inst.opcode.name();
         let half = inst.opcode.is(Flags::D16).then_some(if name.ends_with("_hi") { 16 } else { 0 });
-        let element = Self::named(name.trim_end_matches("_hi").trim_end_matches("_d16").splitn(3, '_').nth(2)?)?;
+        let element = Self::named(name.trim_end_matches("_hi").trim_end_matches("_d16").rsplit('_').next()?)?;
         Some(Element { half, ..element })
     }
 
@@ -77,11 +79,13 @@ impl Element {
 impl Access {
     pub fn new(inst: &Inst) -> Option<Self> {
         let mods = &inst.mods;
-        if mods.gds || mods.lds || mods.tfe {
+        let name = inst.opcode.name();
+        let is_exotic = ["_lds_", "_src2_", "_tr_", "dword_addtid"].iter().any(|part| name.contains(part));
+        if mods.gds || mods.lds || mods.tfe || is_exotic || !inst.opcode.is(Flags::LOAD | Flags::STORE) {
             None
         } else if inst.opcode.is_atomic() {
             Atomic::find(inst.opcode).map(Access::Atomic)
-        } else if inst.opcode.name().contains("_format_") {
+        } else if name.contains("_format_") {
             Some(Access::Formatted)
         } else {
             Element::of(inst).map(if inst.opcode.is(Flags::LOAD) { Access::Load } else { Access::Store })
@@ -93,6 +97,7 @@ impl Access {
         if lanes == 0 {
             return Ok(());
         }
+        port.spills = inst.opcode == Opcode::ds_write_addtid_b32;
         let space = Space::of(inst, wave, port.target)?;
         if let Access::Formatted = self {
             return formatted::execute(inst, &space, wave, port);
@@ -227,7 +232,7 @@ impl Port<'_> {
     /// Out of bounds, nothing is written.
     pub fn write(&mut self, address: Option<u64>, size: u32, word: Word, wave: &Wave, lane: usize) -> Outcome {
         let Some(address) = address else { return Ok(()) };
-        let kind = self.memory.write(address, size as usize, word)?;
+        let kind = self.memory.write(address, size as usize, word, self.spills)?;
         if kind != Kind::Scratch && wave.helpers >> lane & 1 == 1 {
             return Fault::Protocol.stop(format_args!("lane {lane} writes memory, but it is a helper"));
         }

@@ -12,6 +12,8 @@ pub struct Allocation {
     /// Without those that VCC and the other special registers take.
     pub sgprs: u32,
     pub vgprs: u32,
+    /// How many of those, at the top, the two halves of a wave64 share.
+    pub shared_vgprs: u32,
     pub agprs: u32,
     pub lds_bytes: u32,
     /// Per wave.
@@ -36,11 +38,15 @@ impl Allocation {
         } else {
             (total, if target.has(Features::AGPRS) { total } else { 0 })
         };
+        let can_share = program.wave_size == 64 && target.generation >= Generation::Gfx10;
+        let shared_blocks = field("COMPUTE_PGM_RSRC3", "SHARED_VGPR_CNT") + field(rsrc2, "SHARED_VGPR_CNT");
+        let shared_vgprs = if can_share { (8 * shared_blocks).min(256u32.saturating_sub(vgprs)) } else { 0 };
         let scratch_ring = if program.stage == HardwareStage::Cs { "COMPUTE_TMPRING_SIZE" } else { "SPI_TMPRING_SIZE" };
         let extra_lds_unit = if target.generation >= Generation::Gfx11 { 1024 } else { 512 };
         Ok(Allocation {
             sgprs: usable_sgprs(program, field(rsrc1, "SGPRS"), steps)?,
-            vgprs: vgprs.min(256),
+            vgprs: vgprs.min(256) + shared_vgprs,
+            shared_vgprs,
             agprs: agprs.min(256),
             lds_bytes: 512 * field(rsrc2, "LDS_SIZE") + extra_lds_unit * field(rsrc2, "EXTRA_LDS_SIZE"),
             scratch_bytes: field(rsrc2, "SCRATCH_EN") * field(scratch_ring, "WAVESIZE") * target.scratch_granule,
@@ -53,6 +59,10 @@ impl Allocation {
     /// How many registers a wave needs room for, from `v0` to its last AGPR.
     pub fn vector_registers(&self) -> usize {
         (if self.agprs > 0 { 256 + self.agprs } else { self.vgprs }) as usize
+    }
+
+    pub fn is_shared(&self, reg: Reg) -> bool {
+        reg.is_vgpr() && u32::from(reg.number()) >= self.vgprs - self.shared_vgprs
     }
 
     pub fn check(&self, effects: &Effects) -> Outcome {

@@ -144,7 +144,9 @@ impl Rules<'_> {
             s_setreg_b32 | s_setreg_imm32_b32 | s_getreg_b32 => self.need_after("setreg", 2, Event::SetRegister),
             _ => {}
         }
-        let reads_m0_early = inst.opcode.is(Flags::INTERPOLATES) || inst.opcode.name().starts_with("s_movrel");
+        let name = inst.opcode.name();
+        let reads_m0_early =
+            inst.opcode.is(Flags::INTERPOLATES) || name.starts_with("s_movrel") || name.contains("addtid");
         if inst.opcode == s_sendmsg || reads_m0_early && generation == Generation::Gfx9 {
             self.need("M0", 1, Event::ScalarWrite, [Reg::M0]);
         }

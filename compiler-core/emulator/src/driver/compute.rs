@@ -68,7 +68,9 @@ impl Shape {
 
     fn system_sgprs(&self, program: &Program, id: [u32; 3], index: u32) -> Vec<u32> {
         let ids = id.into_iter().zip(self.enabled_ids).filter(|_| !program.target.has(Features::IDS_IN_TTMP));
-        let info = self.waves | index << if program.target.generation >= Generation::Gfx10_3 { 20 } else { 6 };
+        // Bits 11:6 hold the ordered-append id, which drivers set up to be the wave's index.
+        let info =
+            self.waves | index << 6 | if program.target.generation >= Generation::Gfx10_3 { index << 20 } else { 0 };
         ids.chain([(info, self.has_info)]).filter_map(|(value, enabled)| enabled.then_some(value)).collect()
     }
 

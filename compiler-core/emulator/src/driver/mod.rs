@@ -16,7 +16,7 @@ pub use vertex::{Draw, Vertex, shade_vertices};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
-    /// How many wave instructions the whole run may execute.
+    /// How many wave instructions the waves of one workgroup may execute between them.
     pub budget: u64,
     pub abi: Abi,
 }
@@ -31,7 +31,7 @@ pub enum Abi {
 
 impl Default for Options {
     fn default() -> Self {
-        Options { budget: 1 << 32, abi: Abi::Pal }
+        Options { budget: 100_000_000, abi: Abi::Pal }
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Abi, Draw, Resource, Resources};
 use crate::descriptor::{BufferDescriptor, ImageDescriptor};
 use crate::error::{Fault, Outcome};
 use crate::format::{Channels, Format, Numeric};
-use crate::memory::{Kind, Memory};
+use crate::memory::{Kind, Memory, little_endian};
 use crate::wave::Word;
 
 /// These fit the 40-bit addresses of gfx7.
@@ -108,10 +108,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn place(&mut self, words: &[u32]) -> u64 {
-        self.place_bytes(words.iter().flat_map(|word| word.to_le_bytes()).collect())
-    }
-
-    fn place_bytes(&mut self, bytes: Vec<u8>) -> u64 {
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
         let address = self.next;
         self.next = (address + bytes.len() as u64 + GAP).next_multiple_of(GAP);
         self.memory.map(address, Kind::ReadOnly, bytes);
@@ -119,15 +116,17 @@ impl Builder<'_> {
     }
 
     fn user_data(&mut self, entry: UserData) -> Outcome<Word> {
-        let (push_constants, draw) = (&self.resources.push_constants, self.constants.draw);
+        let push_constants: Vec<u32> = self.resources.push_constants.chunks(4).map(little_endian).collect();
+        let draw = self.constants.draw;
         Ok(match entry {
             UserData::GlobalTable => Some(self.global_table() as u32),
             UserData::DescriptorSet(set) => Some(self.descriptor_set(set)? as u32),
             UserData::DescriptorSetTable => Some(self.table_of_sets()? as u32),
-            UserData::PushConstant(index) => {
-                push_constants.as_chunks().0.get(index as usize).copied().map(u32::from_le_bytes)
+            UserData::PushConstant(_) | UserData::PushConstantTable if push_constants.is_empty() => {
+                return Fault::Launch.stop("the shader reads push constants, but none are given");
             }
-            UserData::PushConstantTable => Some(self.place_bytes(push_constants.clone()) as u32),
+            UserData::PushConstant(index) => push_constants.get(index as usize).copied(),
+            UserData::PushConstantTable => Some(self.place(&push_constants) as u32),
             UserData::VertexBufferTable => {
                 draw.map(|draw| self.vertex_buffers(draw)).transpose()?.map(|address| address as u32)
             }

@@ -18,6 +18,8 @@ pub struct Input {
     pub shape: Option<Shape>,
     /// The bits that the kernel looks at.
     pub used_bits: u32,
+    /// Bits of the result may be defined though bits of this are not.
+    pub probed: bool,
 }
 
 #[derive(Clone)]

@@ -36,8 +36,6 @@ struct Part {
     result_type: Type,
     denormals: Denormals,
     output_modifiers: Option<Box<OutputModifiers>>,
-    /// Bits of the result may be defined though bits of the sources are not: see [`Part::find_undefined`].
-    probed: bool,
     /// Runs once for the wave, whatever EXEC holds.
     scalar: bool,
 }
@@ -127,7 +125,7 @@ impl Part {
         results.undefined =
             (suspect & written != 0).then(|| self.find_undefined(wave, &inputs, results, exec.undefined));
         if let Some(modifiers) = &self.output_modifiers {
-            modifiers.apply(&inputs, self.result_type, &mut results.outputs);
+            modifiers.apply(&Inputs { mode: wave.mode, ..inputs }, self.result_type, &mut results.outputs);
         }
         Ok(())
     }
@@ -152,7 +150,7 @@ impl Part {
 
     /// Works out which bits of the outputs are undefined.
     ///
-    /// For integer opcodes, those are the bits that change when the undefined bits of each source are all clear or all
+    /// For integer sources, those are the bits that change when the undefined bits of each source are all clear or all
     /// set. That is exact for masks, selects, shifts and packing, with no rule per opcode. Floats and comparisons
     /// could agree by chance, so there any undefined bit spoils the lane.
     #[cold]
@@ -163,8 +161,8 @@ impl Part {
             for lane in lanes_of(results.written_lanes & input.suspect_lanes(wave)) {
                 let bits = input.undefined_bits(wave, lane);
                 unknown[input.slot].0[lane] = bits;
-                spoiled |= u64::from(bits != 0 && !self.probed) << lane;
-                doubtful_sources |= u32::from(bits != 0 && self.probed) << (input.slot / 2);
+                spoiled |= u64::from(bits != 0 && !input.probed) << lane;
+                doubtful_sources |= u32::from(bits != 0 && input.probed) << (input.slot / 2);
             }
         }
         let mut undefined = Box::new([Lanes::ZERO; 3]);

@@ -40,10 +40,9 @@ impl Part {
             let position = if reversed && index < 2 { 1 - index } else { index };
             add_source(&mut inputs, inst, index, position)?;
         }
-        let extra_input = |origin| Input { slot: 2 * inst.srcs.len(), origin, shape: None, used_bits: u32::MAX };
+        let extra_input =
+            |origin| Input { slot: 2 * inst.srcs.len(), origin, shape: None, used_bits: u32::MAX, probed: true };
         inputs.extend(extra_source.map(extra_input));
-        let moves_bits = opcode.name().starts_with("v_cvt_f32_ubyte") || !result_type.is_float();
-        let reads_floats = inst.opcode.sources().iter().any(|source| source.is_float());
         Some(Part {
             kernel,
             inputs,
@@ -52,7 +51,6 @@ impl Part {
             result_type,
             denormals: denormals(opcode, machine),
             output_modifiers: output_modifiers(&inst.mods, result_type),
-            probed: opcode == v_pack_b32_f16 || moves_bits && !reads_floats && result_type != Type::Mask,
             scalar: inst.opcode.family() == Family::Salu
                 || inst.opcode.class() == Class::ValuPseudoScalarTranscendental,
         })
@@ -144,9 +142,16 @@ fn add_source(inputs: &mut Vec<Input>, inst: &Inst, index: usize, position: usiz
             origin,
             shape: Some(shape).filter(|shape| *shape != Shape::default()),
             used_bits: if source_type.is_16_bit() { 0xffff } else { u32::MAX },
+            probed: is_probed(inst.opcode, source_type),
         });
     }
     Some(())
+}
+
+/// Whether the opcode treats a source as bits, rather than as a float or as one side of a comparison.
+fn is_probed(opcode: Opcode, source_type: Type) -> bool {
+    let gives_bits = opcode.results().first().is_some_and(|result| !result.is_float() && *result != Type::Mask);
+    gives_bits && !source_type.is_float() || opcode == v_pack_b32_f16 || opcode.name().starts_with("v_cvt_f32_ubyte")
 }
 
 fn shape(inst: &Inst, index: usize, source_type: Type) -> Option<Shape> {
