@@ -14,19 +14,33 @@ const SHADERTOY_MAIN: &str =
 
 /// The structs of old OpenGL's fixed-function state, each with the words that call for it.
 const LEGACY_STATE: [(&[&str], &str); 7] = [
-(&["gl_DepthRange"], "uniform struct gl_DepthRangeParameters { float near, far, diff; } gl_DepthRange;"),
-(&["gl_Fog"], "uniform struct gl_FogParameters { vec4 color; float density, start, end, scale; } gl_Fog;"),
-(&["gl_LightModel"], "uniform struct gl_LightModelParameters { vec4 ambient; } gl_LightModel;"),
-(&["gl_FrontLightModelProduct", "gl_BackLightModelProduct"], "uniform struct gl_LightModelProducts { vec4 sceneColor; } gl_FrontLightModelProduct, gl_BackLightModelProduct;"),
-(&["gl_FrontLightProduct", "gl_BackLightProduct"], "uniform struct gl_LightProducts { vec4 ambient, diffuse, specular; }
-         gl_FrontLightProduct[8], gl_BackLightProduct[8];"),
-(&["gl_FrontMaterial", "gl_BackMaterial", "gl_MaterialParameters"], "uniform struct gl_MaterialParameters { vec4 emission, ambient, diffuse, specular; float shininess; }
-         gl_FrontMaterial, gl_BackMaterial;"),
-(&["gl_LightSource"], "uniform struct gl_LightSourceParameters {
+    (&["gl_DepthRange"], "uniform struct gl_DepthRangeParameters { float near, far, diff; } gl_DepthRange;"),
+    (&["gl_Fog"], "uniform struct gl_FogParameters { vec4 color; float density, start, end, scale; } gl_Fog;"),
+    (&["gl_LightModel"], "uniform struct gl_LightModelParameters { vec4 ambient; } gl_LightModel;"),
+    (
+        &["gl_FrontLightModelProduct", "gl_BackLightModelProduct"],
+        "uniform struct gl_LightModelProducts { vec4 sceneColor; }
+         gl_FrontLightModelProduct, gl_BackLightModelProduct;",
+    ),
+    (
+        &["gl_FrontLightProduct", "gl_BackLightProduct"],
+        "uniform struct gl_LightProducts { vec4 ambient, diffuse, specular; }
+         gl_FrontLightProduct[8], gl_BackLightProduct[8];",
+    ),
+    (
+        &["gl_FrontMaterial", "gl_BackMaterial", "gl_MaterialParameters"],
+        "uniform struct gl_MaterialParameters { vec4 emission, ambient, diffuse, specular; float shininess; }
+         gl_FrontMaterial, gl_BackMaterial;",
+    ),
+    (
+        &["gl_LightSource"],
+        "uniform struct gl_LightSourceParameters {
              vec4 ambient, diffuse, specular, position, halfVector;
              vec3 spotDirection;
-             float spotExponent, spotCutoff, spotCosCutoff, constantAttenuation, linearAttenuation, quadraticAttenuation;
-         } gl_LightSource[8];"),
+             float spotExponent, spotCutoff, spotCosCutoff;
+             float constantAttenuation, linearAttenuation, quadraticAttenuation;
+         } gl_LightSource[8];",
+    ),
 ];
 
 /// Declares, ahead of the shader, the fixed-function state that it names.

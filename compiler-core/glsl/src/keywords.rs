@@ -30,6 +30,7 @@ pub enum Keyword {
     Return,
     Discard,
     Demote,
+    Terminate,
     /// Kept back by the language, or part of a feature that Vulkan lacks.
     Reserved,
 }
@@ -81,7 +82,8 @@ pub fn keyword(word: &str) -> Option<Keyword> {
         "break" => Keyword::Break,
         "continue" => Keyword::Continue,
         "return" => Keyword::Return,
-        "discard" | "terminateInvocation" => Keyword::Discard,
+        "discard" => Keyword::Discard,
+        "terminateInvocation" => Keyword::Terminate,
         "demote" => Keyword::Demote,
         "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this" | "goto" | "inline" | "noinline"
         | "public" | "static" | "extern" | "external" | "interface" | "long" | "short" | "half" | "fixed"
@@ -112,7 +114,7 @@ pub fn is_free(word: &str, keyword: Keyword, dialect: Dialect) -> bool {
             "common" | "partition" | "active" | "filter" | "superp" => !dialect.is_at_least(130, 300),
             _ => false,
         },
-        Keyword::Demote => true,
+        Keyword::Demote | Keyword::Terminate => true,
         _ => false,
     }
 }

@@ -162,7 +162,7 @@ pub struct Loop {
 pub enum Jump {
     Break,
     Continue,
-    Discard,
+    Terminate,
     Demote,
 }
 

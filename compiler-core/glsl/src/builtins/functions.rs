@@ -159,7 +159,9 @@ const fn out(pattern: Pattern) -> Pattern {
 /// A list of signatures, each written `SCALARS: (PARAMETERS) -> RESULT = ACTION`.
 macro_rules! signatures {
     ($($scalars:tt: ($($parameter:expr),*) -> $result:expr => $action:expr);+ $(;)?) => {
-        const { &[$(Signature { scalars: $scalars, result: $result, parameters: &[$($parameter),*], action: $action }),+] }
+        const {
+            &[$(Signature { scalars: $scalars, result: $result, parameters: &[$($parameter),*], action: $action }),+]
+        }
     };
 }
 
@@ -236,7 +238,9 @@ table! {
     { "cross" = Glsl::Cross } as F: Glsl => { FLOATS: (T3, T3) -> T3 => Glsl(F) }
     { "reflect" = Glsl::Reflect } as F: Glsl => { FLOATS: (T, T) -> T => Glsl(F) }
     { "refract" = Glsl::Refract } as F: Glsl => { FLOATS: (T, T, S) -> T => Glsl(F) }
-    { "matrixCompMult" = Operator::Multiply } as OP: Operator => { FLOATS: (MATRIX, MATRIX) -> MATRIX => Componentwise(OP) }
+    { "matrixCompMult" = Operator::Multiply } as OP: Operator => {
+        FLOATS: (MATRIX, MATRIX) -> MATRIX => Componentwise(OP)
+    }
     { "outerProduct" = Op::OuterProduct } as OP: Op => {
         FLOATS: (VECTOR, Pattern::generic(Size::Row)) -> Pattern::generic(Size::Outer) => Core(OP)
     }
@@ -321,7 +325,9 @@ table! {
         "dFdxFine" = Op::DPdxFine, "dFdyFine" = Op::DPdyFine, "fwidthFine" = Op::FwidthFine,
         "dFdxCoarse" = Op::DPdxCoarse, "dFdyCoarse" = Op::DPdyCoarse, "fwidthCoarse" = Op::FwidthCoarse,
     } as OP: Op => { NARROW_FLOATS: (T) -> T => Derivative(OP) }
-    { "interpolateAtCentroid" = Glsl::InterpolateAtCentroid } as F: Glsl => { NARROW_FLOATS: (INPUT) -> T => Interpolate(F) }
+    { "interpolateAtCentroid" = Glsl::InterpolateAtCentroid } as F: Glsl => {
+        NARROW_FLOATS: (INPUT) -> T => Interpolate(F)
+    }
     {
         "interpolateAtSample" = (Glsl::InterpolateAtSample, INT),
         "interpolateAtOffset" = (Glsl::InterpolateAtOffset, vector(F32, 2)),
@@ -342,7 +348,9 @@ table! {
         WIDE_INTEGERS: (MEMORY, S, S) -> S => Atomic(OP);
         WIDE_INTEGERS: (MEMORY, S, S, CONST_INT, CONST_INT, CONST_INT, CONST_INT, CONST_INT) -> S => Atomic(OP);
     }
-    { "atomicLoad" = Op::AtomicLoad } as OP: Op => { ATOMIC_NUMBERS: (MEMORY, CONST_INT, CONST_INT, CONST_INT) -> S => Atomic(OP) }
+    { "atomicLoad" = Op::AtomicLoad } as OP: Op => {
+        ATOMIC_NUMBERS: (MEMORY, CONST_INT, CONST_INT, CONST_INT) -> S => Atomic(OP)
+    }
     { "atomicStore" = Op::AtomicStore } as OP: Op => {
         ATOMIC_NUMBERS: (MEMORY, S, CONST_INT, CONST_INT, CONST_INT) -> VOID => Atomic(OP)
     }
@@ -389,11 +397,17 @@ table! {
         "subgroupShuffleUp" = Op::GroupNonUniformShuffleUp, "subgroupShuffleDown" = Op::GroupNonUniformShuffleDown,
         "subgroupQuadBroadcast" = Op::GroupNonUniformQuadBroadcast, "subgroupRotate" = Op::GroupNonUniformRotateKHR,
     } as OP: Op => { ALL: (T, UINT) -> T => Subgroup(OP) }
-    { "subgroupClusteredRotate" = Op::GroupNonUniformRotateKHR } as OP: Op => { ALL: (T, UINT, CONST_UINT) -> T => Subgroup(OP) }
+    { "subgroupClusteredRotate" = Op::GroupNonUniformRotateKHR } as OP: Op => {
+        ALL: (T, UINT, CONST_UINT) -> T => Subgroup(OP)
+    }
     { "subgroupBallot" = Op::GroupNonUniformBallot } as OP: Op => { FIXED: (BOOL) -> BALLOT => Subgroup(OP) }
     { "ballotARB" = Ballot64 } as A: Action => { FIXED: (BOOL) -> vector(U64, 1) => A }
-    { "subgroupInverseBallot" = Op::GroupNonUniformInverseBallot } as OP: Op => { FIXED: (BALLOT) -> BOOL => Subgroup(OP) }
-    { "subgroupBallotBitExtract" = Op::GroupNonUniformBallotBitExtract } as OP: Op => { FIXED: (BALLOT, UINT) -> BOOL => Subgroup(OP) }
+    { "subgroupInverseBallot" = Op::GroupNonUniformInverseBallot } as OP: Op => {
+        FIXED: (BALLOT) -> BOOL => Subgroup(OP)
+    }
+    { "subgroupBallotBitExtract" = Op::GroupNonUniformBallotBitExtract } as OP: Op => {
+        FIXED: (BALLOT, UINT) -> BOOL => Subgroup(OP)
+    }
     {
         "subgroupBallotBitCount" = Reduce(Op::GroupNonUniformBallotBitCount, Group::Reduce),
         "subgroupBallotInclusiveBitCount" = Reduce(Op::GroupNonUniformBallotBitCount, Group::InclusiveScan),
@@ -411,17 +425,20 @@ table! {
         "subgroupInclusiveAdd" | "addInvocationsInclusiveScanAMD" | "addInvocationsInclusiveScanNonUniformAMD" = ADD,
         "subgroupInclusiveMin" | "minInvocationsInclusiveScanAMD" | "minInvocationsInclusiveScanNonUniformAMD" = MIN,
         "subgroupInclusiveMax" | "maxInvocationsInclusiveScanAMD" | "maxInvocationsInclusiveScanNonUniformAMD" = MAX,
-        "subgroupInclusiveMul" = MUL, "subgroupInclusiveAnd" = AND, "subgroupInclusiveOr" = OR, "subgroupInclusiveXor" = XOR,
+        "subgroupInclusiveMul" = MUL, "subgroupInclusiveAnd" = AND, "subgroupInclusiveOr" = OR,
+        "subgroupInclusiveXor" = XOR,
     } as R: Reduction => { (R.1): (T) -> T => Reduce(R.0, Group::InclusiveScan) }
     {
         "subgroupExclusiveAdd" | "addInvocationsExclusiveScanAMD" | "addInvocationsExclusiveScanNonUniformAMD" = ADD,
         "subgroupExclusiveMin" | "minInvocationsExclusiveScanAMD" | "minInvocationsExclusiveScanNonUniformAMD" = MIN,
         "subgroupExclusiveMax" | "maxInvocationsExclusiveScanAMD" | "maxInvocationsExclusiveScanNonUniformAMD" = MAX,
-        "subgroupExclusiveMul" = MUL, "subgroupExclusiveAnd" = AND, "subgroupExclusiveOr" = OR, "subgroupExclusiveXor" = XOR,
+        "subgroupExclusiveMul" = MUL, "subgroupExclusiveAnd" = AND, "subgroupExclusiveOr" = OR,
+        "subgroupExclusiveXor" = XOR,
     } as R: Reduction => { (R.1): (T) -> T => Reduce(R.0, Group::ExclusiveScan) }
     {
         "subgroupClusteredAdd" = ADD, "subgroupClusteredMin" = MIN, "subgroupClusteredMax" = MAX,
-        "subgroupClusteredMul" = MUL, "subgroupClusteredAnd" = AND, "subgroupClusteredOr" = OR, "subgroupClusteredXor" = XOR,
+        "subgroupClusteredMul" = MUL, "subgroupClusteredAnd" = AND, "subgroupClusteredOr" = OR,
+        "subgroupClusteredXor" = XOR,
     } as R: Reduction => { (R.1): (T, CONST_UINT) -> T => Reduce(R.0, Group::ClusteredReduce) }
 
     { "min3" = 1, "max3" = 4, "mid3" = 7 } as N: u8 => { NUMBERS: (T, T, T) -> T => Amd(AmdSet::TrinaryMinMax, N) }
@@ -430,7 +447,9 @@ table! {
     }
     { "writeInvocationAMD" = 3 } as N: u8 => { NUMBERS: (T, T, UINT) -> T => Amd(AmdSet::Ballot, N) }
     { "mbcntAMD" = 4 } as N: u8 => { FIXED: (vector(U64, 1)) -> UINT => Amd(AmdSet::Ballot, N) }
-    { "cubeFaceIndexAMD" = 1, "cubeFaceCoordAMD" = 2 } as N: u8 => { FIXED: (vector(F32, 3)) -> vector(F32, N) => Amd(AmdSet::Gcn, N) }
+    { "cubeFaceIndexAMD" = 1, "cubeFaceCoordAMD" = 2 } as N: u8 => {
+        FIXED: (vector(F32, 3)) -> vector(F32, N) => Amd(AmdSet::Gcn, N)
+    }
     {
         "timeAMD" | "clockARB" = (Scope::Subgroup, vector(U64, 1)), "clock2x32ARB" = (Scope::Subgroup, vector(U32, 2)),
         "clockRealtimeEXT" = (Scope::Device, vector(U64, 1)), "clockRealtime2x32EXT" = (Scope::Device, vector(U32, 2)),

@@ -94,7 +94,8 @@ pub static VARIABLES: &[BuiltInVariable] = {
         row("gl_DrawID", VERTEX, In, INT, System(B::DrawIndex, C::DrawParameters)),
         row("gl_Layer", VERTEX, Out, INT, System(B::Layer, C::ShaderLayer)),
         row("gl_ViewportIndex", VERTEX, Out, INT, System(B::ViewportIndex, C::ShaderViewportIndex)),
-        row("gl_PrimitiveShadingRateEXT", VERTEX, Out, INT, System(B::PrimitiveShadingRateKHR, C::FragmentShadingRateKHR)),
+        row("gl_PrimitiveShadingRateEXT", VERTEX, Out, INT,
+            System(B::PrimitiveShadingRateKHR, C::FragmentShadingRateKHR)),
         row("gl_ViewIndex", VERTEX, In, INT, System(B::ViewIndex, C::MultiView)),
 
         row("gl_FragCoord", FRAGMENT, In, VEC4, core(B::FragCoord)),

@@ -272,7 +272,7 @@ impl Checker<'_> {
     /// Checks that a value can be copied as a whole.
     pub(super) fn require_whole(&mut self, id: ExprId) -> Result<()> {
         let ty = self.type_of(id);
-        let is_block = matches!(self.program.types.innermost(ty), Type::Struct(id) if self.program.types.structs[id].block.is_some());
+        let is_block = self.program.types.is_block(self.program.types.innermost(ty));
         if is_block || self.program.types.summary(ty).has_open_array {
             fail!(self.log, self.span_of(id), "`{}` cannot be used as a whole", self.type_name(ty));
         }

@@ -127,8 +127,8 @@ impl Checker<'_> {
     /// `sampler2D(texture, sampler)` and its kin.
     fn combine(&mut self, image: Image, arguments: &[ExprId], span: Span) -> Result<ExprId> {
         let texture = Type::Image(Image { kind: ImageKind::Texture, shadow: false, ..image });
-        if !matches!(*arguments, [a, b] if self.type_of(a) == texture && matches!(self.type_of(b), Type::Sampler { .. }))
-        {
+        let is_sampler = |id| matches!(self.type_of(id), Type::Sampler { .. });
+        if !matches!(*arguments, [a, b] if self.type_of(a) == texture && is_sampler(b)) {
             let name = self.type_name(Type::Image(image));
             fail!(self.log, span, "`{name}` is made from a `{}` and a `sampler`", self.type_name(texture));
         }

@@ -58,15 +58,23 @@ impl Checker<'_> {
     /// Shadertoy's page, not its source, says what an `iChannel` is. If its first use does not suit a 2D texture,
     /// this makes it a cube map, and says so.
     pub(super) fn turn_channel_into_cube(&mut self, argument: ExprId) -> bool {
-        let expr = &mut self.program.expressions[argument];
-        let (ExprKind::Variable(id), Type::Image(image)) = (expr.kind, expr.ty) else { return false };
+        let Expr { kind: ExprKind::Variable(id), ty: Type::Image(image), .. } = self.program.expressions[argument]
+        else {
+            return false;
+        };
         let channel = &mut self.program.variables[id];
-        let is_first_use = channel.span == expr.span && self.names[channel.name].starts_with("iChannel");
-        if !is_first_use || image.shape == Shape::Cube {
+        let uses = self
+            .program
+            .expressions
+            .iter()
+            .filter(|(_, expr)| matches!(expr.kind, ExprKind::Variable(other) if other == id));
+        let is_implicit =
+            channel.span == self.program.expressions[argument].span && self.names[channel.name].starts_with("iChannel");
+        if !is_implicit || image.shape == Shape::Cube || uses.count() > 1 {
             return false;
         }
         channel.ty = Type::Image(Image { shape: Shape::Cube, ..image });
-        expr.ty = channel.ty;
+        self.program.expressions[argument].ty = channel.ty;
         self.log.assume(&format!("{} is a samplerCube.", &self.names[channel.name]));
         true
     }

@@ -7,6 +7,7 @@ use spirv::{Capability, MemorySemantics as Semantics, Op, Scope, Word};
 
 use super::built_in::op_for;
 use super::{Emitter, Words};
+use crate::builtins::functions::atomic_operands;
 use crate::tree::ExprId;
 use crate::types::{Scalar, Type};
 
@@ -22,7 +23,7 @@ impl Emitter<'_> {
 
     /// `arguments` are the data, and then perhaps a scope and pairs of storage and memory semantics.
     pub(super) fn atomic(&mut self, op: Op, pointer: Word, scalar: Scalar, arguments: &[ExprId], ty: Type) -> Word {
-        let (data, orderings) = arguments.split_at(crate::builtins::functions::atomic_operands(op));
+        let (data, orderings) = arguments.split_at(atomic_operands(op));
         let data = self.values(data);
         let mut literals = match orderings {
             [scope, pairs @ ..] => {

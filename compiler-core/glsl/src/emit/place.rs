@@ -7,10 +7,9 @@ use super::types::Form;
 use super::{Emitter, Words};
 use crate::constant::Bits;
 use crate::limits;
+use crate::qualifiers::Flags;
 use crate::tree::{Expr, ExprId, ExprKind, Traits};
 use crate::types::{ImageKind, Numeric, Scalar, Shape, Type};
-
-const ALIGNED: Word = MemoryAccess::ALIGNED.bits();
 
 /// A pointer with indices still to apply. The indices are already evaluated.
 #[derive(Clone)]
@@ -25,12 +24,18 @@ pub struct Place {
     pub non_uniform: bool,
     /// What the address is a multiple of, behind a buffer reference.
     alignment: Option<u32>,
+    volatile: bool,
 }
 
 impl Place {
     pub fn new(root: Word, class: StorageClass, ty: Type, form: Form) -> Self {
         let (indices, swizzle) = (SmallVec::new(), SmallVec::new());
-        Place { root, class, indices, ty, form, swizzle, non_uniform: false, alignment: None }
+        Place { root, class, indices, ty, form, swizzle, non_uniform: false, alignment: None, volatile: false }
+    }
+
+    /// The memory operands behind a buffer reference.
+    fn access(&self) -> Word {
+        (MemoryAccess::ALIGNED | if self.volatile { MemoryAccess::VOLATILE } else { MemoryAccess::NONE }).bits()
     }
 
     /// The type of what is loaded or stored.
@@ -68,6 +73,7 @@ impl Emitter<'_> {
                 let place =
                     Place::new(self.value(reference), StorageClass::PhysicalStorageBuffer, ty, self.block_form(block));
                 Place {
+                    volatile: self.is_volatile(reference),
                     alignment: self.program.types.structs[block].block.map(|block| block.reference_alignment()),
                     ..place
                 }
@@ -98,6 +104,14 @@ impl Emitter<'_> {
             }
             _ => self.spill(id),
         }
+    }
+
+    /// A `coherent` reference counts too: the GLSL450 memory model has no other way to mark one access.
+    fn is_volatile(&self, reference: ExprId) -> bool {
+        let variable = self.program.root_variable(reference).map(|id| &self.program.variables[id]);
+        variable.is_some_and(|it| {
+            it.qualifiers.has(Flags::VOLATILE | Flags::COHERENT) && !self.program.types.is_block(it.ty)
+        })
     }
 
     fn spill(&mut self, id: ExprId) -> Place {
@@ -197,7 +211,7 @@ impl Emitter<'_> {
         let (pointer, ty) = (self.pointer(place), self.type_in(place.ty, place.form));
         let value = match place.alignment {
             Some(alignment) => {
-                self.op_typed(Op::Load, ty, &[pointer, ALIGNED, self.at_least_natural(alignment, place.ty)])
+                self.op_typed(Op::Load, ty, &[pointer, place.access(), self.at_least_natural(alignment, place.ty)])
             }
             None => self.op_typed(Op::Load, ty, &[pointer]),
         };
@@ -217,7 +231,7 @@ impl Emitter<'_> {
         let pointer = self.pointer(place);
         match place.alignment {
             Some(alignment) => {
-                self.command(Op::Store, &[pointer, value, ALIGNED, self.at_least_natural(alignment, place.ty)])
+                self.command(Op::Store, &[pointer, value, place.access(), self.at_least_natural(alignment, place.ty)])
             }
             None => self.command(Op::Store, &[pointer, value]),
         }

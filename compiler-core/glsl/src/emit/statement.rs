@@ -191,7 +191,7 @@ impl Emitter<'_> {
 
     fn jump(&mut self, jump: Jump) {
         match jump {
-            Jump::Discard => self.terminate(Op::TerminateInvocation, &[]),
+            Jump::Terminate => self.terminate(Op::TerminateInvocation, &[]),
             Jump::Demote => {
                 self.module.require(Capability::DemoteToHelperInvocation);
                 self.command(Op::DemoteToHelperInvocation, &[]);

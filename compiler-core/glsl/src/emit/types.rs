@@ -6,6 +6,7 @@ use spirv::{Capability, Decoration, ImageFormat, Op, StorageClass, Word};
 use super::{Emitter, Words};
 use crate::arena::Id;
 use crate::layout::{Layouts, Rules};
+use crate::qualifiers::Flags;
 use crate::types::{Array, Image, ImageKind, Length, Member, Numeric, Scalar, Shape, Struct, Type};
 
 /// What SPIR-V counts as part of a type, but GLSL as a qualifier.
@@ -179,8 +180,8 @@ impl Emitter<'_> {
             Some(length) => self.new_type(Op::TypeArray, &[element_id, length]),
             None => self.new_type(Op::TypeRuntimeArray, &[element_id]),
         };
-        let holds_blocks = matches!(element, Type::Struct(id) if types.structs[id].block.is_some());
-        if let (Form::Laid(rules), false) = (form, holds_blocks) {
+
+        if let (Form::Laid(rules), false) = (form, types.is_block(element)) {
             let stride = self.types.layouts.array_element(types, element, rules).size;
             self.module.decorate(id, None, Decoration::ArrayStride, &[stride]);
         }
@@ -198,7 +199,10 @@ impl Emitter<'_> {
         }
         for (member, index) in definition.members.iter().zip(0..) {
             self.module.names.push_text(Op::MemberName, &[id, index], &self.names[member.name], &[]);
-            self.decorate_qualifiers(id, Some(index), &member.qualifiers);
+            // `pervertexEXT` concerns the array of blocks, not their members.
+            let mut qualifiers = member.qualifiers;
+            qualifiers.flags -= Flags::PER_VERTEX;
+            self.decorate_qualifiers(id, Some(index), &qualifiers);
         }
         if let Form::Laid(rules) = form {
             self.decorate_offsets(id, struct_id, rules);

@@ -170,13 +170,11 @@ impl Emitter<'_> {
                 .flags
                 .set(Flags::FLAT, is_integer && self.stage == Stage::Fragment && class == StorageClass::Input);
         }
-        match (class, element) {
-            (StorageClass::Private | StorageClass::Workgroup, _) => return,
-            (StorageClass::UniformConstant, _) => _ = qualifiers.take(Key::Location),
+        match class {
+            StorageClass::Private | StorageClass::Workgroup => return,
+            StorageClass::UniformConstant => _ = qualifiers.take(Key::Location),
             // The members of a block carry its flags.
-            (_, Type::Struct(id)) if self.program.types.structs[id].block.is_some() => {
-                qualifiers.flags &= Flags::PER_VERTEX
-            }
+            _ if self.program.types.is_block(element) => qualifiers.flags &= Flags::PER_VERTEX,
             _ => {}
         }
         self.decorate_qualifiers(pointer, None, &qualifiers);

@@ -82,8 +82,9 @@ impl Parser<'_> {
                 Some(Keyword::Return) => parser.return_statement(),
                 Some(Keyword::Break) => parser.jump(Jump::Break),
                 Some(Keyword::Continue) => parser.jump(Jump::Continue),
-                Some(Keyword::Discard) => parser.jump(Jump::Discard),
-                Some(Keyword::Demote) => parser.jump(Jump::Demote),
+                Some(Keyword::Terminate) => parser.jump(Jump::Terminate),
+                // Like glslang, keep a discarded invocation as a helper, so that later derivatives stay defined.
+                Some(Keyword::Discard | Keyword::Demote) => parser.jump(Jump::Demote),
                 Some(Keyword::Case | Keyword::Default) => {
                     Err(parser.unexpected("a statement, since no `switch` is directly around this"))
                 }
@@ -348,7 +349,7 @@ impl Parser<'_> {
         let (allowed, place) = match jump {
             Jump::Break => (self.loops + self.switches > 0, "a loop or a `switch`"),
             Jump::Continue => (self.loops > 0, "a loop"),
-            Jump::Discard | Jump::Demote => (self.check.stage == Stage::Fragment, "a fragment shader"),
+            Jump::Terminate | Jump::Demote => (self.check.stage == Stage::Fragment, "a fragment shader"),
         };
         if !allowed {
             fail!(self.check.log, token.span, "`{}` must be in {place}", &self.check.names[token.name]);

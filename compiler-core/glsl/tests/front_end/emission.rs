@@ -1,7 +1,7 @@
 //! The shape of the SPIR-V.
 
 use expect_test::expect;
-use spirv::{Decoration, Op};
+use spirv::{Decoration, MemoryAccess, Op};
 
 use crate::module::Module;
 use crate::{SHADERS, compile, compile_with, messages, spirv};
@@ -106,4 +106,22 @@ fn a_specialised_length_stays_a_specialisation_constant() {
     );
     assert!(module.all(Op::SpecConstantOp).any(|operands| operands[2] == Op::IMul as u32));
     assert_eq!(module.all(Op::ExecutionModeId).count(), 1);
+}
+
+#[test]
+fn discard_leaves_a_helper_invocation() {
+    let code = |statement: &str| Module::compile("a.frag", &format!("void main() {{ {statement}; }}")).code();
+    assert_eq!(code("discard"), "Function Label DemoteToHelperInvocation Return FunctionEnd");
+    assert_eq!(code("terminateInvocation"), "Function Label TerminateInvocation FunctionEnd");
+}
+
+#[test]
+fn a_reference_gives_each_access_its_alignment_and_volatility() {
+    let module = Module::compile(
+        "a.comp",
+        "layout(buffer_reference) buffer R { int a, b; };
+         void main() { R plain = R(16ul); volatile R shaky = plain; plain.a = 1; shaky.b = 2; }",
+    );
+    let (aligned, volatile) = (MemoryAccess::ALIGNED.bits(), MemoryAccess::VOLATILE.bits());
+    assert!(module.all(Op::Store).map(|operands| &operands[2..]).eq([[aligned, 16], [aligned | volatile, 4]]));
 }

@@ -1,237 +1,18 @@
 //! GLSL's types. A [`Type`] is a small value; arrays and structs keep their details in [`Types`].
 
+mod image;
+mod numeric;
+
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
-use spirv::Dim;
 
+pub use self::image::{Image, ImageKind, Shape};
+pub use self::numeric::{Numeric, Scalar, ScalarSet};
 use crate::arena::{Arena, Id};
 use crate::names::{Name, Names};
 use crate::qualifiers::{Key, Qualifiers};
 use crate::tree::ExprId;
-
-/// Ordered so that every implicit conversion goes to a later kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scalar {
-    Bool,
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    U64,
-    F16,
-    F32,
-    F64,
-}
-
-impl Scalar {
-    pub const ALL: [Scalar; 12] = {
-        use Scalar::*;
-        [Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64]
-    };
-
-    /// The width in memory, where a `bool` takes 32 bits.
-    pub fn bits(self) -> u32 {
-        [32, 8, 8, 16, 16, 32, 32, 64, 64, 16, 32, 64][self as usize]
-    }
-
-    pub fn is_float(self) -> bool {
-        self >= Scalar::F16
-    }
-
-    pub fn is_integer(self) -> bool {
-        self != Scalar::Bool && !self.is_float()
-    }
-
-    pub fn is_signed(self) -> bool {
-        matches!(self, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64)
-    }
-
-    pub fn converts_to(self, to: Scalar) -> bool {
-        self == to || (self != Scalar::Bool && self < to && self.bits() <= to.bits())
-    }
-
-    /// The kind in which an operator combines the two.
-    pub fn common(self, other: Scalar) -> Option<Scalar> {
-        let first = self.max(other) as usize;
-        Scalar::ALL[first..].iter().copied().find(|&to| self.converts_to(to) && other.converts_to(to))
-    }
-
-    /// The type's name, and what stands before `vec` and `mat`.
-    fn spelling(self) -> (&'static str, &'static str) {
-        match self {
-            Scalar::Bool => ("bool", "b"),
-            Scalar::I8 => ("int8_t", "i8"),
-            Scalar::U8 => ("uint8_t", "u8"),
-            Scalar::I16 => ("int16_t", "i16"),
-            Scalar::U16 => ("uint16_t", "u16"),
-            Scalar::I32 => ("int", "i"),
-            Scalar::U32 => ("uint", "u"),
-            Scalar::I64 => ("int64_t", "i64"),
-            Scalar::U64 => ("uint64_t", "u64"),
-            Scalar::F16 => ("float16_t", "f16"),
-            Scalar::F32 => ("float", ""),
-            Scalar::F64 => ("double", "d"),
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct ScalarSet(u16);
-
-impl ScalarSet {
-    pub const fn of(scalars: &[Scalar]) -> Self {
-        match scalars {
-            [] => ScalarSet(0),
-            [first, rest @ ..] => ScalarSet(1 << *first as u16).union(Self::of(rest)),
-        }
-    }
-
-    pub const fn union(self, other: Self) -> Self {
-        ScalarSet(self.0 | other.0)
-    }
-
-    pub fn contains(self, scalar: Scalar) -> bool {
-        self.0 & (1 << scalar as u16) != 0
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = Scalar> {
-        Scalar::ALL.into_iter().filter(move |&scalar| self.contains(scalar))
-    }
-}
-
-/// A scalar, a vector (one column) or a matrix.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Numeric {
-    pub scalar: Scalar,
-    pub rows: u8,
-    pub columns: u8,
-}
-
-impl Numeric {
-    pub const fn vector(scalar: Scalar, rows: u8) -> Self {
-        Numeric { scalar, rows, columns: 1 }
-    }
-
-    pub fn is_scalar(self) -> bool {
-        self.rows == 1
-    }
-
-    pub fn is_matrix(self) -> bool {
-        self.columns > 1
-    }
-
-    pub fn count(self) -> usize {
-        usize::from(self.rows * self.columns)
-    }
-
-    pub fn with_scalar(self, scalar: Scalar) -> Self {
-        Numeric { scalar, ..self }
-    }
-
-    pub fn same_shape(self, other: Numeric) -> bool {
-        (self.rows, self.columns) == (other.rows, other.columns)
-    }
-
-    /// What indexing gives: a matrix's column or a vector's component.
-    pub fn part(self) -> Self {
-        Numeric::vector(self.scalar, if self.is_matrix() { self.rows } else { 1 })
-    }
-
-    pub fn part_count(self) -> u32 {
-        if self.is_matrix() { self.columns.into() } else { self.rows.into() }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum ImageKind {
-    /// `sampler2D`: a texture with its sampler.
-    Combined,
-    /// `texture2D`.
-    Texture,
-    /// `image2D` and `subpassInput`.
-    Storage,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Shape {
-    Line,
-    Plane,
-    Volume,
-    Cube,
-    Rectangle,
-    Buffer,
-    Subpass,
-}
-
-impl Shape {
-    pub const SPELLED: [(Shape, &str); 6] = [
-        (Shape::Rectangle, "2DRect"),
-        (Shape::Plane, "2D"),
-        (Shape::Line, "1D"),
-        (Shape::Volume, "3D"),
-        (Shape::Cube, "Cube"),
-        (Shape::Buffer, "Buffer"),
-    ];
-
-    /// How many coordinates select a texel of one layer.
-    pub fn coordinates(self) -> u8 {
-        match self {
-            Shape::Line | Shape::Buffer => 1,
-            Shape::Plane | Shape::Rectangle | Shape::Subpass => 2,
-            Shape::Volume | Shape::Cube => 3,
-        }
-    }
-
-    /// Vulkan has no rectangle textures: they are 2D textures whose sampler takes coordinates in texels.
-    pub fn dim(self) -> Dim {
-        match self {
-            Shape::Line => Dim::Dim1D,
-            Shape::Plane | Shape::Rectangle => Dim::Dim2D,
-            Shape::Volume => Dim::Dim3D,
-            Shape::Cube => Dim::DimCube,
-            Shape::Buffer => Dim::DimBuffer,
-            Shape::Subpass => Dim::DimSubpassData,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Image {
-    pub kind: ImageKind,
-    pub texel: Scalar,
-    pub shape: Shape,
-    pub arrayed: bool,
-    pub multisampled: bool,
-    pub shadow: bool,
-}
-
-impl Image {
-    /// A `samplerBuffer` has none, despite its name.
-    pub fn has_sampler(self) -> bool {
-        self.kind == ImageKind::Combined && self.shape != Shape::Buffer
-    }
-
-    pub fn has_levels(self) -> bool {
-        self.kind != ImageKind::Storage && !self.multisampled && !matches!(self.shape, Shape::Rectangle | Shape::Buffer)
-    }
-
-    fn name(self) -> String {
-        let kind = match self.kind {
-            _ if self.shape == Shape::Subpass => "subpassInput",
-            ImageKind::Combined => "sampler",
-            ImageKind::Texture => "texture",
-            ImageKind::Storage => "image",
-        };
-        let shape = Shape::SPELLED.iter().find(|(shape, _)| *shape == self.shape).map_or("", |(_, text)| text);
-        let flags = [(self.multisampled, "MS"), (self.arrayed, "Array"), (self.shadow, "Shadow")];
-        let flags: String = flags.into_iter().filter_map(|(set, text)| set.then_some(text)).collect();
-        format!("{}{kind}{shape}{flags}", self.texel.spelling().1)
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -413,7 +194,7 @@ impl Types {
             Type::Void => Summary::EMPTY,
             Type::Numeric(numeric) => Summary {
                 scalars: numeric.count() as u64,
-                kinds: ScalarSet(1 << numeric.scalar as u16),
+                kinds: ScalarSet::of(&[numeric.scalar]),
                 widest: (numeric.scalar.bits() / 8) as u8,
                 ..Summary::EMPTY
             },
@@ -439,6 +220,10 @@ impl Types {
     /// Whether `ty` is a sampler or an image, or an array of them.
     pub fn is_opaque(&self, ty: Type) -> bool {
         matches!(self.innermost(ty), Type::Image(_) | Type::Sampler { .. })
+    }
+
+    pub fn is_block(&self, ty: Type) -> bool {
+        matches!(ty, Type::Struct(id) if self.structs[id].block.is_some())
     }
 
     pub fn is_open_array(&self, ty: Type) -> bool {
