@@ -151,7 +151,8 @@ impl Translator<'_> {
             self.end_region();
         }
         let runs_off_end = self.regions.has_lanes && !matches!(exit.region, Region::Loop(_));
-        self.regions.has_lanes = runs_off_end || exit.is_broken_to;
+        // A break that found no region is only a lesson: the builder has not seen it, and may think the end unreachable.
+        self.regions.has_lanes = (runs_off_end || exit.is_broken_to) && self.code.builder().is_reachable();
     }
 
     /// Only the innermost exit of a call can still be waiting for its block.
