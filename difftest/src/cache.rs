@@ -29,7 +29,7 @@ pub fn cached<T: Serialize + DeserializeOwned>(key: &impl Serialize, compute: im
 }
 
 fn root() -> Result<PathBuf> {
-    let caches =
-        std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    Ok(caches.context("there is no home folder to keep the cache in")?.join("wavescope/difftest"))
+    let usual = || Some(std::env::home_dir()?.join(".cache/wavescope"));
+    let caches = std::env::var_os("WAVESCOPE_CACHE").map(PathBuf::from).or_else(usual);
+    Ok(caches.context("there is no home folder: set WAVESCOPE_CACHE")?.join("difftest"))
 }

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser};
+use wavescope_core::Options;
 use wavescope_difftest::generator::{Family, generate};
-use wavescope_difftest::ours::{self, Configuration, TARGETS};
+use wavescope_difftest::ours::{self, Configuration, TARGETS, Variant};
 use wavescope_difftest::{aco, corpus, programs, reference};
 
 #[derive(Parser)]
@@ -19,9 +20,8 @@ enum Task {
         programs: Selection,
         #[command(flatten)]
         common: Common,
-        /// Compile every program under this limit [default: 24 for every fourth seed]
-        #[arg(long)]
-        vgpr_limit: Option<u32>,
+        #[command(flatten)]
+        choice: Choice,
         /// How many programs to reduce for each cause of failure
         #[arg(long, default_value_t = 1)]
         reduce: usize,
@@ -32,8 +32,8 @@ enum Task {
         paths: Vec<PathBuf>,
         #[command(flatten)]
         common: Common,
-        #[arg(long)]
-        vgpr_limit: Option<u32>,
+        #[command(flatten)]
+        choice: Choice,
     },
     /// Compares ACO's code for generated compute programs, run on the emulator, with lavapipe
     Aco {
@@ -73,6 +73,24 @@ struct Common {
     all: bool,
 }
 
+/// With neither, a generated program's seed picks its variant.
+#[derive(Args)]
+struct Choice {
+    /// Compile everything with these options
+    #[arg(long, value_enum)]
+    variant: Option<Variant>,
+    /// Compile everything under this limit
+    #[arg(long)]
+    vgpr_limit: Option<u32>,
+}
+
+impl Choice {
+    fn options(&self) -> Option<Options> {
+        let options = self.variant.or(self.vgpr_limit.map(|_| Variant::Plain))?.options();
+        Some(Options { vgpr_limit: self.vgpr_limit.or(options.vgpr_limit), ..options })
+    }
+}
+
 impl Common {
     fn configurations(&self) -> Result<Vec<Configuration>> {
         Configuration::list(&self.targets, self.wave)
@@ -89,14 +107,20 @@ fn parse_seeds(text: &str) -> Result<Range<u64>> {
 fn main() -> Result<ExitCode> {
     ours::quieten_caught_panics();
     let (tally, common) = match Task::parse() {
-        Task::Programs { programs: Selection { family, seeds, output }, common, vgpr_limit, reduce } => {
+        Task::Programs { programs: Selection { family, seeds, output }, common, choice, reduce } => {
             let configurations = &common.configurations()?;
-            let plan =
-                programs::Plan { family, seeds, configurations, vgpr_limit, reductions: reduce, folder: &output };
+            let plan = programs::Plan {
+                family,
+                seeds,
+                configurations,
+                options: choice.options(),
+                reductions: reduce,
+                folder: &output,
+            };
             (programs::run(&plan)?, common)
         }
-        Task::Corpus { paths, common, vgpr_limit } => {
-            (corpus::run(&paths, &common.configurations()?, vgpr_limit)?, common)
+        Task::Corpus { paths, common, choice } => {
+            (corpus::run(&paths, &common.configurations()?, &choice.options().unwrap_or_default())?, common)
         }
         Task::Aco { programs: Selection { family, seeds, output }, common } => {
             (aco::run(family, seeds, &common.configurations()?, &output)?, common)

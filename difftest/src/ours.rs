@@ -5,8 +5,9 @@ use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Context, Result};
-use wavescope_core::{File, Options, Request, Severity, Target};
+use wavescope_core::{Denormals, File, Options, Request, Severity, Target};
 use wavescope_emulator::Abi;
+use wavescope_isa::Features;
 use wavescope_isa::program::Program;
 
 use crate::job::{Job, Output};
@@ -18,6 +19,53 @@ pub const TARGETS: [&str; 11] =
 
 /// Far more wave instructions than any test shader needs.
 const BUDGET: u64 = 5_000_000;
+
+/// Options that change the code but must not change the results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Variant {
+    /// The driver's defaults
+    Plain,
+    /// At most 24 VGPRs
+    FewVgprs,
+    /// At most 40 SGPRs
+    FewSgprs,
+    /// Robust buffer access, denormals kept, and WGP mode and XNACK where the chip has them
+    Modes,
+}
+
+impl Variant {
+    /// A quarter of all seeds get few VGPRs.
+    pub fn of_seed(seed: u64) -> Self {
+        match seed % 16 {
+            3 | 7 | 11 | 15 => Self::FewVgprs,
+            5 => Self::FewSgprs,
+            10 => Self::Modes,
+            _ => Self::Plain,
+        }
+    }
+
+    pub fn options(self) -> Options {
+        let plain = Options::default();
+        match self {
+            Self::Plain => plain,
+            Self::FewVgprs => Options { vgpr_limit: Some(24), ..plain },
+            Self::FewSgprs => Options { sgpr_limit: Some(40), ..plain },
+            Self::Modes => {
+                let (denormals, wgp_mode) = (Some(Denormals::Keep), Some(true));
+                Options { robust_buffer_access: true, denormals, wgp_mode, xnack: true, ..plain }
+            }
+        }
+    }
+
+    pub fn label(self) -> Option<&'static str> {
+        match self {
+            Self::Plain => None,
+            Self::FewVgprs => Some("with 24 VGPRs"),
+            Self::FewSgprs => Some("with 40 SGPRs"),
+            Self::Modes => Some("in other modes"),
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Configuration {
@@ -41,12 +89,19 @@ impl Configuration {
         !self.target.architecture.starts_with("CDNA")
     }
 
-    pub fn compile(self, file: &File, vgpr_limit: Option<u32>) -> Result<Program, Failure> {
-        let (target, wave_size) = (Some(self.target.unique_name().into()), Some(self.wave_size));
-        let request = Request {
-            files: vec![file.clone()],
-            options: Options { target, wave_size, vgpr_limit, ..Options::default() },
-        };
+    /// The options with this target and wave size, and without the modes that the target lacks.
+    pub fn options(self, options: &Options) -> Options {
+        Options {
+            target: Some(self.target.unique_name().into()),
+            wave_size: Some(self.wave_size),
+            xnack: options.xnack && self.target.has(Features::XNACK),
+            wgp_mode: options.wgp_mode.filter(|_| self.target.has(Features::WGP)),
+            ..options.clone()
+        }
+    }
+
+    fn compile(self, file: &File, options: &Options) -> Result<Program, Failure> {
+        let request = Request { files: vec![file.clone()], options: self.options(options) };
         let compilation = guarded(|| wavescope_core::compile(&request))?;
         compilation.programs().next().cloned().ok_or_else(|| {
             let diagnostics = compilation.report(0).diagnostics;
@@ -55,8 +110,8 @@ impl Configuration {
         })
     }
 
-    pub fn run(self, file: &File, vgpr_limit: Option<u32>, job: &Job) -> Result<Output, Failure> {
-        emulate(&self.compile(file, vgpr_limit)?, Abi::Pal, job)
+    pub fn run(self, file: &File, options: &Options, job: &Job) -> Result<Output, Failure> {
+        emulate(&self.compile(file, options)?, Abi::Pal, job)
     }
 }
 

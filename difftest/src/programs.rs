@@ -5,19 +5,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use wavescope_core::{File, Stage};
+use wavescope_core::{File, Options, Stage};
 
 use crate::cache::{cached, digest};
 use crate::generator::tree::Program;
 use crate::generator::{Family, environment, generate, model, reduce::reduce};
-use crate::job::{Job, Output};
+use crate::job::{Job, Launch, Output};
 use crate::lavapipe::SUBGROUP_SIZE;
-use crate::ours::Configuration;
+use crate::ours::{Configuration, Variant};
 use crate::reference::{Answer, Recipe, References};
 use crate::tally::{Failure, Tally};
-
-/// The limit under which every fourth seed is compiled.
-pub const TIGHT_VGPR_LIMIT: u32 = 24;
 
 /// Digests of the right output with waves of 32 and of 64 lanes.
 #[derive(Serialize, Deserialize)]
@@ -62,6 +59,12 @@ impl Case {
         Ok(expected.map(|expected| Case { file: file(program), job: environment::job(groups(program)), expected }))
     }
 
+    /// A compute program with the model's word alone.
+    pub fn from_model(program: &Program) -> Self {
+        let expected = Expected([32, 64].map(|size| digest(&modelled(program, size))));
+        Case { file: file(program), job: environment::job(groups(program)), expected }
+    }
+
     /// Reads what [`Case::save`] wrote.
     pub fn load(path: &Path) -> Result<Self> {
         let source = std::fs::read_to_string(path)?;
@@ -77,8 +80,12 @@ impl Case {
         Ok(std::fs::write(path, [&self.file.bytes, results.as_bytes()].concat())?)
     }
 
-    pub fn check(&self, configuration: Configuration, vgpr_limit: Option<u32>) -> Result<(), Failure> {
-        self.judge(configuration.wave_size, &configuration.run(&self.file, vgpr_limit, &self.job)?)
+    pub fn runs_on(&self, configuration: Configuration) -> bool {
+        matches!(self.job.launch, Launch::Dispatch(_)) || configuration.has_graphics()
+    }
+
+    pub fn check(&self, configuration: Configuration, options: &Options) -> Result<(), Failure> {
+        self.judge(configuration.wave_size, &configuration.run(&self.file, options, &self.job)?)
     }
 
     pub fn judge(&self, wave_size: u32, output: &Output) -> Result<(), Failure> {
@@ -95,8 +102,8 @@ pub struct Plan<'a> {
     pub family: Family,
     pub seeds: Range<u64>,
     pub configurations: &'a [Configuration],
-    /// For every seed, in place of [`TIGHT_VGPR_LIMIT`] for some.
-    pub vgpr_limit: Option<u32>,
+    /// For every seed, in place of the seed's own.
+    pub options: Option<Options>,
     /// How many programs to reduce for each cause of failure.
     pub reductions: usize,
     /// Where reduced programs go.
@@ -114,26 +121,21 @@ pub fn run(plan: &Plan) -> Result<Tally> {
                 continue;
             }
         };
-        let limit = plan.vgpr_limit.or((seed % 4 == 3).then_some(TIGHT_VGPR_LIMIT));
+        let variant = if plan.options.is_some() { Variant::Plain } else { Variant::of_seed(seed) };
+        let options = &plan.options.clone().unwrap_or_else(|| variant.options());
         let mut kinds = case.kinds();
-        kinds.extend(limit.map(|_| "under a VGPR limit"));
+        kinds.extend(variant.label());
         let mut reduced = false;
-        for &configuration in
-            plan.configurations.iter().filter(|it| program.stage == Stage::Compute || it.has_graphics())
-        {
-            let Err(failure) = case.check(configuration, limit) else {
+        for &configuration in plan.configurations.iter().filter(|&&it| case.runs_on(it)) {
+            let Err(failure) = case.check(configuration, options) else {
                 tally.agree(configuration, &kinds);
                 continue;
             };
-            let name =
-                format!("{:?}-{seed}-{configuration}{}", plan.family, if limit.is_some() { "-limited" } else { "" });
-            if tally.fail(name.to_lowercase(), &failure) <= plan.reductions && !std::mem::replace(&mut reduced, true) {
-                let path = plan.folder.join(name.to_lowercase()).with_extension(extension(program.stage));
-                Reduction { configuration, limit, references: &mut references }.save(
-                    program.clone(),
-                    &failure,
-                    &path,
-                )?;
+            let name = format!("{:?}-{seed}-{configuration}", plan.family).to_lowercase();
+            if tally.fail(&name, &failure) <= plan.reductions && !std::mem::replace(&mut reduced, true) {
+                let path = plan.folder.join(name).with_extension(extension(program.stage));
+                let mut reduction = Reduction { configuration, options, references: &mut references };
+                reduction.save(program.clone(), &failure, &path)?;
             }
         }
     }
@@ -142,7 +144,7 @@ pub fn run(plan: &Plan) -> Result<Tally> {
 
 struct Reduction<'a> {
     configuration: Configuration,
-    limit: Option<u32>,
+    options: &'a Options,
     references: &'a mut References,
 }
 
@@ -159,7 +161,7 @@ impl Reduction<'_> {
 
     /// Compute programs are judged by the model, which is much quicker than lavapipe.
     fn failure(&mut self, program: &Program) -> Option<Failure> {
-        let ours = match self.configuration.run(&file(program), self.limit, &environment::job(groups(program))) {
+        let ours = match self.configuration.run(&file(program), self.options, &environment::job(groups(program))) {
             Ok(output) => output,
             Err(failure) => return Some(failure),
         };

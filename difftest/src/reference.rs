@@ -14,7 +14,7 @@ use crate::corpus::inputs::{self, Variation};
 use crate::generator::environment;
 use crate::glslang::{Glslang, Language};
 use crate::job::{Launch, Output};
-use crate::lavapipe::{self, Device};
+use crate::lavapipe::{self, Device, Effort};
 use crate::reflect::Interface;
 
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -43,7 +43,8 @@ pub type Answer<T> = Result<T, String>;
 pub struct References {
     glslang: Option<Glslang>,
     companions: Vec<Vec<u32>>,
-    worker: Option<Worker>,
+    /// By [`Effort`].
+    workers: [Option<Worker>; 2],
 }
 
 impl References {
@@ -60,12 +61,20 @@ impl References {
             let words = self.compile(language, source)?.map_err(|error| anyhow!(error))?;
             self.companions.push(words);
         }
-        let mut worker = self.worker.take().map_or_else(Worker::start, Ok)?;
         let request = serde_json::to_string(&Request { spirv, recipe, companions: self.companions.clone() })?;
-        writeln!(worker.child.stdin.as_ref().expect("it is piped"), "{request}")?;
-        let Some(answer) = worker.answer()? else { return Ok(Err("lavapipe crashes".into())) };
-        self.worker = Some(worker);
-        Ok(serde_json::from_str(&answer)?)
+        let efforts: &[_] = match recipe {
+            Recipe::Generated(_) => &[Effort::Quick, Effort::Optimised],
+            Recipe::Seeded(_) => &[Effort::Optimised],
+        };
+        for &effort in efforts {
+            let mut worker = self.workers[effort as usize].take().map_or_else(|| Worker::start(effort), Ok)?;
+            writeln!(worker.child.stdin.as_ref().expect("it is piped"), "{request}")?;
+            if let Some(answer) = worker.answer()? {
+                self.workers[effort as usize] = Some(worker);
+                return Ok(serde_json::from_str(&answer)?);
+            }
+        }
+        Ok(Err("lavapipe crashes".into()))
     }
 }
 
@@ -75,16 +84,16 @@ struct Worker {
 }
 
 impl Worker {
-    fn start() -> Result<Self> {
+    fn start(effort: Effort) -> Result<Self> {
         let mut command = Command::new("on-lavapipe");
-        command.arg(std::env::current_exe()?).arg("serve").envs(lavapipe::ENVIRONMENT);
+        command.arg(std::env::current_exe()?).arg("serve").envs(effort.environment()).stderr(Stdio::null());
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot start on-lavapipe")?;
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
         let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         let mut worker = Worker { child, lines };
-        worker.answer()?.context("lavapipe does not start")?;
+        worker.answer()?.context("lavapipe does not start: `on-lavapipe difftest serve` shows why")?;
         Ok(worker)
     }
 

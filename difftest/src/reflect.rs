@@ -28,6 +28,7 @@ pub struct Interface {
     /// Here an offset counts 16 bytes to a location, and a 16-bit scalar takes a whole component.
     pub inputs: Fields,
     pub outputs: Fields,
+    pub writes_position: bool,
     pub writes_depth: bool,
     pub compares_depth: bool,
 }
@@ -82,6 +83,8 @@ struct Module<'a> {
     definitions: HashMap<u32, (Op, &'a [u32])>,
     /// By id, member and decoration, the first literal.
     decorations: HashMap<(u32, Option<u32>, u32), u32>,
+    /// The output block that starts with `gl_Position`.
+    per_vertex: Option<u32>,
 }
 
 impl Interface {
@@ -93,6 +96,7 @@ impl Interface {
             push_constants: Vec::new(),
             inputs: Vec::new(),
             outputs: Vec::new(),
+            writes_position: false,
             writes_depth: false,
             compares_depth: false,
         };
@@ -108,9 +112,12 @@ impl Interface {
                 (Op::MemberDecorate, &[id, member, decoration, ref rest @ ..]) => {
                     module.decorate((id, Some(member), decoration), rest);
                 }
-                (Op::Variable, &[pointer, id, class, ..]) => interface.add_variable(&module, id, pointer, class)?,
+                (Op::Variable, &[pointer, id, class, ..]) => interface.add_variable(&mut module, id, pointer, class)?,
                 (Op::Constant | Op::SpecConstant, &[_, id, ref rest @ ..]) => {
                     drop(module.definitions.insert(id, (op, rest)))
+                }
+                (Op::AccessChain, &[_, _, base, member, ..]) if Some(base) == module.per_vertex => {
+                    interface.writes_position |= module.constant(member)? == 0;
                 }
                 (_, &[id, ref rest @ ..]) if op.is_type() => drop(module.definitions.insert(id, (op, rest))),
                 _ => interface.compares_depth |= format!("{op:?}").contains("Dref"),
@@ -119,7 +126,7 @@ impl Interface {
         Ok(interface)
     }
 
-    fn add_variable(&mut self, module: &Module, id: u32, pointer: u32, class: u32) -> Result<()> {
+    fn add_variable(&mut self, module: &mut Module, id: u32, pointer: u32, class: u32) -> Result<()> {
         let ty = module.definition(pointer)?.1[1];
         match StorageClass::from_u32(class).context("an unknown storage class")? {
             StorageClass::Input => module.varying(id, ty, &mut self.inputs),
@@ -127,6 +134,9 @@ impl Interface {
                 ensure!(module.decoration(id, None, Decoration::Index).unwrap_or(0) == 0, "dual-source blending");
                 self.writes_depth |=
                     module.decoration(id, None, Decoration::BuiltIn) == Some(BuiltIn::FragDepth as u32);
+                if module.decoration(ty, Some(0), Decoration::BuiltIn) == Some(BuiltIn::Position as u32) {
+                    module.per_vertex = Some(id);
+                }
                 module.varying(id, ty, &mut self.outputs)
             }
             StorageClass::PushConstant => module.fields(ty, 0, None, &mut self.push_constants),

@@ -90,6 +90,7 @@ pub fn fields(interface: &Interface, job: &Job, right: &Output) -> Vec<Field> {
 /// The scalars of one element of a sink, the element's size, and whether they are normalised integers.
 fn pattern(interface: &Interface, job: &Job, sink: Sink) -> (Fields, usize, bool) {
     match sink {
+        Sink::Position if !interface.writes_position => (Vec::new(), 4, false),
         Sink::Position | Sink::Depth => (vec![(0, Scalar::Float(32))], 4, false),
         Sink::Location(location) | Sink::Colour(location) => {
             let here = interface.outputs.iter().filter(|(offset, _)| offset / 16 == location);
@@ -118,7 +119,10 @@ pub fn judge(fields: &[Field], ours: &Output, right: &Output, disturbed: &[Outpu
     let (mut compared, mut skipped) = (0, 0);
     for field in fields {
         let read = |output: &Output| field.bits(&output[field.sink_index]);
-        // lavapipe gives zero for an output that is never written.
+        if read(ours).is_none() && !field.written {
+            continue;
+        }
+        // lavapipe gives zero for a component that is never written.
         let (our_bits, right_bits) = (read(ours).unwrap_or(0), read(right).unwrap_or(0));
         let (our_value, right_value) = (field.value(our_bits), field.value(right_bits));
         let moved = |output| (field.value(read(output).unwrap_or(0)) - right_value).abs();

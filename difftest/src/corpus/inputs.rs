@@ -49,6 +49,9 @@ impl Variation {
 }
 
 pub fn job(interface: &Interface, variation: Variation) -> Result<Job> {
+    let is_narrow_or_wide = |(_, scalar): &(u32, Scalar)| scalar.bytes() != 4;
+    let has_other_attributes = interface.stage == Stage::Vertex && interface.inputs.iter().any(is_narrow_or_wide);
+    ensure!(!has_other_attributes, "vertex attributes that are not of 32 bits");
     let mut values = Values::new(variation);
     let mut resources = Resources { push_constants: values.block(&interface.push_constants), ..Resources::default() };
     for descriptor in &interface.descriptors {
@@ -220,6 +223,9 @@ impl Values {
         let mut triangle =
             if alone { job::triangle_at([[2.0, 1.0], [3.25, 1.25], [2.25, 2.25]]) } else { job::triangle() };
         for corner in &mut triangle.corners {
+            for coordinate in &mut corner.position[2..] {
+                *coordinate = self.disturbed((*coordinate).into(), DISTURBANCE) as f32;
+            }
             corner.parameters = job::by_location(self.locations(&interface.inputs));
         }
         Launch::Pixels { triangle, targets: used_locations(&interface.outputs), depth: interface.writes_depth }

@@ -6,7 +6,7 @@ pub mod inputs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use wavescope_core::{File, Stage};
+use wavescope_core::{File, Options, Stage};
 
 use crate::cache::cached;
 use crate::job::{Job, Output};
@@ -24,7 +24,7 @@ const DISTURBANCES: u64 = 4;
 /// Shaders whose results the language or the references leave open: lines of reasons, each followed by indented names.
 const EXCEPTIONS: &str = include_str!("exceptions.txt");
 
-pub fn run(paths: &[PathBuf], configurations: &[Configuration], vgpr_limit: Option<u32>) -> Result<Tally> {
+pub fn run(paths: &[PathBuf], configurations: &[Configuration], options: &Options) -> Result<Tally> {
     let (mut references, mut tally) = (References::default(), Tally::default());
     let mut shaders = Vec::new();
     paths.iter().try_for_each(|path| find_shaders(path, &mut shaders))?;
@@ -37,7 +37,7 @@ pub fn run(paths: &[PathBuf], configurations: &[Configuration], vgpr_limit: Opti
         let Ok(mut shader) = prepared.map_err(|reason| tally.leave_out(&name, &reason)) else { continue };
         let mut doubt = None;
         for &configuration in configurations.iter().filter(|it| stage == Stage::Compute || it.has_graphics()) {
-            match shader.check(configuration, vgpr_limit, &mut references)? {
+            match shader.check(configuration, options, &mut references)? {
                 Err(failure) => drop(tally.fail(format!("{name} on {configuration}"), &failure)),
                 Ok(Verdict::IllConditioned) => doubt = Some("most of its outputs are ill-conditioned or not finite"),
                 Ok(_) if !shader.varies() => doubt = Some("it agrees, but its outputs do not vary"),
@@ -101,12 +101,12 @@ impl Shader {
     fn check(
         &mut self,
         configuration: Configuration,
-        vgpr_limit: Option<u32>,
+        options: &Options,
         references: &mut References,
     ) -> Result<Result<Verdict, Failure>> {
         let mut verdict = Verdict::IllConditioned;
         for index in 0..self.trials.len() {
-            let ours = match configuration.run(&self.file, vgpr_limit, &self.trials[index].job) {
+            let ours = match configuration.run(&self.file, options, &self.trials[index].job) {
                 Ok(output) => output,
                 Err(failure) => return Ok(Err(failure)),
             };

@@ -20,13 +20,26 @@ use memory::Buffer;
 pub const COMPANIONS: [(Language, &str); 2] =
     [(Language::Geometry, include_str!("capture.geom")), (Language::Vertex, include_str!("feed.vert"))];
 
-/// Subgroups of eight lanes, one thread, quick compiles, and levels of detail without shortcuts.
-pub const ENVIRONMENT: [(&str, &str); 3] = [
-    ("LP_NATIVE_VECTOR_WIDTH", "256"),
-    ("LP_NUM_THREADS", "0"),
-    ("GALLIVM_PERF", "nopt,no_rho_approx,no_aos_sampling"),
-];
 pub const SUBGROUP_SIZE: u32 = 8;
+
+/// How hard lavapipe's compiler works.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    /// Faster, but LLVM cannot select some of the unoptimised code for doubles and for filtering.
+    Quick,
+    Optimised,
+}
+
+impl Effort {
+    /// Subgroups of eight lanes, one thread, and sampling without shortcuts.
+    pub fn environment(self) -> [(&'static str, &'static str); 3] {
+        let switches = match self {
+            Self::Quick => "no_rho_approx,no_aos_sampling,nopt",
+            Self::Optimised => "no_rho_approx,no_aos_sampling",
+        };
+        [("LP_NATIVE_VECTOR_WIDTH", "256"), ("LP_NUM_THREADS", "0"), ("GALLIVM_PERF", switches)]
+    }
+}
 
 pub struct Shader<'a> {
     pub spirv: &'a [u32],
