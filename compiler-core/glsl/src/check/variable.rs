@@ -193,8 +193,8 @@ impl Checker<'_> {
         };
         match self.program.types.innermost(ty) {
             Type::Image(image) if image.shape == Shape::Subpass => {
-                if self.stage != Stage::Fragment {
-                    fail!(self.log, span, "only fragment shaders have subpass inputs");
+                if self.stage != Stage::Fragment || qualifiers.get(Key::InputAttachment).is_none() {
+                    fail!(self.log, span, "a subpass input needs a fragment shader and an `input_attachment_index`");
                 }
                 allowed = Allowed {
                     keys: &[Key::Set, Key::Binding, Key::InputAttachment],
