@@ -113,7 +113,7 @@ pub struct CodeOptions {
     /// What 32-bit float arithmetic does with denormal numbers [default: flush]
     #[arg(long, value_parser = one_of(&[("flush", Denormals::Flush), ("keep", Denormals::Keep)]))]
     denormals: Option<Denormals>,
-    /// From gfx10: whether a workgroup may span both compute units of a WGP [default: the driver's choice]
+    /// From gfx10: whether a workgroup may span both compute units of a WGP [default: false]
     #[arg(long, value_name = "BOOL", require_equals = true, num_args = 0..=1, default_missing_value = "true")]
     wgp_mode: Option<bool>,
     /// Keeps every buffer access within its descriptor's range

@@ -24,7 +24,7 @@ impl File {
     }
 }
 
-/// Whatever is `None` is chosen as the driver would.
+/// Whatever is `None` takes its default, which is the driver's choice except that WGP mode is off.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Options {
