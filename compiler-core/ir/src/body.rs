@@ -9,10 +9,12 @@ use crate::{Alu, BuiltIn, Op};
 pub struct Value(pub u32);
 
 impl Value {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
 
+    #[inline]
     pub fn next(self) -> Value {
         Value(self.0 + 1)
     }
@@ -33,6 +35,7 @@ pub enum Type {
 
 impl Type {
     /// The width of a scalar; 0 for the others.
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Type::Void | Type::Tuple => 0,
@@ -44,6 +47,7 @@ impl Type {
     }
 
     /// The value with every bit set.
+    #[inline]
     pub fn mask(self) -> u64 {
         u64::MAX.checked_shr(64 - self.bits()).unwrap_or(0)
     }
@@ -95,6 +99,7 @@ impl Body {
         Body { insts: Vec::with_capacity(insts), args: Vec::with_capacity(2 * insts), may_fold_further: false }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.insts.len()
     }
@@ -104,19 +109,23 @@ impl Body {
     }
 
     /// The value that the next instruction would be.
+    #[inline]
     pub fn end(&self) -> Value {
         Value(self.insts.len() as u32)
     }
 
+    #[inline]
     pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
         (0..self.end().0).map(Value)
     }
 
+    #[inline]
     pub fn args(&self, value: Value) -> &[Value] {
         let inst = &self[value];
         &self.args[inst.first_arg as usize..][..inst.arg_count as usize]
     }
 
+    #[inline]
     pub fn constant(&self, value: Value) -> Option<u64> {
         match self[value].op {
             Op::Const(bits) => Some(bits),
@@ -166,6 +175,7 @@ impl Body {
     }
 
     /// Whether an instruction is a constant or a plain input. Those hold everywhere, wherever they were made.
+    #[inline]
     pub(crate) fn is_global(&self, op: Op, args: &[Value]) -> bool {
         match op {
             Op::Const(_) | Op::Attribute { .. } | Op::VertexValue { .. } => true,
@@ -188,17 +198,29 @@ impl Body {
     /// How often each value is an argument.
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.len()];
-        for &arg in self.values().flat_map(|value| self.args(value)) {
-            counts[arg.index()] += 1;
+        for value in self.values() {
+            for arg in self.args(value) {
+                counts[arg.index()] += 1;
+            }
         }
         counts
     }
 
+    #[inline]
     pub(crate) fn push(&mut self, op: Op, ty: Type, exact: bool, origin: Origin, args: &[Value]) -> Value {
-        let value = self.end();
-        let (first_arg, arg_count) = (self.args.len() as u32, args.len() as u32);
-        self.insts.push(Inst { op, ty, exact, hint: Hint::None, origin, first_arg, arg_count });
-        self.args.extend_from_slice(args);
+        let inst = Inst { op, ty, exact, hint: Hint::None, origin, first_arg: 0, arg_count: 0 };
+        self.push_copy(inst, args.iter().copied())
+    }
+
+    /// Adds an instruction like `inst`, with other arguments.
+    #[inline]
+    pub(crate) fn push_copy(&mut self, inst: Inst, args: impl Iterator<Item = Value>) -> Value {
+        let (value, first) = (self.end(), self.args.len());
+        // There are too few to be worth a call that copies them.
+        for arg in args {
+            self.args.push(arg);
+        }
+        self.insts.push(Inst { first_arg: first as u32, arg_count: (self.args.len() - first) as u32, ..inst });
         value
     }
 
@@ -232,6 +254,7 @@ impl Body {
 impl Index<Value> for Body {
     type Output = Inst;
 
+    #[inline]
     fn index(&self, value: Value) -> &Inst {
         &self.insts[value.index()]
     }

@@ -1,5 +1,5 @@
-//! Turns what the builder made into a finished body: phis move behind their markers, a phi that can only have one
-//! value gives way to it, and whatever has no effect goes, whole regions included.
+//! Turns what the builder made into a finished body: constants and inputs come first, phis move behind their markers,
+//! a phi that can only have one value gives way to it, and whatever has no effect goes, whole regions included.
 //!
 //! Liveness spreads from the effects: to arguments, to the enclosing region, from a phi to its edges, and from a
 //! region to every break that aims at it. A loop with no effect is taken to end.
@@ -13,63 +13,63 @@ const NONE: Value = Value(u32::MAX);
 pub(crate) fn compact(body: &Body) -> Body {
     let mut graph = Graph::new(body);
     graph.forward_trivial_phis();
-    let live = graph.liveness();
-    graph.copy(&live)
+    graph.find_live();
+    graph.copy()
 }
 
-/// What the markers of one instruction are tied to.
+/// What a marker is tied to.
 #[derive(Clone, Default)]
 struct Ties {
     /// For a `Loop` or `End`: its phis, and the edges that lead to them.
     phis: SmallVec<[Value; 4]>,
     edges: SmallVec<[Value; 4]>,
-    /// For the marker that opens a region: the breaks that aim at it.
-    breaks: SmallVec<[Value; 4]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// A constant or a plain input.
+    Global,
+    Plain,
+    Control,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    kind: Kind,
+    is_live: bool,
+    /// The marker that opens the innermost region around it, or that a phi follows.
+    parent: Value,
+    /// For a marker, its index in `ties`; for a phi, its position among its marker's phis.
+    slot: u32,
+    /// The value that stands in for it.
+    forward: Value,
 }
 
 struct Graph<'a> {
     body: &'a Body,
-    /// The marker that opens the innermost region around each instruction.
-    parent: Vec<Value>,
-    /// For a marker, its index in `ties`; for a phi, its position among its marker's phis.
-    slot: Vec<u32>,
+    nodes: Vec<Node>,
     ties: Vec<Ties>,
-    /// The value that stands in for each value.
-    forward: Vec<Value>,
+    ends: Vec<Value>,
 }
 
 impl<'a> Graph<'a> {
     fn new(body: &'a Body) -> Self {
-        let mut graph = Graph {
-            body,
-            parent: vec![NONE; body.len()],
-            slot: vec![0; body.len()],
-            ties: Vec::new(),
-            forward: body.values().collect(),
-        };
+        let mut graph = Graph { body, nodes: Vec::with_capacity(body.len()), ties: Vec::new(), ends: Vec::new() };
         let mut open = NONE;
         let mut edges = Vec::new();
         for value in body.values() {
-            graph.parent[value.index()] = open;
-            match body[value].op {
-                Op::If { .. } | Op::Block { .. } | Op::Loop { .. } => {
-                    graph.add_ties(value);
-                    open = value;
-                }
-                Op::End { begin, .. } => {
-                    graph.add_ties(value);
-                    open = graph.parent[begin.index()];
-                }
-                Op::Phi { after } => {
-                    graph.slot[value.index()] = graph.ties(after).phis.len() as u32;
-                    graph.ties_mut(after).phis.push(value);
-                    graph.parent[value.index()] = after;
-                }
-                Op::Break { target } => graph.ties_mut(target).breaks.push(value),
-                Op::Else { .. } => {}
-                _ => continue,
+            let op = &body[value].op;
+            let effect = op.effect();
+            let (kind, parent) = match effect {
+                Effect::Control => (Kind::Control, open),
+                Effect::Pure if body.is_global(*op, body.args(value)) => (Kind::Global, NONE),
+                _ => (Kind::Plain, open),
+            };
+            graph.nodes.push(Node { kind, is_live: effect == Effect::Writes, parent, slot: 0, forward: value });
+            if kind == Kind::Control {
+                open = graph.tie(value, open);
+                edges.extend(body.edge_destination(value).map(|destination| (value, destination)));
             }
-            edges.extend(body.edge_destination(value).map(|destination| (value, destination)));
         }
         for (edge, destination) in edges {
             graph.ties_mut(destination).edges.push(edge);
@@ -77,126 +77,156 @@ impl<'a> Graph<'a> {
         graph
     }
 
-    fn add_ties(&mut self, marker: Value) {
-        self.slot[marker.index()] = self.ties.len() as u32;
-        self.ties.push(Ties::default());
+    /// Takes in a marker or a phi, and returns the region that is open after it.
+    fn tie(&mut self, value: Value, open: Value) -> Value {
+        let op = self.body[value].op;
+        if let Op::Loop { .. } | Op::End { .. } = op {
+            self.nodes[value.index()].slot = self.ties.len() as u32;
+            self.ties.push(Ties::default());
+        }
+        match op {
+            Op::If { .. } | Op::Block { .. } | Op::Loop { .. } => value,
+            Op::End { begin, .. } => {
+                self.ends.push(value);
+                self.nodes[begin.index()].parent
+            }
+            Op::Phi { after } => {
+                let slot = self.ties(after).phis.len() as u32;
+                self.ties_mut(after).phis.push(value);
+                self.nodes[value.index()] = Node { parent: after, slot, ..self.nodes[value.index()] };
+                open
+            }
+            _ => open,
+        }
     }
 
     fn ties(&self, marker: Value) -> &Ties {
-        &self.ties[self.slot[marker.index()] as usize]
+        &self.ties[self.nodes[marker.index()].slot as usize]
     }
 
     fn ties_mut(&mut self, marker: Value) -> &mut Ties {
-        &mut self.ties[self.slot[marker.index()] as usize]
+        &mut self.ties[self.nodes[marker.index()].slot as usize]
     }
 
     fn resolve(&self, mut value: Value) -> Value {
-        while self.forward[value.index()] != value {
-            value = self.forward[value.index()];
+        while self.nodes[value.index()].forward != value {
+            value = self.nodes[value.index()].forward;
         }
         value
     }
 
     fn incoming(&self, phi: Value, marker: Value) -> impl Iterator<Item = Value> {
-        let position = self.slot[phi.index()] as usize;
-        self.ties(marker).edges.iter().map(move |&edge| self.resolve(self.body.args(edge)[position]))
+        let position = self.nodes[phi.index()].slot as usize;
+        self.ties(marker).edges.iter().map(move |&edge| self.body.args(edge)[position])
     }
 
     /// Settles each region's phis at its end, when those of the regions inside it are settled.
     fn forward_trivial_phis(&mut self) {
-        for end in self.body.values() {
+        for end in std::mem::take(&mut self.ends) {
             let Op::End { begin, .. } = self.body[end].op else { continue };
-            for marker in [begin, end] {
+            let head = matches!(self.body[begin].op, Op::Loop { .. }).then_some(begin);
+            for marker in head.into_iter().chain([end]) {
                 for index in 0..self.ties(marker).phis.len() {
                     let phi = self.ties(marker).phis[index];
-                    if let Some(value) = self.only_value(phi, marker).filter(|&value| self.body.outlives(value, begin))
-                    {
-                        self.forward[phi.index()] = value;
-                    }
+                    let only = self.only_value(phi, marker).filter(|&value| self.body.outlives(value, begin));
+                    self.nodes[phi.index()].forward = only.unwrap_or(phi);
                 }
             }
         }
     }
 
     fn only_value(&self, phi: Value, marker: Value) -> Option<Value> {
-        let mut others = self.incoming(phi, marker).filter(|&value| value != phi);
+        let mut others = self.incoming(phi, marker).map(|value| self.resolve(value)).filter(|&value| value != phi);
         let first = others.next()?;
         others.all(|value| value == first).then_some(first)
     }
 
-    fn liveness(&self) -> Vec<bool> {
-        let body = self.body;
-        let mut live = vec![false; body.len()];
-        let mut work: Vec<Value> = body.values().filter(|&value| body[value].op.effect() == Effect::Writes).collect();
-        while let Some(value) = work.pop() {
-            if value == NONE || std::mem::replace(&mut live[value.index()], true) {
-                continue;
+    /// Most of what an instruction needs comes before it, so one sweep backwards finds it. The rest is revisited.
+    fn find_live(&mut self) {
+        let (mut needed, mut passed) = (Vec::new(), Vec::new());
+        for cursor in self.body.values().rev() {
+            let mut next = self.nodes[cursor.index()].is_live.then_some(cursor);
+            while let Some(value) = next {
+                let Node { kind, parent, .. } = self.nodes[value.index()];
+                let mut args = self.body.args(value);
+                if kind == Kind::Control {
+                    self.list_needs(value, &mut needed);
+                    args = &needed;
+                }
+                let mut keep = |graph: &mut Self, value: Value| {
+                    if !std::mem::replace(&mut graph.nodes[value.index()].is_live, true) && value >= cursor {
+                        passed.push(value);
+                    }
+                };
+                for &arg in args {
+                    let arg = self.resolve(arg);
+                    keep(self, arg);
+                }
+                if parent != NONE {
+                    keep(self, parent);
+                }
+                next = passed.pop();
             }
-            match body[value].op {
-                op if body.is_global(op, body.args(value)) => {
-                    work.extend_from_slice(body.args(value));
-                    continue;
-                }
-                Op::Phi { after } => {
-                    work.extend(self.incoming(value, after));
-                    work.extend_from_slice(&self.ties(after).edges);
-                }
-                Op::If { otherwise } => {
-                    work.extend([self.resolve(body.args(value)[0]), otherwise, body.region_end(value)]);
-                }
-                Op::Block { end } | Op::Loop { end } => {
-                    work.push(end);
-                    work.extend_from_slice(&self.ties(value).breaks);
-                }
-                // An end that is never reached relies on the breaks before it, which a live target keeps.
-                Op::Else { .. } | Op::End { .. } | Op::Break { .. } => {}
-                _ => work.extend(body.args(value).iter().map(|&arg| self.resolve(arg))),
-            }
-            work.push(self.parent[value.index()]);
         }
-        live
     }
 
-    fn copy(&self, live: &[bool]) -> Body {
+    /// What a marker or a phi keeps alive, apart from its parent.
+    fn list_needs(&self, value: Value, needed: &mut Vec<Value>) {
         let body = self.body;
-        let mut order = Vec::with_capacity(body.len());
-        let is_global = |value: Value| body.is_global(body[value].op, body.args(value));
-        order.extend(body.values().filter(|&value| live[value.index()] && is_global(value)));
-        for value in body.values().filter(|&value| live[value.index()] && !is_global(value)) {
-            match body[value].op {
-                Op::Phi { .. } => {}
-                Op::Loop { .. } | Op::End { .. } => {
-                    order.push(value);
-                    order.extend(self.ties(value).phis.iter().filter(|phi| live[phi.index()]));
-                }
-                _ => order.push(value),
+        needed.clear();
+        match body[value].op {
+            Op::Phi { after } => needed.extend(self.incoming(value, after)),
+            Op::If { otherwise } => needed.extend([body.args(value)[0], otherwise, body.region_end(value)]),
+            Op::Block { end } | Op::Loop { end } => needed.extend(self.ties(end).edges.iter().chain([&end])),
+            _ => {}
+        }
+    }
+
+    /// The live instructions in their new order.
+    fn order(&self) -> Vec<Value> {
+        let mut order = Vec::with_capacity(self.nodes.len());
+        let mut rest = Vec::with_capacity(self.nodes.len());
+        for (node, value) in self.nodes.iter().zip(self.body.values()).filter(|(node, _)| node.is_live) {
+            match node.kind {
+                Kind::Global => order.push(value),
+                Kind::Plain => rest.push(value),
+                Kind::Control => match self.body[value].op {
+                    Op::Phi { .. } => {}
+                    Op::Loop { .. } | Op::End { .. } => {
+                        rest.push(value);
+                        rest.extend(self.ties(value).phis.iter().filter(|phi| self.nodes[phi.index()].is_live));
+                    }
+                    _ => rest.push(value),
+                },
             }
         }
+        order.append(&mut rest);
+        order
+    }
+
+    fn copy(&self) -> Body {
+        let (body, order) = (self.body, self.order());
         let mut renamed = vec![NONE; body.len()];
         for (position, value) in order.iter().enumerate() {
             renamed[value.index()] = Value(position as u32);
         }
         let rename = |value: Value| renamed[self.resolve(value).index()];
-
         let mut compacted = Body::with_capacity(order.len());
-        let mut args = Vec::new();
+        let mut may_fold_further = false;
         for value in order {
-            let inst = body[value];
-            let is_forwarded = |&arg: &Value| self.forward[arg.index()] != arg;
-            compacted.may_fold_further |=
-                inst.op.effect() != Effect::Control && body.args(value).iter().any(is_forwarded);
-            args.clear();
-            match body.edge_destination(value) {
-                Some(marker) => {
-                    let edge_args = body.args(value).iter().zip(&self.ties(marker).phis);
-                    args.extend(edge_args.filter(|(_, phi)| live[phi.index()]).map(|(&arg, _)| rename(arg)));
-                }
-                None => args.extend(body.args(value).iter().map(|&arg| rename(arg))),
+            let (mut inst, args) = (body[value], body.args(value).iter().copied());
+            if self.nodes[value.index()].kind != Kind::Control {
+                // Only a value that has given way has no name of its own.
+                may_fold_further |= args.clone().any(|arg| renamed[arg.index()] == NONE);
+                compacted.push_copy(inst, args.map(rename));
+                continue;
             }
-            let op = inst.op.with_markers(rename);
-            let copy = compacted.push(op, inst.ty, inst.exact, inst.origin, &args);
-            compacted.set_hint(copy, inst.hint);
+            inst.op = inst.op.with_markers(rename);
+            let phis = body.edge_destination(value).map_or(&[][..], |marker| &self.ties(marker).phis);
+            let is_needed = |position: usize| phis.get(position).is_none_or(|phi| self.nodes[phi.index()].is_live);
+            compacted.push_copy(inst, args.enumerate().filter(|&(at, _)| is_needed(at)).map(|(_, arg)| rename(arg)));
         }
+        compacted.may_fold_further = may_fold_further;
         compacted
     }
 }

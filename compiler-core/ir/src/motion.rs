@@ -12,10 +12,7 @@ pub fn move_code(body: &Body) -> Body {
     let mut motion = Motion::new(body);
     motion.hoist();
     motion.sink();
-    let mut order: Vec<Value> = body.values().collect();
-    let anchors = &motion.anchors;
-    order.sort_by_key(|&value| 2 * anchors[value.index()].0 + u32::from(anchors[value.index()] == value));
-    body.reordered(&order)
+    body.reordered(&motion.order())
 }
 
 /// The first and last instructions before which a value is needed.
@@ -54,6 +51,25 @@ impl<'a> Motion<'a> {
             }
         }
         Motion { body, anchors: body.values().collect(), arms }
+    }
+
+    /// A counting sort by anchor. Those that have moved keep their order, in front of the one that stays.
+    fn order(&self) -> Vec<Value> {
+        let mut ends = vec![0u32; self.anchors.len()];
+        self.anchors.iter().for_each(|anchor| ends[anchor.index()] += 1);
+        let mut order = vec![NONE; self.anchors.len()];
+        let mut total = 0;
+        for (end, value) in ends.iter_mut().zip(self.body.values()).filter(|(count, _)| **count != 0) {
+            total += *end;
+            *end = total - 1;
+            order[*end as usize] = value;
+        }
+        for value in self.body.values().rev().filter(|value| self.anchors[value.index()] != *value) {
+            let end = &mut ends[self.anchors[value.index()].index()];
+            *end -= 1;
+            order[*end as usize] = value;
+        }
+        order
     }
 
     fn is_loop(&self, arm: Value) -> bool {

@@ -297,6 +297,7 @@ pub enum Effect {
 }
 
 impl Op {
+    #[inline]
     pub fn effect(self) -> Effect {
         let of_load = |flags: AccessFlags| match flags {
             _ if flags.contains(AccessFlags::VOLATILE) => Effect::Writes,
@@ -333,6 +334,7 @@ impl Op {
     }
 
     /// The same operation, with the markers that it names renamed.
+    #[inline]
     pub(crate) fn with_markers(self, rename: impl Fn(Value) -> Value) -> Op {
         match self {
             Op::If { otherwise } => Op::If { otherwise: rename(otherwise) },

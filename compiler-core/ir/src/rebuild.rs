@@ -70,7 +70,9 @@ impl<'a> Rebuild<'a> {
 
     /// The new counterparts of an old instruction's arguments.
     pub fn args(&mut self, old: Value) -> SmallVec<[Value; 8]> {
-        self.old.args(old).iter().map(|&arg| self.new[arg.index()]).collect()
+        let mut args = SmallVec::new();
+        self.old.args(old).iter().for_each(|arg| args.push(self.new[arg.index()]));
+        args
     }
 
     /// Copies the whole body.
@@ -128,6 +130,14 @@ impl<'a> Rebuild<'a> {
 
     fn copy(&mut self, old: Value) -> Value {
         let inst = &self.old[old];
+        // Most instructions need no list.
+        match (inst.op, self.old.args(old)) {
+            (Op::Alu(alu), &[a]) => return self.builder.arithmetic(alu, inst.ty, &[self.new[a.index()]]),
+            (Op::Alu(alu), &[a, b]) => {
+                return self.builder.arithmetic(alu, inst.ty, &[self.new[a.index()], self.new[b.index()]]);
+            }
+            _ => {}
+        }
         let mut args = self.args(old);
         if let (Op::Discard | Op::Demote, Some(predicate)) = (inst.op, self.predicate) {
             args[0] = self.builder.alu(Alu::And, [args[0], predicate]);

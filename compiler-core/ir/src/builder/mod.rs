@@ -5,10 +5,10 @@ mod memory;
 mod regions;
 mod variables;
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 use self::memory::Known;
 use self::regions::Region;
@@ -25,8 +25,7 @@ pub struct Builder {
     pub origin: Origin,
     /// Given to each new instruction: see [`Inst::exact`](crate::Inst::exact).
     pub exact: bool,
-    /// The pure instructions, each with the scope that holds it. An entry lapses when its scope closes.
-    numbered: HashTable<(Value, u32)>,
+    numbered: HashTable<Numbered>,
     scope_is_open: Vec<bool>,
     scope: u32,
     regions: Vec<Region>,
@@ -141,14 +140,14 @@ impl Builder {
         }
     }
 
-    fn arithmetic(&mut self, alu: Alu, ty: Type, args: &[Value]) -> Value {
-        let mut constants = [0; 3];
-        if args.iter().zip(&mut constants).all(|(&arg, bits)| self.body.constant(arg).map(|c| *bits = c).is_some()) {
-            return self.constant(ty, alu.evaluate(self.ty(args[0]), ty, &constants));
+    pub(crate) fn arithmetic(&mut self, alu: Alu, ty: Type, args: &[Value]) -> Value {
+        let mut ordered = [args[0], args[1.min(args.len() - 1)], args[args.len() - 1]];
+        let constants =
+            [self.body.constant(ordered[0]), self.body.constant(ordered[1]), self.body.constant(ordered[2])];
+        if let [Some(a), Some(b), Some(c)] = constants {
+            return self.constant(ty, alu.evaluate(self.ty(args[0]), ty, &[a, b, c][..args.len()]));
         }
-        let mut ordered: [Value; 3] = std::array::from_fn(|position| args[position.min(args.len() - 1)]);
-        let rank = |arg: Value| (self.body.constant(arg).is_some(), arg);
-        if alu.is_commutative() && rank(args[0]) > rank(args[1]) {
+        if alu.is_commutative() && (constants[0].is_some(), ordered[0]) > (constants[1].is_some(), ordered[1]) {
             ordered.swap(0, 1);
         }
         let args = &ordered[..args.len()];
@@ -162,27 +161,52 @@ impl Builder {
         self.body.push(op, ty, self.exact, self.origin, args)
     }
 
-    /// Finds an equal instruction that is still in scope, or adds this one.
+    /// Finds an equal instruction that is still in scope, or adds this one. Inlined, so that each caller compares and
+    /// hashes only the kind of operation that it has.
+    #[inline(always)]
     fn number(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let Self { body, numbered, .. } = self;
         let exact = self.exact && matches!(op, Op::Alu(alu) if alu.takes_floats());
         let scope = if self.scope == 0 || body.is_global(op, args) { 0 } else { self.scope };
-        let hash_of = |op: Op, args: &[Value]| FxBuildHasher.hash_one((op, args));
-        let hash = hash_of(op, args);
-        let is_equal = |&(old, _): &(Value, u32)| {
-            body[old].op == op && body[old].ty == ty && body[old].exact == exact && body.args(old) == args
+        let hash = hash(op, args);
+        let is_equal = |old: &Numbered| {
+            let inst = &body[old.value];
+            old.hash == hash
+                && inst.op == op
+                && (inst.ty, inst.exact) == (ty, exact)
+                && body.args(old.value).iter().eq(args)
         };
-        match numbered.find_mut(hash, is_equal) {
-            Some(&mut (old, scope)) if self.scope_is_open[scope as usize] => old,
-            Some(lapsed) => {
-                *lapsed = (body.push(op, ty, exact, self.origin, args), scope);
-                lapsed.0
-            }
-            None => {
-                let value = body.push(op, ty, exact, self.origin, args);
-                numbered.insert_unique(hash, (value, scope), |&(old, _)| hash_of(body[old].op, body.args(old)));
-                value
-            }
+        let new = Numbered { value: body.end(), scope, hash };
+        match numbered.find_mut(spread(hash), is_equal) {
+            Some(old) if self.scope_is_open[old.scope as usize] => return old.value,
+            Some(lapsed) => *lapsed = new,
+            None => drop(numbered.insert_unique(spread(hash), new, |old| spread(old.hash))),
         }
+        body.push(op, ty, exact, self.origin, args)
     }
+}
+
+/// A pure instruction and the scope that holds it. The entry lapses when that scope closes.
+#[derive(Clone, Copy)]
+struct Numbered {
+    value: Value,
+    scope: u32,
+    hash: u32,
+}
+
+#[inline(always)]
+fn hash(op: Op, args: &[Value]) -> u32 {
+    let mut hasher = FxHasher::default();
+    match op {
+        Op::Alu(alu) => alu.hash(&mut hasher),
+        Op::Const(bits) => bits.hash(&mut hasher),
+        _ => op.hash(&mut hasher),
+    }
+    args.iter().for_each(|arg| arg.hash(&mut hasher));
+    hasher.finish() as u32
+}
+
+/// The table looks at both ends of a hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }

@@ -69,9 +69,14 @@ impl LoopFacts {
         }
     }
 
-    /// The most times that the loop may go round, if it is to be unrolled. `is_exact` if it always does so that often.
+    /// `is_exact` if the loop's counter alone decides when it ends.
+    fn repeat_limit(&self, is_exact: bool) -> u32 {
+        if is_exact && self.branches == 1 { MAX_REPEATS_WITHOUT_BRANCHES } else { MAX_REPEATS }
+    }
+
+    /// The most times that the loop may go round, at its cost, if it is to be unrolled.
     fn max_repeats(&self, hint: Hint, is_exact: bool) -> Option<u32> {
-        let most = if is_exact && self.branches == 1 { MAX_REPEATS_WITHOUT_BRANCHES } else { MAX_REPEATS };
+        let most = self.repeat_limit(is_exact);
         let affordable = most.min(most * COST_PER_REPEAT / self.cost.max(1));
         let repeats = if hint == Hint::Remove { MAX_REPEATS_ON_REQUEST } else { affordable };
         let is_simple = self.breaks <= MAX_BREAKS && !self.has_buried_break && !self.is_changing;
@@ -102,9 +107,10 @@ fn unrolled(body: &Body, begin: Value, facts: &LoopFacts) -> Option<Shape> {
         let uncounted = u32::from(is_first_test(body, begin, exit));
         let affordable = facts.max_repeats(body[begin].hint, is_exact)? + uncounted;
         // A loop over a whole local array is worth any cost, since the array can then live in registers.
-        let is_over_array = |trips: u32| facts.array_lengths.contains(&trips) && !facts.has_loop;
-        let trips = counter.trips(facts.array_lengths.iter().copied().fold(affordable, u32::max))?;
-        (trips <= affordable || is_over_array(trips)).then_some((trips + 1, is_exact))
+        let fits = |&length: &u32| length <= facts.repeat_limit(is_exact) + uncounted && !facts.has_loop;
+        let mut lengths = facts.array_lengths.iter().copied().filter(fits);
+        let trips = counter.trips(lengths.clone().fold(affordable, u32::max))?;
+        (trips <= affordable || lengths.any(|length| length == trips)).then_some((trips + 1, is_exact))
     };
     let (rounds, is_exact) =
         facts.exits.iter().filter_map(counted).min().or_else(|| Some((guess(body, begin, facts)?, false)))?;

@@ -22,10 +22,13 @@ const COUNT: usize = {
 
 /// The rules for one operation are numbered from 0, so a word holds a set of them.
 type RuleSet = u64;
+type KindSet = u128;
 
 pub(super) struct Index {
     /// Sorted by operation, and otherwise as written.
     pub rules: [Rule; COUNT],
+    /// For each rule, the kinds that it needs among the arguments of the arguments.
+    needs: [KindSet; COUNT],
     /// Where each operation's rules start.
     first: [usize; Alu::ALL.len() + 1],
     /// For each argument position and kind, one bit per rule: whether it accepts such an argument there.
@@ -34,6 +37,7 @@ pub(super) struct Index {
 
 pub(super) static INDEX: Index = Index::new();
 
+#[inline]
 pub(super) fn candidates(body: &Body, alu: Alu, args: &[Value]) -> impl Iterator<Item = &'static Rule> + use<> {
     let (first, end) = (INDEX.first[alu as usize], INDEX.first[alu as usize + 1]);
     let accepting = |position: usize, arg: Value| {
@@ -51,13 +55,25 @@ pub(super) fn candidates(body: &Body, alu: Alu, args: &[Value]) -> impl Iterator
         set &= accepting(2, c);
     }
     set &= (1 << (end - first)) - 1;
+    let needs_met =
+        |&rule: &usize| INDEX.needs[first + rule] == 0 || INDEX.needs[first + rule] & !further_kinds(body, args) == 0;
+    let kept = members(set).filter(needs_met).fold(0, |kept, rule| kept | 1 << rule);
+    members(kept).map(move |rule| &INDEX.rules[first + rule])
+}
+
+fn members(mut set: RuleSet) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let next = (set != 0).then(|| &INDEX.rules[first + set.trailing_zeros() as usize]);
+        let next = (set != 0).then(|| set.trailing_zeros() as usize);
         set &= set.wrapping_sub(1);
         next
     })
 }
 
+fn further_kinds(body: &Body, args: &[Value]) -> KindSet {
+    args.iter().flat_map(|&arg| body.args(arg)).fold(0, |set, &further| set | 1 << kind(body, further))
+}
+
+#[inline]
 fn kind(body: &Body, value: Value) -> usize {
     match body[value].op {
         Op::Alu(alu) => alu as usize,
@@ -78,9 +94,26 @@ const fn accepts(term: Term, kind: usize) -> bool {
     }
 }
 
+/// The operations that a term has at this depth.
+const fn operations_at(term: Term, depth: u32) -> KindSet {
+    match term {
+        Term::Once(inner) => operations_at(*inner, depth),
+        Term::Apply(alu, _) if depth == 0 => 1 << alu as u32,
+        Term::Apply(_, mut terms) => {
+            let mut set = 0;
+            while let [first, rest @ ..] = terms {
+                set |= operations_at(*first, depth - 1);
+                terms = rest;
+            }
+            set
+        }
+        _ => 0,
+    }
+}
+
 impl Index {
     const fn new() -> Self {
-        let mut index = Index { rules: [TOPICS[0][0]; COUNT], first: [0; _], accepts: [[[0; _]; _]; _] };
+        let mut index = Index { rules: [TOPICS[0][0]; COUNT], needs: [0; _], first: [0; _], accepts: [[[0; _]; _]; _] };
         let (mut alu, mut count) = (0, 0);
         while alu < Alu::ALL.len() {
             let mut topic = 0;
@@ -103,6 +136,7 @@ impl Index {
                 && root as usize == alu
             {
                 self.rules[count] = *rule;
+                self.needs[count] = operations_at(rule.pattern, 2);
                 let mut cell = 0;
                 while cell < terms.len() * KINDS {
                     let (position, kind) = (cell / KINDS, cell % KINDS);

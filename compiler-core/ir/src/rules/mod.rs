@@ -62,10 +62,12 @@ const TOPICS: &[&[Rule]] =
     &[floats::RULES, integers::RULES, bits::RULES, comparisons::RULES, selects::RULES, conversions::RULES];
 
 /// Builds the replacement that the first matching rule gives.
+#[inline]
 pub(crate) fn simplify(builder: &mut Builder, alu: Alu, ty: Type, args: &[Value]) -> Option<Value> {
     index::candidates(builder.body(), alu, args).find_map(|rule| apply(builder, rule, ty, args))
 }
 
+#[inline(never)]
 fn apply(builder: &mut Builder, rule: &Rule, ty: Type, args: &[Value]) -> Option<Value> {
     let Match { bound, meets_exact, .. } = Match::find(builder, rule, ty, args)?;
     let was_exact = std::mem::replace(&mut builder.exact, meets_exact);
