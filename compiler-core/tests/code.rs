@@ -146,7 +146,7 @@ fn modifiers_and_constants_cost_no_instruction() {
         v_interp_p2_f32_e32 v2, v1, attr0.x
         v_interp_p1_f32_e32 v0, v0, attr0.y
         v_interp_p2_f32_e32 v0, v1, attr0.y
-        v_fma_f32 v0, -|v2|, v0, 4.0 clamp mul:2
+        v_fma_f32 v0, -v0, |v2|, 4.0 clamp mul:2
         exp mrt0 v0, off, off, off done vm
         s_endpgm
     "#]]
@@ -261,4 +261,11 @@ fn with_xnack_a_load_keeps_its_address() {
     let overwrites =
         |xnack| count(&kernel("r[0] = r[i * 3u];", Options { xnack, ..on("gfx900") }), "buffer_load_dword v0, v0");
     assert_eq!((overwrites(false), overwrites(true)), (1, 0));
+}
+
+#[test]
+fn an_offset_folds_even_where_its_sum_could_be_one_instruction() {
+    let source =
+        format!("{BUFFERS}shared uint tile[99]; void main() {{ tile[r[i]] = i; r[i] = tile[r[i + 64u] + 3u]; }}");
+    assert_eq!(count(&shader("a.comp", &source, on("gfx900")), "offset:12"), 1);
 }

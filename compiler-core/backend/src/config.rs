@@ -9,7 +9,7 @@ use crate::abilities::{Abilities, Coherence};
 use crate::mir::Constraint;
 use crate::select::opcodes;
 
-const MAX_WORKGROUP_SIZE: u64 = 1024;
+const MAX_WORKGROUP_SIZE: u64 = Target::MAX_WORKGROUP_THREADS as u64;
 
 /// Whatever is `None` is chosen as the driver would. The caller has checked that the target has what they ask for.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! Finds which temporaries are live where, and removes the instructions whose results are not.
 //!
 //! Leaves each mention's `is_last` and each instruction's `demand`. Blocks are swept last to first until nothing
-//! changes: once without loops, and otherwise once more than they nest deep, or as a chain of carried values needs.
+//! changes: once without loops, and otherwise once more than they nest deep.
 
 use crate::mir::{File, Inst, Mention, Order, PerFile, Program, Temp};
 

@@ -5,7 +5,7 @@ use wavescope_ir::{Op, Type, Value};
 use wavescope_isa::Opcode::*;
 
 use super::Selector;
-use crate::mir::{File, Operand};
+use crate::mir::{File, Kind, Operand, Order};
 
 impl Selector<'_> {
     /// Whether lanes reach these phis at different times. The head of a loop they reach together.
@@ -61,8 +61,10 @@ impl Selector<'_> {
         }
         // Copies that free a register go first.
         copies.sort_by_key(|&(to, from)| self.is_in(to, File::Vector) != self.is_in(from, File::Vector));
+        // If liveness had to find out which carried values matter, a chain of them would take a sweep for each.
+        let order = if marker < edge { Order::Store } else { Order::Free };
         for (to, from) in copies {
-            self.copy(to, from);
+            self.emit_kind(Kind::Copy, &[to], &[from]).order = order;
         }
     }
 

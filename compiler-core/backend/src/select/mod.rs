@@ -44,9 +44,10 @@ pub fn select(shader: &Shader, launched: &Launched, config: &Config) -> Result<P
     let body = &shader.body;
     let divergence = Divergence::analyse(body);
     let banks = Banks::assign(body, &divergence, config);
-    let mut covers = patterns::cover(body, &banks, config);
-    parts::refine(body, &banks, config, &mut covers);
     let transfers = Transfers::find(body, &banks, config);
+    let mut covers = patterns::cover(body, &banks, config, transfers.offsets());
+    parts::refine(body, &banks, config, &mut covers);
+
     let mut program = Program::with_capacity(body.len() + 32);
     program.blocks.push(Block::default());
     let mut selector = Selector {

@@ -55,10 +55,15 @@ pub enum Cover {
     Other,
 }
 
-pub fn cover(body: &Body, banks: &Banks, config: &Config) -> Vec<Cover> {
-    let matcher = Matcher { body, banks, config, uses: body.use_counts(), only_added: only_added(body, config) };
+/// The `kept` values are computed by themselves, whatever their users could swallow.
+pub fn cover(body: &Body, banks: &Banks, config: &Config, kept: impl Iterator<Item = Value>) -> Vec<Cover> {
+    let mut matcher = Matcher { body, banks, config, uses: body.use_counts(), only_added: only_added(body, config) };
     let mut covers: Vec<Cover> = body.values().map(|_| Cover::Unneeded).collect();
     let mut is_needed = vec![false; body.len()];
+    for value in kept {
+        is_needed[value.index()] = true;
+        matcher.uses[value.index()] += 1;
+    }
     for value in body.values().rev() {
         if !is_needed[value.index()] && matches!(body[value].op.effect(), Effect::Pure | Effect::Reads) {
             continue;

@@ -45,6 +45,11 @@ impl Transfers {
         self.by_position.get(&value)
     }
 
+    /// The offsets from which the transfers start. They may be only a part of what any one access computes.
+    pub fn offsets(&self) -> impl Iterator<Item = Value> + '_ {
+        self.by_position.values().filter_map(|transfer| transfer.address.offset)
+    }
+
     pub fn find(body: &Body, banks: &Banks, config: &Config) -> Self {
         let mut finder = Finder {
             body,
