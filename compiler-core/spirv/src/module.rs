@@ -32,6 +32,11 @@ bitflags! {
         const BREAK_TARGET = 1 << 8;
         /// An output, or the type of one, that is decorated `Invariant` or has such a member.
         const INVARIANT = 1 << 9;
+        /// A block that does nothing but discard.
+        const DISCARDS = 1 << 10;
+        /// Types that are decorated so.
+        const BLOCK = 1 << 11;
+        const BUFFER_BLOCK = 1 << 12;
     }
 }
 
@@ -217,6 +222,9 @@ impl<'a> Module<'a> {
                 self.note_position(cursor.block, at)?;
             }
             Op::Line => self.has_lines = true,
+            Op::Kill | Op::TerminateInvocation if self.begins_block(cursor.block, at) => {
+                _ = self.mark(cursor.block, Marks::DISCARDS)
+            }
             Op::Phi => _ = self.mark(cursor.block, Marks::HAS_PHI),
             Op::LoopMerge => self.facts_mut(cursor.block)?.end_at = at,
             Op::Branch => self.note_arrival(inst.word(0)?)?,
@@ -242,6 +250,13 @@ impl<'a> Module<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Whether nothing but a line stands before this word offset in its block.
+    fn begins_block(&self, block: Id, at: u32) -> bool {
+        let first = self.facts(block).at as usize + 2;
+        let line = Instruction::read(self.words, first).ok().filter(|inst| inst.op == Op::Line);
+        first + line.map_or(0, Instruction::word_count) == at as usize
     }
 
     fn note_position(&mut self, id: Id, at: u32) -> Result<()> {
@@ -289,6 +304,8 @@ impl<'a> Module<'a> {
         let facts = self.facts_mut(target)?;
         match annotation.decoration {
             Decoration::NonUniform => facts.marks |= Marks::NON_UNIFORM,
+            Decoration::Block => facts.marks |= Marks::BLOCK,
+            Decoration::BufferBlock => facts.marks |= Marks::BUFFER_BLOCK,
             Decoration::NoContraction => facts.marks |= Marks::EXACT,
             Decoration::Invariant => facts.marks |= Marks::INVARIANT | Marks::EXACT,
             _ => {}

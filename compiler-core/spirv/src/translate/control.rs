@@ -80,7 +80,7 @@ impl<'a> Translator<'a> {
                 // No lane gets further, so it does not matter where the code goes on.
                 Op::Kill | Op::TerminateInvocation | Op::Unreachable => {
                     if inst.op != Op::Unreachable {
-                        self.stop_lanes(wavescope_ir::Op::Discard)?;
+                        self.stop_lanes(wavescope_ir::Op::Discard, self.code.bool(true))?;
                     }
                     self.regions.lose_lanes();
                     return Ok(None);
@@ -99,9 +99,9 @@ impl<'a> Translator<'a> {
         Ok(at + 2)
     }
 
-    pub(super) fn stop_lanes(&mut self, op: wavescope_ir::Op) -> Result<()> {
+    pub(super) fn stop_lanes(&mut self, op: wavescope_ir::Op, condition: Term) -> Result<()> {
         self.require_stage(Stage::Fragment)?;
-        self.code.effect(op, &[self.code.bool(true).value]);
+        self.code.effect(op, &[condition.value]);
         Ok(())
     }
 
@@ -130,7 +130,12 @@ impl<'a> Translator<'a> {
         let [condition, if_true, if_false] = inst.take(0)?;
         let condition = self.scalar(condition, Class::Bool)?;
         let known = if if_true == if_false { Some(1) } else { condition.constant() };
-        let only = known.map(|truth| if truth != 0 { if_true } else { if_false });
+        let only = match known {
+            Some(truth) => Some(if truth != 0 { if_true } else { if_false }),
+            None if self.discard_on_the_way(if_true, || condition)? => Some(if_false),
+            None if self.discard_on_the_way(if_false, || !condition)? => Some(if_true),
+            None => None,
+        };
         let leaves = |label| label != until && self.is_exit(label);
         let end = match (merge, only) {
             (Some(merge), _) => merge.label,
@@ -152,6 +157,16 @@ impl<'a> Translator<'a> {
         }
         self.pop_exit();
         Ok(self.arrive(end, until))
+    }
+
+    /// If the block does nothing but discard, does that without a branch, so that the other arm needs no region.
+    fn discard_on_the_way(&mut self, label: Id, condition: impl FnOnce() -> Term<'a>) -> Result<bool> {
+        // A loop keeps its exit, even one that leads only to a discard.
+        if !self.module.is(label, Marks::DISCARDS) || self.is_exit(label) {
+            return Ok(false);
+        }
+        self.stop_lanes(wavescope_ir::Op::Discard, condition())?;
+        Ok(true)
     }
 
     fn break_if(&mut self, condition: Term, from: Id, [exit, other]: [Id; 2], until: Id) -> Result<Option<Id>> {

@@ -187,7 +187,7 @@ impl<'a> Translator<'a> {
             ControlBarrier | MemoryBarrier => self.barrier_instruction(inst),
             _ if within(AtomicLoad, AtomicXor) => self.atomic(inst),
             AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => self.atomic(inst),
-            DemoteToHelperInvocation => self.stop_lanes(wavescope_ir::Op::Demote),
+            DemoteToHelperInvocation => self.stop_lanes(wavescope_ir::Op::Demote, self.code.bool(true)),
             IsHelperInvocationEXT => self.define_vector(inst, &[self.built_in(spirv::BuiltIn::HelperInvocation, 0)?]),
             _ => self.subgroup(inst),
         }

@@ -133,9 +133,9 @@ impl Translator<'_> {
         self.require_stage(Stage::Compute)?;
         let (_, pointee) = self.pointee(pointer_type)?;
         let ty = self.types[pointee];
-        let (layout, start) = match self.module.decoration(ty.id, Decoration::Block) {
-            Some(_) => (Layout::Explicit, 0),
-            None => (Layout::Packed, self.shader.shared_bytes.next_multiple_of(ty.alignment.max(4))),
+        let (layout, start) = match self.module.is(ty.id, Marks::BLOCK) {
+            true => (Layout::Explicit, 0),
+            false => (Layout::Packed, self.shader.shared_bytes.next_multiple_of(ty.alignment.max(4))),
         };
         let end = start.saturating_add(ty.size[layout]);
         ensure!(
@@ -155,9 +155,9 @@ impl Translator<'_> {
             count = count.saturating_mul(if element.length == 0 { UNSIZED_DESCRIPTORS } else { element.length });
             element = self.types[element.element];
         }
-        let is_storage = || self.module.decoration(element.id, Decoration::BufferBlock).is_some();
+        let is_storage = self.module.is(element.id, Marks::BUFFER_BLOCK);
         let kind = match (class, element.kind) {
-            (StorageClass::Uniform, Kind::Struct { .. }) if !is_storage() => DescriptorKind::UniformBuffer,
+            (StorageClass::Uniform, Kind::Struct { .. }) if !is_storage => DescriptorKind::UniformBuffer,
             (StorageClass::Uniform | StorageClass::StorageBuffer, Kind::Struct { .. }) => DescriptorKind::StorageBuffer,
             (_, Kind::Image(image) | Kind::SampledImage(image)) if image.dim == Dim::DimBuffer => {
                 DescriptorKind::TexelBuffer
