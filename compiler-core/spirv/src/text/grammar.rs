@@ -111,10 +111,12 @@ impl Context {
     }
 }
 
-/// The name of a non-semantic set may end in its version.
+/// The name of a non-semantic set may end in its version, and the first version stands in for later ones.
 fn extended_set(name: &str) -> Option<ExtendedSet> {
     let unversioned = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    [name, unversioned, unversioned.trim_end_matches('.')].into_iter().find_map(grammar::ext_inst_table)
+    [name, &format!("{unversioned}100"), unversioned.trim_end_matches('.')]
+        .into_iter()
+        .find_map(grammar::ext_inst_table)
 }
 
 pub fn is_id(kind: OperandKind) -> bool {

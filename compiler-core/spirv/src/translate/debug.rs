@@ -1,4 +1,4 @@
-//! Source positions, from `OpLine` and from `NonSemantic.Shader.DebugInfo.100`.
+//! Source positions, from `OpLine` and from `NonSemantic.Shader.DebugInfo`.
 //!
 //! A position holds until the next, even across blocks: a nearby line is more use to a reader than none.
 

@@ -35,7 +35,8 @@ impl InstructionSet {
             "SPV_AMD_gcn_shader" => Self::AmdGcn,
             "SPV_AMD_shader_ballot" => Self::AmdBallot,
             "SPV_AMD_shader_explicit_vertex_parameter" => Self::AmdVertexParameter,
-            "NonSemantic.Shader.DebugInfo.100" => Self::DebugInformation,
+            // Later versions only add to the first.
+            _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => Self::DebugInformation,
             "DebugInfo" | "OpenCL.DebugInfo.100" => Self::NonSemantic,
             _ if name.starts_with("NonSemantic.") => Self::NonSemantic,
             _ => Self::Unknown,

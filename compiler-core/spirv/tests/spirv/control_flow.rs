@@ -2,11 +2,11 @@
 
 use expect_test::{Expect, expect};
 
-use crate::{from_assembly, module};
+use crate::{from_assembly, listing, module};
 
 #[track_caller]
 fn check(declarations: &str, code: &str, ir: Expect) {
-    ir.assert_eq(&from_assembly(&module(declarations, code)).unwrap().body.to_string());
+    ir.assert_eq(&listing(&from_assembly(&module(declarations, code)).unwrap().body));
 }
 
 #[test]
@@ -25,20 +25,20 @@ fn a_value_leaves_its_loop_through_a_phi() {
         "",
         code,
         expect![[r#"
-        %2: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
-        loop @3 1
-          %4: B32 = phi
-          %5: B32 = IMul %2, %4
-          %6: Bool = ULt %5, 7
-          %7: Bool = Not %6
-          if %7
-            break @3 %5
-          else (not reached)
-          end
-        end %5
-        %13: B32 = phi
-        Output { output: Location(0), component: 0 } %13
-    "#]],
+            %0: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
+            loop @1 1
+              %2: B32 = phi
+              %3: B32 = IMul %0, %2
+              %4: Bool = ULt %3, 7
+              %5: Bool = Not %4
+              if %5
+                break @1 %3
+              else (not reached)
+              end
+            end %3
+            %6: B32 = phi
+            Output { output: Location(0), component: 0 } %6
+        "#]],
     );
 }
 
@@ -60,20 +60,20 @@ fn phis_take_their_values_at_once() {
         "",
         code,
         expect![[r#"
-        %2: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
-        loop @3 %2, 1
-          %4: B32 = phi
-          %5: B32 = phi
-          %6: Bool = ULt %4, 7
-          %7: Bool = Not %6
-          if %7
-            break @3 %5
-          else (not reached)
-          end
-        end %5, %4
-        %13: B32 = phi
-        Output { output: Location(0), component: 0 } %13
-    "#]],
+            %0: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
+            loop @1 %0, 1
+              %2: B32 = phi
+              %3: B32 = phi
+              %4: Bool = ULt %2, 7
+              %5: Bool = Not %4
+              if %5
+                break @1 %3
+              else (not reached)
+              end
+            end %3, %2
+            %6: B32 = phi
+            Output { output: Location(0), component: 0 } %6
+        "#]],
     );
 }
 
@@ -96,31 +96,31 @@ fn a_case_falls_into_the_next_and_the_default_may_stand_between() {
         "",
         code,
         expect![[r#"
-        %6: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
-        %7: Bool = IEq %6, 3
-        %8: Bool = IEq %6, 4
-        %9: Bool = IEq %6, 5
-        %10: Bool = Or %7, %8
-        %11: Bool = Or %9, %10
-        %12: Bool = Not %11
-        block @13
-          if %7
-          else 7
-          end 1
-          %17: B32 = phi
-          %18: Bool = Or %7, %12
-          if %18
-            break @13 %17
-          else (not reached)
-          end
-          if %8
-          else %6
-          end 0
-          %26: B32 = phi
-        end %26
-        %28: B32 = phi
-        Output { output: Location(0), component: 0 } %28
-    "#]],
+            %0: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
+            %1: Bool = IEq %0, 3
+            %2: Bool = IEq %0, 4
+            %3: Bool = IEq %0, 5
+            %4: Bool = Or %1, %2
+            %5: Bool = Or %3, %4
+            %6: Bool = Not %5
+            block @7
+              if %1
+              else 7
+              end 1
+              %8: B32 = phi
+              %9: Bool = Or %1, %6
+              if %9
+                break @7 %8
+              else (not reached)
+              end
+              if %2
+              else %0
+              end 0
+              %10: B32 = phi
+            end %10
+            %11: B32 = phi
+            Output { output: Location(0), component: 0 } %11
+        "#]],
     );
 }
 
@@ -138,17 +138,17 @@ fn the_only_return_may_be_nested() {
         "",
         code,
         expect![[r#"
-            %3: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
-            %4: Bool = ULt %3, 7
-            block @5
-              if %4
-                break @5 %3
+            %0: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
+            %1: Bool = ULt %0, 7
+            block @2
+              if %1
+                break @2 %0
               else (not reached)
               end
               Discard true
             end 1
-            %12: B32 = phi
-            Output { output: Location(0), component: 0 } %12
+            %3: B32 = phi
+            Output { output: Location(0), component: 0 } %3
         "#]],
     );
 }
@@ -165,11 +165,11 @@ fn an_arm_that_only_discards_needs_no_branch() {
         "",
         code,
         expect![[r#"
-        %1: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
-        %2: Bool = ULt %1, 7
-        %3: Bool = Not %2
-        Discard %3
-    "#]],
+            %0: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
+            %1: Bool = ULt %0, 7
+            %2: Bool = Not %1
+            Discard %2
+        "#]],
     );
 }
 
@@ -220,21 +220,21 @@ fn pointers_and_images_outlive_their_construct() {
         declarations,
         code,
         expect![[r#"
-        %3: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
-        %4: Bool = ULt %3, 7
-        if %4
-          Discard true
-        else 0, 0
-        end %3, %3
-        %9: B32 = phi
-        %10: B32 = phi
-        %11: Tuple = Descriptor { binding: 0, sampler: false, non_uniform: false } %10
-        %12: Tuple = ImageQuerySize Buffer slots=0x1 %11
-        %13: B32 = Extract(0) %12
-        %14: Tuple = Descriptor { binding: 0, sampler: false, non_uniform: false } %9
-        %15: Tuple = ImageLoad Buffer slots=0x20001 %14, %13
-        %16: B32 = Extract(0) %15
-        Output { output: Location(0), component: 0 } %16
-    "#]],
+            %0: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
+            %1: Bool = ULt %0, 7
+            if %1
+              Discard true
+            else 0, 0
+            end %0, %0
+            %2: B32 = phi
+            %3: B32 = phi
+            %4: Tuple = Descriptor { binding: 0, sampler: false, non_uniform: false } %3
+            %5: Tuple = ImageQuerySize Buffer slots=0x1 %4
+            %6: B32 = Extract(0) %5
+            %7: Tuple = Descriptor { binding: 0, sampler: false, non_uniform: false } %2
+            %8: Tuple = ImageLoad Buffer slots=0x20001 %7, %6
+            %9: B32 = Extract(0) %8
+            Output { output: Location(0), component: 0 } %9
+        "#]],
     );
 }

@@ -5,7 +5,7 @@ use wavescope_ir::{AccessFlags, Alu, Op, Shader};
 use wavescope_source::Stage;
 use wavescope_spirv::{Options, TextModule, translate};
 
-use crate::{constant_outputs, from_assembly, from_glsl, module, spirv_of};
+use crate::{constant_outputs, from_assembly, from_glsl, listing, module, spirv_of};
 
 fn ops(shader: &Shader) -> impl Iterator<Item = Op> {
     shader.body.values().map(|value| shader.body[value].op)
@@ -41,15 +41,15 @@ fn only_what_was_stored_is_output_and_wide_values_take_two_components() {
         out float gl_ClipDistance[3]; out float gl_CullDistance[2];
         void main() { o.z = wide.z; c.y = 1; gl_ClipDistance[0] = 2; gl_CullDistance[1] = 3; }";
     expect![[r#"
-        %3: B32 = Attribute { location: 2, component: 0 }
-        %4: B32 = Attribute { location: 2, component: 1 }
+        %0: B32 = Attribute { location: 2, component: 0 }
+        %1: B32 = Attribute { location: 2, component: 1 }
         Output { output: Distances(0), component: 0 } 0x40000000
         Output { output: Distances(1), component: 0 } 0x40400000
         Output { output: Location(0), component: 1 } 0x3f800000
-        Output { output: Location(3), component: 0 } %3
-        Output { output: Location(3), component: 1 } %4
+        Output { output: Location(3), component: 0 } %0
+        Output { output: Location(3), component: 1 } %1
     "#]]
-    .assert_eq(&from_glsl(Stage::Vertex, code).body.to_string());
+    .assert_eq(&listing(&from_glsl(Stage::Vertex, code).body));
 }
 
 #[test]
@@ -61,29 +61,29 @@ fn every_binding_is_listed_once() {
         ; fragment shader
         ; binding 0: 0.3 CombinedImageSampler[1]
         ; binding 1: 1.0 TexelBuffer[6]
-        %2: Tuple = Descriptor { binding: 0, sampler: false, non_uniform: false } 0
-        %3: Tuple = Descriptor { binding: 0, sampler: true, non_uniform: false } 0
-        %4: Tuple = ImageSample Two slots=0x60003 %2, %3, 0, 0
-        %5: B32 = Extract(0) %4
-        %6: B32 = Extract(1) %4
-        %7: B32 = Extract(2) %4
-        %8: B32 = Extract(3) %4
-        %9: Tuple = Descriptor { binding: 1, sampler: false, non_uniform: false } 5
-        %10: Tuple = ImageLoad Buffer slots=0x20001 %9, 0
-        %11: B32 = Extract(0) %10
-        %12: B32 = Extract(1) %10
-        %13: B32 = Extract(2) %10
-        %14: B32 = Extract(3) %10
+        %0: Tuple = Descriptor { binding: 0, sampler: false, non_uniform: false } 0
+        %1: Tuple = Descriptor { binding: 0, sampler: true, non_uniform: false } 0
+        %2: Tuple = ImageSample Two slots=0x60003 %0, %1, 0, 0
+        %3: B32 = Extract(0) %2
+        %4: B32 = Extract(1) %2
+        %5: B32 = Extract(2) %2
+        %6: B32 = Extract(3) %2
+        %7: Tuple = Descriptor { binding: 1, sampler: false, non_uniform: false } 5
+        %8: Tuple = ImageLoad Buffer slots=0x20001 %7, 0
+        %9: B32 = Extract(0) %8
+        %10: B32 = Extract(1) %8
+        %11: B32 = Extract(2) %8
+        %12: B32 = Extract(3) %8
+        %13: B32 = FAdd %3, %9
+        %14: B32 = FAdd %4, %10
         %15: B32 = FAdd %5, %11
         %16: B32 = FAdd %6, %12
-        %17: B32 = FAdd %7, %13
-        %18: B32 = FAdd %8, %14
-        Output { output: Location(0), component: 0 } %15
-        Output { output: Location(0), component: 1 } %16
-        Output { output: Location(0), component: 2 } %17
-        Output { output: Location(0), component: 3 } %18
+        Output { output: Location(0), component: 0 } %13
+        Output { output: Location(0), component: 1 } %14
+        Output { output: Location(0), component: 2 } %15
+        Output { output: Location(0), component: 3 } %16
     "#]]
-    .assert_eq(&from_glsl(Stage::Fragment, code).to_string());
+    .assert_eq(&listing(&from_glsl(Stage::Fragment, code)));
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn an_output_has_the_line_of_its_store() {
     };
     let path = "%path = OpString \"a.hlsl\"";
     let debug = format!(
-        "{path} %debug = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"
+        "{path} %debug = OpExtInstImport \"NonSemantic.Shader.DebugInfo.102\"
         %source = OpExtInst %void %debug DebugSource %path"
     );
     assert_eq!(place("", ""), ("a.spvasm".into(), 24));

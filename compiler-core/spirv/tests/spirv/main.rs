@@ -59,6 +59,21 @@ fn from_glsl(stage: Stage, code: &str) -> Shader {
     shader
 }
 
+/// The IR as text, with its values numbered as they appear, so that it does not matter where the constants lie.
+fn listing(shader: &impl ToString) -> String {
+    let (text, mut seen) = (shader.to_string(), Vec::new());
+    let mut pieces = text.split_inclusive(['%', '@']);
+    let mut listing = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (number, rest) = piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
+        if !seen.contains(&number) {
+            seen.push(number);
+        }
+        listing += &format!("{}{rest}", seen.iter().take_while(|&&earlier| earlier != number).count());
+    }
+    listing
+}
+
 /// The outputs, each of which must have folded to a constant.
 fn constant_outputs(shader: &Shader) -> Vec<u32> {
     let body = &shader.body;
