@@ -12,6 +12,8 @@ pub const VALUE_PARTS: u32 = 1 << 17;
 /// Words read and scalars copied, counted anew for each inlined call.
 pub const WORK: usize = 1 << 23;
 pub const INSTRUCTIONS: usize = 1 << 20;
+/// Exits from constructs, times the variables that those constructs change.
+pub const MERGES: usize = 1 << 22;
 pub const BINDINGS: usize = 2048;
 pub const DESCRIPTOR_SETS: u32 = 32;
 pub const DESCRIPTORS_PER_BINDING: u32 = 1 << 20;

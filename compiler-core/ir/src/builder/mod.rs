@@ -29,6 +29,9 @@ pub struct Builder {
     scope_is_open: Vec<bool>,
     scope: u32,
     regions: Vec<Region>,
+    /// How many edges the open regions have, and how many variables the edges of the closed ones carried.
+    open_edges: usize,
+    merged: usize,
     variables: Variables,
     memory: Vec<Known>,
     /// How often each value will be used, as far as that is known.
@@ -48,6 +51,8 @@ impl Builder {
             scope_is_open: vec![true],
             scope: 0,
             regions: Vec::new(),
+            open_edges: 0,
+            merged: 0,
             variables: Variables::default(),
             memory: Vec::new(),
             expected_uses: Vec::new(),

@@ -37,6 +37,12 @@ impl Builder {
         self.regions.len()
     }
 
+    /// Each edge out of a region carries each variable that the region changes. This bounds how many such pairs there
+    /// have been and are due, so that a front end can refuse code that would take too long.
+    pub fn merge_work(&self) -> usize {
+        self.merged.saturating_add(self.open_edges.saturating_mul(self.variables.log_len()))
+    }
+
     pub fn begin_if(&mut self, condition: Value) -> Value {
         self.begin(Op::If { otherwise: LATER }, &[condition])
     }
@@ -125,6 +131,8 @@ impl Builder {
         self.scope = region.outer_scope;
         self.reachable = !region.edges.is_empty() || region.farthest_break > begin;
         self.note_break(region.farthest_break);
+        self.open_edges -= region.edges.len();
+        self.merged += region.edges.iter().map(|edge| edge.changes.len()).sum::<usize>();
         self.merge(&region, end);
     }
 
@@ -150,6 +158,7 @@ impl Builder {
 
     fn add_edge(&mut self, region: usize, from: Value) {
         if self.reachable {
+            self.open_edges += 1;
             let region = &mut self.regions[region];
             region.edges.push(Edge { from, changes: self.variables.changes_since(region.log_len) });
         }

@@ -53,7 +53,6 @@ rules! {
     inexact FRcp(FRcp(A)) => A;
     inexact FRcp(FSqrt(A)) => FRsq(A);
     inexact FRcp(FRsq(A)) => FSqrt(A);
-    inexact FMul(FRcp(A), A) => 1.0;
     inexact FMul(FSqrt(A), FSqrt(A)) => FAbs(A);
     inexact FSqrt(FMul(A, A)) => FAbs(A);
 

@@ -27,6 +27,10 @@ rules! {
     exact UMulHigh(A, 0) => 0;
     exact UMulHigh(A, 1) => 0;
 
+    exact UDiv(0, A) => 0;
+    exact URem(0, A) => 0;
+    exact IDiv(0, A) => 0;
+    exact IRem(0, A) => 0;
     exact UDiv(A, K) => UShr(A, FindLowestOne(K)), if is_power_of_two(K);
     exact URem(A, K) => And(A, IAdd(K, ONES)), if is_power_of_two(K);
     exact UDiv(A, K) => 0, if is_below(A, K);

@@ -142,6 +142,11 @@ impl<'a> Translator<'a> {
             limits::WORK,
             limits::INSTRUCTIONS
         );
+        ensure!(
+            self.code.builder().merge_work() <= limits::MERGES,
+            "too many exits and variables: the limit is {} for their product",
+            limits::MERGES
+        );
         Ok(())
     }
 

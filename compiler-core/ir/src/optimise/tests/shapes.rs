@@ -360,3 +360,15 @@ fn code_moves_out_of_a_loops_head_and_down_to_its_use() {
     "#]]
     .assert_eq(&text(&move_code(&shader.body)));
 }
+
+#[test]
+fn merge_work_is_known_before_it_is_done() {
+    let mut builder = Builder::new(0);
+    let (test, block) = (input(&mut builder, Type::Bool, 0), builder.begin_block());
+    (0..100).for_each(|_| builder.break_if(test, block));
+    for _ in 0..50 {
+        let variable = builder.variable(Type::Bool);
+        builder.set(variable, test);
+    }
+    assert_eq!(builder.merge_work(), 100 * 50);
+}
