@@ -57,11 +57,11 @@ impl Expected {
     pub fn follow(&mut self, kind: OperandKind, word: u32, set: Option<ExtendedSet>) {
         let more = match kind {
             OperandKind::LiteralSpecConstantOpInteger => row(word).and_then(|row| row.operands.get(2..)).map(Vec::from),
-            // The older debug sets mix literals with their ids.
+            // The older debug sets mix literals with their ids, and newer ones add ids that the tables lack.
             OperandKind::LiteralExtInstInteger => {
-                self.0.clear();
                 let any_ids = LogicalOperand { kind: OperandKind::IdRef, quantifier: OperandQuantifier::ZeroOrMore };
-                Some(set.and_then(|set| set.lookup_opcode(word)).map_or(vec![any_ids], |row| row.operands.into()))
+                self.0 = vec![any_ids];
+                set.and_then(|set| set.lookup_opcode(word)).map(|row| row.operands.into())
             }
             _ => enumerant(kind, word).map(|operand| operand.additional_operands()),
         };

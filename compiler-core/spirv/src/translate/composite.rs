@@ -14,6 +14,8 @@ impl Translator<'_> {
     pub(super) fn composite(&mut self, inst: Instruction) -> Result<()> {
         let ty = self.result_type(inst)?;
         let value = match inst.op {
+            // Optimisers leave undefined pointers behind for the debug information, which nothing else uses.
+            Op::Undef if self.types[ty].parts == u32::MAX => return Ok(()),
             Op::Undef => self.zeros(ty)?,
             Op::CopyObject => {
                 let original = self.object(inst.word(2)?)?;

@@ -140,7 +140,7 @@ fn an_output_has_the_line_of_its_store() {
     let path = "%path = OpString \"a.hlsl\"";
     let debug = format!(
         "{path} %debug = OpExtInstImport \"NonSemantic.Shader.DebugInfo.102\"
-        %source = OpExtInst %void %debug DebugSource %path"
+        %source = OpExtInst %void %debug DebugSource %path %path %c0 %gone = OpUndef %out_u32"
     );
     assert_eq!(place("", ""), ("a.spvasm".into(), 24));
     assert_eq!(place(path, "OpLine %path 9 0"), ("a.hlsl".into(), 9));
