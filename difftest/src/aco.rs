@@ -8,6 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use wavescope_emulator::Abi;
+use wavescope_isa::Generation;
 use wavescope_isa::launch::{Binding, DescriptorKind, HardwareStage, Layout, Usage, UserData};
 use wavescope_isa::program::Program;
 
@@ -35,6 +36,9 @@ const GPUS: [(&str, &str); 9] = [
 
 /// Flushes 32-bit denormals and keeps the others.
 const FLOAT_MODE: u8 = 0xc0;
+
+/// Five of these lie between the code and its constant data.
+const S_CODE_END: u32 = 0xbf9f_0000;
 
 /// The line that `aco-reference` prints before a listing.
 #[derive(Deserialize)]
@@ -106,10 +110,9 @@ fn load(listing: &str, Configuration { target, .. }: Configuration, workgroup_si
     let (code, data) = listing.split_once("/* constant data */").unwrap_or((listing, ""));
     let mut words = code_words(code)?;
     let code_words = words.len();
-    append_constant_data(&mut words, data);
-    // Before gfx11 the scratch offset arrives in s6, or in s7 if the group information is enabled. The code adds it first.
-    let scratch_offset_in_s6 = statistics.scratch_bytes_per_wave > 0
-        && code.lines().take(8).any(|line| line.contains("s_add_u32") && line.contains(", s6 "));
+    words.extend([S_CODE_END; 5]);
+    words.extend(data.lines().filter_map(|line| line.split_once(']')).flat_map(|(_, row)| hexadecimal(row)));
+    let has_scratch = statistics.scratch_bytes_per_wave > 0;
     let usage = Usage {
         vgprs: statistics.vgprs,
         sgprs: statistics.sgprs.min(target.addressable_sgprs),
@@ -120,7 +123,7 @@ fn load(listing: &str, Configuration { target, .. }: Configuration, workgroup_si
         float_mode: FLOAT_MODE,
         workgroup_size,
         workgroup_ids: [true; 3],
-        workgroup_info: !scratch_offset_in_s6,
+        workgroup_info: !has_scratch || target.generation >= Generation::Gfx11 || reads_s7_first(code),
         input_vgpr_components: 2,
         ..Usage::default()
     };
@@ -129,7 +132,24 @@ fn load(listing: &str, Configuration { target, .. }: Configuration, workgroup_si
     let user_data = vec![UserData::Padding, UserData::Padding, UserData::DescriptorSet(0)];
     let layout = Layout { user_data, bindings: (0..3).map(binding).collect(), ..Layout::default() };
     let (stage, wave_size) = (HardwareStage::Cs, statistics.wave);
-    Some(Program { target, stage, wave_size, words, code_words, registers: Vec::new(), layout }.with_registers(&usage))
+    let mut program =
+        Program { target, stage, wave_size, words, code_words, registers: Vec::new(), layout }.with_registers(&usage);
+    // On gfx10, a shuffle crosses the halves of a wave64 through one block of shared VGPRs.
+    if matches!(target.generation, Generation::Gfx10 | Generation::Gfx10_3) && wave_size == 64 {
+        program.registers.iter_mut().find(|register| register.name == "COMPUTE_PGM_RSRC3")?.value |= 1;
+    }
+    Some(program)
+}
+
+/// Before gfx11 the scratch offset arrives in s6, or in s7 if the group information is enabled, which no statistic says.
+fn reads_s7_first(code: &str) -> bool {
+    let is_source = |line: &str| {
+        let position = line.split_whitespace().position(|word| {
+            word.trim_end_matches(',') == "s7" || word.contains("s[4:7]") || word.contains("s[6:7]")
+        })?;
+        Some(position > 1)
+    };
+    code.lines().find_map(is_source) == Some(true)
 }
 
 fn hexadecimal(text: &str) -> impl Iterator<Item = u32> {
@@ -148,8 +168,4 @@ fn code_words(code: &str) -> Option<Vec<u32>> {
         }
     }
     (!words.is_empty()).then_some(words)
-}
-
-fn append_constant_data(words: &mut Vec<u32>, data: &str) {
-    words.extend(data.lines().filter_map(|line| line.split_once(']')).flat_map(|(_, row)| hexadecimal(row)));
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use wavescope_emulator::{self as emulator, Corner, Draw, Error, Numeric, Options, Pixel, Resources, Triangle};
+use wavescope_emulator::{self as emulator, Corner, Draw, Error, Options, Pixel, Resources, Triangle};
 use wavescope_isa::launch::Varying;
 use wavescope_isa::program::Program;
 
@@ -24,7 +24,7 @@ pub struct Job {
 pub enum Launch {
     Dispatch([u32; 3]),
     Vertices { draw: Draw, locations: Vec<u32> },
-    Pixels { triangle: Triangle, targets: Vec<(u32, Numeric)>, depth: bool },
+    Pixels { triangle: Triangle, targets: Vec<u32>, depth: bool },
 }
 
 /// Somewhere that a shader leaves results.
@@ -52,9 +52,7 @@ impl Job {
                 sinks.extend(std::iter::once(Sink::Position).chain(locations.iter().copied().map(Sink::Location)));
             }
             Launch::Pixels { targets, depth, .. } => {
-                sinks.extend(
-                    targets.iter().map(|&(target, _)| Sink::Colour(target)).chain(depth.then_some(Sink::Depth)),
-                );
+                sinks.extend(targets.iter().copied().map(Sink::Colour).chain(depth.then_some(Sink::Depth)));
             }
         }
         sinks
@@ -100,8 +98,19 @@ impl Job {
 }
 
 /// A triangle over about half of the target, with many partly covered quads and no pixel centre on an edge.
+const CORNERS: [[f32; 2]; 3] = [[0.25, 0.125], [15.75, 2.0], [3.0, 15.875]];
+
 pub fn triangle() -> Triangle {
-    triangle_at([[0.25, 0.125], [15.75, 2.0], [3.0, 15.875]])
+    triangle_at(CORNERS)
+}
+
+/// Whether [`triangle`] covers the pixel's centre.
+pub fn is_covered(x: u32, y: u32) -> bool {
+    let (x, y) = (x as f32 + 0.5, y as f32 + 0.5);
+    (0..3).all(|edge| {
+        let ([from_x, from_y], [to_x, to_y]) = (CORNERS[edge], CORNERS[(edge + 1) % 3]);
+        (to_x - from_x) * (y - from_y) > (to_y - from_y) * (x - from_x)
+    })
 }
 
 pub fn triangle_at(places: [[f32; 2]; 3]) -> Triangle {

@@ -21,6 +21,10 @@ use crate::tally::{Failure, Tally};
 pub struct Expected([String; 2]);
 
 impl Expected {
+    fn from_model(program: &Program) -> Self {
+        Expected([32, 64].map(|size| digest(&model::run(program, size))))
+    }
+
     pub fn matches(&self, wave_size: u32, output: &Output) -> bool {
         self.0[usize::from(wave_size == 64)] == digest(output)
     }
@@ -38,30 +42,32 @@ pub struct Case {
 }
 
 impl Case {
-    /// A compute program counts only if lavapipe and the model agree on it.
+    /// A program counts only if lavapipe and the model agree on it.
     pub fn new(program: &Program, references: &mut References) -> Result<Answer<Self>> {
         let source = program.to_string();
         let expected = cached(&("generated", &source), || {
-            let output = match lavapipe_output(program, references)? {
-                Ok(output) => output,
-                Err(reason) => return Ok(Err(reason)),
+            let output = match references.compile(program.stage.into(), &source)? {
+                Ok(spirv) => references.run(spirv, Recipe::Generated(groups(program)))?,
+                Err(reason) => Err(reason),
             };
-            Ok(if program.stage != Stage::Compute {
-                Ok(Expected([digest(&output), digest(&output)]))
-            } else if modelled(program, SUBGROUP_SIZE) == output {
-                let at =
-                    |size| if source.contains("ubgroup") { digest(&modelled(program, size)) } else { digest(&output) };
-                Ok(Expected([32, 64].map(at)))
-            } else {
-                Err("lavapipe and the model disagree".into())
-            })
+            Ok(output.and_then(|output| {
+                if model::run(program, SUBGROUP_SIZE) != output {
+                    return Err("lavapipe and the model disagree".into());
+                }
+                let uses_subgroups = source.contains("ubgroup");
+                Ok(if uses_subgroups {
+                    Expected::from_model(program)
+                } else {
+                    Expected([(); 2].map(|()| digest(&output)))
+                })
+            }))
         })?;
         Ok(expected.map(|expected| Case { file: file(program), job: environment::job(groups(program)), expected }))
     }
 
-    /// A compute program with the model's word alone.
+    /// A program with the model's word alone.
     pub fn from_model(program: &Program) -> Self {
-        let expected = Expected([32, 64].map(|size| digest(&modelled(program, size))));
+        let expected = Expected::from_model(program);
         Case { file: file(program), job: environment::job(groups(program)), expected }
     }
 
@@ -125,52 +131,46 @@ pub fn run(plan: &Plan) -> Result<Tally> {
         let options = &plan.options.clone().unwrap_or_else(|| variant.options());
         let mut kinds = case.kinds();
         kinds.extend(variant.label());
-        let mut reduced = false;
+        let mut is_reduced = false;
         for &configuration in plan.configurations.iter().filter(|&&it| case.runs_on(it)) {
             let Err(failure) = case.check(configuration, options) else {
                 tally.agree(configuration, &kinds);
                 continue;
             };
             let name = format!("{:?}-{seed}-{configuration}", plan.family).to_lowercase();
-            if tally.fail(&name, &failure) <= plan.reductions && !std::mem::replace(&mut reduced, true) {
+            if tally.fail(&name, &failure) <= plan.reductions && !std::mem::replace(&mut is_reduced, true) {
                 let path = plan.folder.join(name).with_extension(extension(program.stage));
-                let mut reduction = Reduction { configuration, options, references: &mut references };
-                reduction.save(program.clone(), &failure, &path)?;
+                let (program, failure) = reduced(&program, configuration, options, &failure);
+                match Case::new(&program, &mut references)? {
+                    Ok(case) => {
+                        case.save(&path).map(|()| println!("reduced to {}: {}", path.display(), failure.detail))?
+                    }
+                    Err(reason) => println!("{} is not saved: after the reduction, {reason}", path.display()),
+                }
             }
         }
     }
     Ok(tally)
 }
 
-struct Reduction<'a> {
+/// Reduces against the model, which is much quicker than lavapipe.
+fn reduced(
+    program: &Program,
     configuration: Configuration,
-    options: &'a Options,
-    references: &'a mut References,
-}
-
-impl Reduction<'_> {
-    fn save(&mut self, program: Program, failure: &Failure, path: &Path) -> Result<()> {
-        let program =
-            reduce(program, |candidate| self.failure(candidate).is_some_and(|found| found.cause == failure.cause));
-        let detail = self.failure(&program).map(|failure| failure.detail).unwrap_or_default();
-        match Case::new(&program, self.references)? {
-            Ok(case) => case.save(path).map(|()| println!("reduced to {}: {detail}", path.display())),
-            Err(reason) => Ok(println!("{} is not saved: after the reduction, {reason}", path.display())),
-        }
-    }
-
-    /// Compute programs are judged by the model, which is much quicker than lavapipe.
-    fn failure(&mut self, program: &Program) -> Option<Failure> {
-        let ours = match self.configuration.run(&file(program), self.options, &environment::job(groups(program))) {
-            Ok(output) => output,
-            Err(failure) => return Some(failure),
+    options: &Options,
+    failure: &Failure,
+) -> (Program, Failure) {
+    let (job, mut last) = (environment::job(groups(program)), failure.clone());
+    let program = reduce(program.clone(), |candidate| {
+        let found = match configuration.run(&file(candidate), options, &job) {
+            Ok(ours) => {
+                first_difference(&ours, &model::run(candidate, configuration.wave_size)).map(Failure::wrong_result)
+            }
+            Err(failure) => Some(failure),
         };
-        let right = match program.stage {
-            Stage::Compute => modelled(program, self.configuration.wave_size),
-            _ => lavapipe_output(program, self.references).ok()?.ok()?,
-        };
-        first_difference(&ours, &right).map(Failure::wrong_result)
-    }
+        found.filter(|found| found.cause == failure.cause).map(|found| last = found).is_some()
+    });
+    (program, last)
 }
 
 fn first_difference(ours: &Output, right: &Output) -> Option<String> {
@@ -178,17 +178,6 @@ fn first_difference(ours: &Output, right: &Output) -> Option<String> {
         let word = ours.iter().zip(right).position(|(ours, right)| ours != right)?;
         Some(format!("word {word} of output {sink} is {:x?}, not {:x?}", ours[word], right[word]))
     })
-}
-
-fn lavapipe_output(program: &Program, references: &mut References) -> Result<Answer<Output>> {
-    match references.compile(program.stage.into(), &program.to_string())? {
-        Ok(spirv) => references.run(spirv, Recipe::Generated(groups(program))),
-        Err(reason) => Ok(Err(reason)),
-    }
-}
-
-fn modelled(program: &Program, subgroup_size: u32) -> Output {
-    vec![model::run(program, subgroup_size).into_iter().map(Some).collect()]
 }
 
 fn groups(program: &Program) -> Option<[u32; 3]> {

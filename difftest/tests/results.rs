@@ -40,8 +40,8 @@ fn reduced_programs_give_their_stated_results() {
 
 #[test]
 fn generated_programs_give_the_models_results() {
-    for family in [Family::Compute, Family::Sized] {
-        for seed in 0..8 {
+    for &family in Family::value_variants() {
+        for seed in 0..5 {
             check_everywhere(&format!("{family:?} {seed}"), &Case::from_model(&generate(family, seed)));
         }
     }

@@ -3,6 +3,8 @@
 //! Integers are small, since they are often indices and trip counts. Floats are positive and near one, so that few
 //! results are undefined. A disturbed variation moves every float a little, to show how sensitive each output is.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail, ensure};
 use fastrand::Rng;
 use half::f16;
@@ -211,12 +213,9 @@ impl Values {
         let locations = used_locations(&interface.inputs);
         for _ in 0..first + vertices {
             let values = self.locations(&interface.inputs);
-            locations.iter().for_each(|&(at, _)| draw.attributes.entry(at).or_default().push(values[at as usize]));
+            locations.iter().for_each(|&at| draw.attributes.entry(at).or_default().push(values[at as usize]));
         }
-        Launch::Vertices {
-            draw,
-            locations: used_locations(&interface.outputs).iter().map(|&(location, _)| location).collect(),
-        }
+        Launch::Vertices { draw, locations: used_locations(&interface.outputs) }
     }
 
     fn pixels(&mut self, interface: &Interface, alone: bool) -> Launch {
@@ -232,9 +231,6 @@ impl Values {
     }
 }
 
-fn used_locations(fields: &Fields) -> Vec<(u32, Numeric)> {
-    let mut locations: Vec<_> = fields.iter().map(|&(offset, scalar)| (offset / 16, numeric(scalar))).collect();
-    locations.sort_by_key(|&(location, _)| location);
-    locations.dedup_by_key(|&mut (location, _)| location);
-    locations
+fn used_locations(fields: &Fields) -> Vec<u32> {
+    BTreeSet::from_iter(fields.iter().map(|(offset, _)| offset / 16)).into_iter().collect()
 }

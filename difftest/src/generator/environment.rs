@@ -18,6 +18,10 @@ pub const SLOT_WORDS: u32 = 8;
 const MAX_SLOTS: u32 = 512;
 const INPUT_WORDS: u32 = 96;
 const PUSH_CONSTANT_WORDS: usize = 8;
+/// Where among the input words a fragment program's flat input starts.
+const FLAT_WORDS: usize = 8;
+const TEXTURE_SIZE: u32 = 16;
+const TEXTURE_LEVELS: u32 = 5;
 
 /// Declarations, each with the text whose use calls for it. The storage buffers are always declared, so that the
 /// bindings have no gap.
@@ -35,7 +39,7 @@ layout(std430, binding = 1) readonly buffer Inputs { uint words[64]; uvec4 rows[
     ("", "uint me;"),
 ];
 
-pub const FRAGMENT_INTERFACE: &str = "layout(location = 0) flat in uvec4 flatInput;
+pub const FRAGMENT_INTERFACE: &str = "layout(location = 0) flat in uvec4 flatWords;
 layout(location = 1) noperspective in vec2 place;
 layout(location = 0) out uvec4 colour;";
 
@@ -80,14 +84,15 @@ pub fn sources(stage: Stage) -> Vec<(Variable, Spread)> {
             builtin("(gl_WorkGroupID.x | gl_WorkGroupID.y | gl_WorkGroupID.z)", Spread::Uniform, |at| at.group),
         ]);
     } else {
-        let unmodelled = |name, shape, spread| (variable(name, shape, Storage::Private), spread);
         sources.extend([
-            unmodelled("me", Shape::Scalar, Spread::Divergent),
-            unmodelled("uint(place.x)", Shape::Scalar, Spread::Divergent),
-            unmodelled("uint(place.y)", Shape::Scalar, Spread::Divergent),
-            unmodelled("flatInput", Shape::Vector(4), Spread::Uniform),
+            builtin("me", Spread::Divergent, |at| at.index),
+            builtin("uint(place.x)", Spread::Divergent, |at| at.local[0]),
+            builtin("uint(place.y)", Spread::Divergent, |at| at.local[1]),
+            input("flatWords", Shape::Vector(4), FLAT_WORDS as u32),
             // Differs between quads, but not within one.
-            unmodelled("((me & 0xeeu) * 0x9e3779b1u >> 9u)", Shape::Scalar, Spread::Uniform),
+            builtin("((me & 0xeeu) * 0x9e3779b1u >> 9u)", Spread::Uniform, |at| {
+                (at.index & 0xee).wrapping_mul(0x9e37_79b1) >> 9
+            }),
         ]);
     }
     sources
@@ -114,7 +119,7 @@ pub fn slot() -> [Variable; 2] {
 }
 
 pub fn colour() -> Variable {
-    variable("colour", Shape::Vector(4), Storage::Private)
+    variable("colour", Shape::Vector(4), Storage::Colour)
 }
 
 /// Element `n` of this and of [`counters`] is only ever updated by the `n`th atomic operation.
@@ -152,17 +157,26 @@ pub fn job(groups: Option<[u32; 3]>) -> Job {
         let mut triangle = crate::job::triangle();
         for corner in &mut triangle.corners {
             let [x, y, ..] = corner.position.map(f32::to_bits);
-            corner.parameters = crate::job::by_location([[inputs[9], inputs[11], inputs[12], 3], [x, y, 0, 0]]);
+            corner.parameters =
+                crate::job::by_location([std::array::from_fn(|index| inputs[FLAT_WORDS + index]), [x, y, 0, 0]]);
         }
-        Launch::Pixels { triangle, targets: vec![(0, Numeric::Uint)], depth: false }
+        Launch::Pixels { triangle, targets: vec![0], depth: false }
     });
     Job { resources, written: vec![(0, 0)], launch }
 }
 
+/// One channel of the texture, which repeats.
+pub fn texel(level: u32, place: [i32; 2], channel: u32) -> u32 {
+    let [x, y] = place.map(|coordinate| coordinate as u32 % (TEXTURE_SIZE >> level));
+    (((level * TEXTURE_SIZE + y) * TEXTURE_SIZE + x) * 4 + channel + 1).wrapping_mul(0x9e37_79b1).rotate_left(13)
+}
+
 fn texture() -> Image {
-    let mut rng = Rng::with_seed(2);
-    let texels: u32 = (0..5).map(|level| (16 >> level) * (16 >> level)).sum();
-    let words: Vec<u32> = (0..4 * texels).map(|_| rng.u32(..)).collect();
-    let format = Format::new(Channels::Rgba32, Numeric::Uint);
-    Image { dim: Dim::D2, format, extent: [16, 16, 1], layers: 1, levels: 5, samples: 1, bytes: to_bytes(&words) }
+    let level = |level: u32| {
+        let size = TEXTURE_SIZE as i32 >> level;
+        (0..4 * size * size).map(move |word| texel(level, [word / 4 % size, word / 4 / size], word as u32 % 4))
+    };
+    let bytes = to_bytes(&Vec::from_iter((0..TEXTURE_LEVELS).flat_map(level)));
+    let (format, extent) = (Format::new(Channels::Rgba32, Numeric::Uint), [TEXTURE_SIZE, TEXTURE_SIZE, 1]);
+    Image { dim: Dim::D2, format, extent, layers: 1, levels: TEXTURE_LEVELS, samples: 1, bytes }
 }

@@ -1,6 +1,9 @@
-//! Computes a compute program's result buffer from its tree, lane by lane, for any subgroup size.
+//! Computes a program's output from its tree, lane by lane, for any subgroup size.
 //!
 //! A whole workgroup runs in step under a mask, so lanes reconverge as early as they can and barriers need no work.
+//! The pixels of a fragment program are one workgroup, whose subgroups are the quads.
+
+use wavescope_core::Stage;
 
 use super::environment::{self, INITIAL_WORD, SLOT_WORDS, TOTAL_WORDS};
 use super::operations::integer::COMMUTATIVE_ATOMICS;
@@ -9,18 +12,36 @@ use super::operations::{Meaning, Operands, Operation};
 use super::tree::{
     Argument, Call, Case, Expr, Invocation, Loop, LoopForm, Passing, Place, Program, Statement, Storage, VariableId,
 };
+use crate::job::{self, CLEAR_WORD, Output, TARGET_SIZE};
 
 /// One value per invocation.
 type Values = Vec<u64>;
 type Mask = Vec<bool>;
 
-pub fn run(program: &Program, subgroup_size: u32) -> Vec<u32> {
+pub fn run(program: &Program, subgroup_size: u32) -> Output {
     let mut results = environment::initial_results();
     let inputs = environment::input_words();
-    for group in 0..program.groups.iter().product() {
-        Workgroup::new(program, group, subgroup_size, &inputs, &mut results).run();
+    let mut colours = None;
+    if program.stage == Stage::Fragment {
+        let mut pixels = Workgroup::new(program, (0..TARGET_SIZE.pow(2)).map(pixel).collect(), &inputs, &mut results);
+        pixels.is_helper = pixels.invocations.iter().map(|at| !job::is_covered(at.local[0], at.local[1])).collect();
+        pixels.run();
+        colours = Some(pixels.colour_target());
+    } else {
+        let [width, height, _] = program.workgroup_size;
+        for group in 0..program.groups.iter().product() {
+            let local = |index| [index % width, index / width % height, index / width / height];
+            let invocation = |index| Invocation { index, local: local(index), group, subgroup_size };
+            Workgroup::new(program, (0..program.invocations()).map(invocation).collect(), &inputs, &mut results).run();
+        }
     }
-    results
+    std::iter::once(results).chain(colours).map(|words| words.into_iter().map(Some).collect()).collect()
+}
+
+fn pixel(lane: u32) -> Invocation {
+    let (quad, quads_across) = (lane / 4, TARGET_SIZE / 2);
+    let (x, y) = (quad % quads_across * 2 + lane % 2, quad / quads_across * 2 + lane / 2 % 2);
+    Invocation { index: y * TARGET_SIZE + x, local: [x, y, 0], group: 0, subgroup_size: 4 }
 }
 
 struct Workgroup<'a> {
@@ -33,6 +54,8 @@ struct Workgroup<'a> {
     /// By variable, lane and cell.
     private: Vec<Values>,
     active: Mask,
+    /// The lanes whose writes to memory and to the colour target have no effect.
+    is_helper: Mask,
     /// The lanes that wait for the end of the innermost loop or switch.
     broken: Mask,
     /// The lanes that wait for the next round of the innermost loop.
@@ -41,35 +64,30 @@ struct Workgroup<'a> {
 }
 
 impl<'a> Workgroup<'a> {
-    fn new(program: &'a Program, group: u32, subgroup_size: u32, inputs: &'a [u32], results: &'a mut [u32]) -> Self {
-        let (count, [width, height, _]) = (program.invocations(), program.workgroup_size);
-        let invocation = |index| Invocation {
-            index,
-            local: [index % width, index / width % height, index / width / height],
-            group,
-            subgroup_size,
-        };
+    fn new(program: &'a Program, invocations: Vec<Invocation>, inputs: &'a [u32], results: &'a mut [u32]) -> Self {
+        let (count, group) = (invocations.len() as u32, invocations[0].group);
         let cells = |variable: &super::tree::Variable| match variable.storage {
-            Storage::Private => vec![0; (count * variable.shape.cells()) as usize],
+            Storage::Private | Storage::Colour => vec![1; (count * variable.shape.cells()) as usize],
             _ => Vec::new(),
         };
         let lanes = count as usize;
         Workgroup {
             program,
-            invocations: (0..count).map(invocation).collect(),
+            invocations,
             inputs,
             results,
             tile: (group * count..(group + 1) * count).collect(),
             counters: [INITIAL_WORD; _],
             private: program.variables.iter().map(cells).collect(),
             active: vec![true; lanes],
+            is_helper: vec![false; lanes],
             broken: vec![false; lanes],
             continued: vec![false; lanes],
             returned: vec![0; lanes],
         }
     }
 
-    fn run(mut self) {
+    fn run(&mut self) {
         self.block(&self.program.globals);
         self.block(&self.program.main);
         if self.program.shares {
@@ -77,6 +95,16 @@ impl<'a> Workgroup<'a> {
                 self.results[self.slot(lane) + 3] ^= self.counters[lane % self.counters.len()];
             }
         }
+    }
+
+    fn colour_target(&self) -> Vec<u32> {
+        let colour = self.program.variables.iter().position(|variable| matches!(variable.storage, Storage::Colour));
+        let mut target = vec![[CLEAR_WORD; 4]; self.invocations.len()];
+        for (lane, at) in self.invocations.iter().enumerate().filter(|&(lane, _)| !self.is_helper[lane]) {
+            let component = |cell| self.read(colour.expect("a fragment program has a colour"), lane, cell) as u32;
+            target[at.index as usize] = std::array::from_fn(component);
+        }
+        target.into_flattened()
     }
 
     fn block(&mut self, block: &[Statement]) {
@@ -120,7 +148,8 @@ impl<'a> Workgroup<'a> {
                 self.atomic(operation, place, operands, *result)
             }
             Statement::Publish(value) => self.tile = self.evaluate(value).iter().map(|&word| word as u32).collect(),
-            Statement::Discard | Statement::Demote => unreachable!("the model runs compute programs only"),
+            Statement::Discard => leave(&mut self.active, &mut self.is_helper),
+            Statement::Demote => join(&mut self.is_helper, &self.active),
         }
     }
 
@@ -257,9 +286,10 @@ impl<'a> Workgroup<'a> {
         let (count, size) = (self.active.len(), self.invocations[0].subgroup_size as usize);
         let in_lane = |lane: usize| match operation.meaning {
             Meaning::Subgroup(meaning) => {
+                let pixel = [0, 1].map(|axis| self.invocations[lane].local[axis] as i32);
                 let range = lane / size * size..count.min((lane / size + 1) * size);
                 let operands = [0, 1].map(|index| operands.get(index).map_or(&[][..], |values| &values[range.clone()]));
-                meaning(&Lanes { size, me: lane % size, active: &self.active[range], operands })
+                meaning(&Lanes { size, me: lane % size, pixel, active: &self.active[range], operands })
                     & operation.result.mask()
             }
             _ => apply_in_lane(operation, operands.iter().map(|values| values[lane])),
@@ -275,7 +305,9 @@ impl<'a> Workgroup<'a> {
     fn read(&self, id: VariableId, lane: usize, cell: usize) -> u64 {
         let variable = &self.program.variables[id];
         u64::from(match variable.storage {
-            Storage::Private => return self.private[id][lane * variable.shape.cells() as usize + cell],
+            Storage::Private | Storage::Colour => {
+                return self.private[id][lane * variable.shape.cells() as usize + cell];
+            }
             Storage::Builtin(value) => value(&self.invocations[lane]),
             Storage::Input(first) => self.inputs[first as usize + cell],
             Storage::Slot(first) => self.results[self.slot(lane) + first as usize + cell],
@@ -288,7 +320,10 @@ impl<'a> Workgroup<'a> {
     fn write(&mut self, id: VariableId, lane: usize, cell: usize, value: u64) {
         let variable = &self.program.variables[id];
         match variable.storage {
-            Storage::Private => self.private[id][lane * variable.shape.cells() as usize + cell] = value,
+            Storage::Private | Storage::Colour => {
+                self.private[id][lane * variable.shape.cells() as usize + cell] = value
+            }
+            _ if self.is_helper[lane] => {}
             Storage::Slot(first) => self.results[self.slot(lane) + first as usize + cell] = value as u32,
             Storage::Totals => self.results[cell] = value as u32,
             Storage::Counters => self.counters[cell] = value as u32,
@@ -310,7 +345,8 @@ impl<'a> Workgroup<'a> {
 
     /// Where the lane's slot starts in the results.
     fn slot(&self, lane: usize) -> usize {
-        TOTAL_WORDS as usize + (self.invocations[lane].group as usize * self.active.len() + lane) * SLOT_WORDS as usize
+        let Invocation { group, index, .. } = self.invocations[lane];
+        (TOTAL_WORDS + (group * self.active.len() as u32 + index) * SLOT_WORDS) as usize
     }
 
     fn lanes(&self) -> Vec<usize> {

@@ -57,6 +57,8 @@ pub enum Storage {
     Input(u32),
     /// The invocation's own result words from this one on.
     Slot(u32),
+    /// A fragment program's output, which starts as all ones.
+    Colour,
     /// Words at the start of the result buffer, which all invocations update atomically.
     Totals,
     /// The same for one workgroup, in shared memory.
@@ -65,6 +67,7 @@ pub enum Storage {
     Tile,
 }
 
+/// In a fragment program, `index` counts pixels row by row and `local` is the pixel's place.
 pub struct Invocation {
     pub index: u32,
     pub local: [u32; 3],

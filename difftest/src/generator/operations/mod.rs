@@ -25,8 +25,6 @@ pub enum Meaning {
     /// A function of one lane's operands. The model cuts the result to the width of its type.
     Lane(fn(Operands) -> u64),
     Subgroup(fn(&subgroup::Lanes) -> u64),
-    /// Only lavapipe gives the result.
-    Unmodelled,
 }
 
 #[derive(Clone, Copy)]

@@ -9,6 +9,8 @@ use crate::generator::types::Type::{self, Bool, Float, Int, Product, QuadLane, U
 pub struct Lanes<'a> {
     pub size: usize,
     pub me: usize,
+    /// Where that lane is, in a fragment program.
+    pub pixel: [i32; 2],
     /// Shorter than `size` in a workgroup's last subgroup.
     pub active: &'a [bool],
     pub operands: [&'a [u64]; 2],
@@ -53,7 +55,12 @@ impl Lanes<'_> {
     }
 }
 
-const fn row(result: Type, text: &'static str, operands: &'static [Type], meaning: fn(&Lanes) -> u64) -> Operation {
+pub(super) const fn row(
+    result: Type,
+    text: &'static str,
+    operands: &'static [Type],
+    meaning: fn(&Lanes) -> u64,
+) -> Operation {
     Operation { result, text, operands, meaning: Meaning::Subgroup(meaning), weight: 1, componentwise: false }
 }
 
