@@ -88,6 +88,11 @@ fn a_reduction_spans_the_wave() {
 }
 
 #[test]
+fn a_barrier_within_one_wave() {
+    check_case("barrier-in-one-wave.comp", |_| vec![32, 43, 4, 0]);
+}
+
+#[test]
 fn half_of_the_lds() {
     check_case("lds-occupancy.comp", |_| (0..256).map(|index| 8191 - 32 * index).collect());
 }

@@ -83,12 +83,12 @@ impl Pass for Lowering<'_> {
                 Some(value)
             }
             Op::Barrier(mut barrier) => {
-                // One wave is always in step with itself.
+                // One wave is always in step with itself. What is left of the barrier may need no instruction, but
+                // still stops accesses from being reused, merged or moved across it.
                 if self.config.workgroup_threads <= self.config.wave_size {
                     barrier -= Barrier::EXECUTION | Barrier::SHARED;
                 }
-                let is_needed = barrier.intersects(Barrier::EXECUTION | Barrier::SHARED | Barrier::MEMORY);
-                Some(if is_needed { rebuild.builder.emit(Op::Barrier(barrier), Type::Void, &[]) } else { old })
+                Some(rebuild.builder.emit(Op::Barrier(barrier), Type::Void, &[]))
             }
             op @ (Op::Load(_) | Op::Store(_))
                 if let Some(position) = self.narrow.position(old)
