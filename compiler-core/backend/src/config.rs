@@ -81,7 +81,7 @@ impl Config {
         Ok(Config {
             target,
             abilities: Abilities::of(target.generation),
-            options: *options,
+            options: Options { keep_denormals: options.keep_denormals.or(Some(shader.keeps_denormals)), ..*options },
             wave_size,
             wave_size_reason,
             workgroup_threads: threads as u32,

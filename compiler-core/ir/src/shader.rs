@@ -26,6 +26,8 @@ pub struct Shader {
     pub workgroup_size: [u32; 3],
     /// The source uses subgroup operations or built-ins, so it can tell the wave size.
     pub observes_wave_size: bool,
+    /// 32-bit arithmetic must keep denormals.
+    pub keeps_denormals: bool,
     pub files: Vec<String>,
     pub positions: Vec<SourcePosition>,
     /// What was taken for granted because the source does not say.
@@ -44,6 +46,7 @@ impl Shader {
             constant_data: Vec::new(),
             workgroup_size: [1; 3],
             observes_wave_size: false,
+            keeps_denormals: false,
             files: Vec::new(),
             positions: Vec::new(),
             assumptions: Vec::new(),

@@ -2,7 +2,7 @@
 //! decorations, where each block and function lies, and how pointers are used.
 
 use bitflags::bitflags;
-use spirv::{Decoration, Op, StorageClass};
+use spirv::{Decoration, FPRoundingMode, Op, StorageClass};
 use wavescope_source::{Diagnostic, Stage};
 
 use crate::binary::{self, HEADER_WORDS, Id, Instruction};
@@ -286,6 +286,9 @@ impl<'a> Module<'a> {
     fn decorate(&mut self, inst: Instruction, member: Option<u32>, first: usize) -> Result<()> {
         match Decoration::from_u32(inst.word(first)?) {
             None | Some(Decoration::RelaxedPrecision) => Ok(()),
+            Some(Decoration::FPRoundingMode) if inst.word(first + 1)? != FPRoundingMode::RTE as u32 => {
+                bail!("only rounding to nearest even is supported (FPRoundingMode)")
+            }
             Some(decoration) => {
                 let value = inst.rest(first + 1).first().copied().unwrap_or(0);
                 self.annotate(inst.word(0)?, Annotation { member, decoration, value, previous: 0 })

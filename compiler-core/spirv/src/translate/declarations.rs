@@ -181,9 +181,13 @@ impl<'a> Translator<'a> {
             Some(mode @ (ExecutionMode::DerivativeGroupQuadsKHR | ExecutionMode::DerivativeGroupLinearKHR)) => {
                 self.interface.derivative_group = Some(mode);
             }
-            Some(mode @ (ExecutionMode::DenormPreserve | ExecutionMode::RoundingModeRTZ | ExecutionMode::Xfb)) => {
-                self.assume(&format!("The execution mode {mode:?} has no effect on this code."));
+            Some(ExecutionMode::DenormPreserve) => self.shader.keeps_denormals |= inst.word(2)? == 32,
+            Some(ExecutionMode::SignedZeroInfNanPreserve) => self.is_all_exact = true,
+            Some(ExecutionMode::DenormFlushToZero) if inst.word(2)? != 32 => {
+                bail!("flushing the denormals of {}-bit floats is not supported", inst.word(2)?)
             }
+            Some(ExecutionMode::RoundingModeRTZ) => bail!("rounding towards zero (RoundingModeRTZ) is not supported"),
+            Some(ExecutionMode::Xfb) => bail!("transform feedback is not supported yet"),
             _ => {}
         }
         Ok(())

@@ -66,6 +66,8 @@ struct Translator<'a> {
     /// The word offset of the instruction in hand.
     at: usize,
     work: usize,
+    /// The module asks that signed zeros, infinities and NaNs be kept.
+    is_all_exact: bool,
     /// Marks that this walk should have had. If there are any, its code is worthless.
     lessons: Vec<(Id, Marks)>,
 
@@ -93,6 +95,7 @@ impl<'a> Translator<'a> {
             shader,
             at: module.entry_point.at,
             work,
+            is_all_exact: false,
             lessons: Vec::new(),
             types: Types::new(),
             definitions: vec![Definition::NONE; module.id_bound()],
@@ -165,7 +168,8 @@ impl<'a> Translator<'a> {
     fn execute(&mut self, inst: Instruction<'a>) -> Result<()> {
         use Op::*;
         let within = |first, last| (first..=last).contains(&inst.op);
-        self.code.builder().exact = inst.operands.get(1).is_some_and(|&id| self.module.is(id, Marks::EXACT));
+        self.code.builder().exact =
+            self.is_all_exact || inst.operands.get(1).is_some_and(|&id| self.module.is(id, Marks::EXACT));
         if let Some(source) = self.module.source.filter(|_| !self.module.has_lines) {
             self.set_text_position(source);
         }

@@ -133,3 +133,20 @@ fn damaged_modules_are_refused_or_give_valid_ir() {
     }
     assert!(accepted > 100, "only {accepted} reached the optimiser");
 }
+
+#[test]
+fn float_controls_are_honoured_or_refused() {
+    let code = "%f = OpBitcast %f32 %x %zero = OpFSub %f32 %f %f %y = OpBitcast %u32 %zero OpStore %out %y OpReturn";
+    let with = |line: &str| from_assembly(&module("", code).replacen("OpDecorate", &format!("{line}\nOpDecorate"), 1));
+    let subtracts = |line| with(line).unwrap().body.to_string().contains("FAdd");
+    assert!(!subtracts("") && subtracts("OpExecutionMode %main SignedZeroInfNanPreserve 32"));
+    assert!(with("OpExecutionMode %main DenormPreserve 32").unwrap().keeps_denormals);
+    for (line, named) in [
+        ("OpExecutionMode %main RoundingModeRTZ 32", "RoundingModeRTZ"),
+        ("OpExecutionMode %main DenormFlushToZero 64", "64-bit"),
+        ("OpExecutionMode %main Xfb", "transform feedback"),
+        ("OpDecorate %zero FPRoundingMode RTZ", "FPRoundingMode"),
+    ] {
+        assert!(with(line).unwrap_err().message.contains(named), "{line}");
+    }
+}
