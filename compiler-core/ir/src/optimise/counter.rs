@@ -40,7 +40,8 @@ impl<'a> Counter<'a> {
     ) -> Option<(Self, bool)> {
         let stays_on = u64::from(!leaves_on);
         if let Some(counter) = Self::find(body, begin, condition, stays_on..=stays_on) {
-            return Some((counter, true));
+            let is_exact = !counter.steps.iter().any(|&(value, _)| upper_limit(body, begin, value).is_some());
+            return Some((counter, is_exact));
         }
         let leaves_on = match (body[condition].op, leaves_on) {
             (Op::Alu(Alu::Not), _) => !leaves_on,
@@ -60,6 +61,7 @@ impl<'a> Counter<'a> {
     fn find(body: &'a Body, begin: Value, watched: Value, goes_on: RangeInclusive<u64>) -> Option<Self> {
         let inputs = |value: Value| -> Option<SmallVec<[Value; 3]>> {
             match body[value].op {
+                _ if let Some(limit) = upper_limit(body, begin, value) => Some([limit; 2][..].into()),
                 Op::Const(_) | Op::Alu(_) => Some(body.args(value).into()),
                 Op::Phi { after } if after == begin => {
                     let position = value.index() - begin.index() - 1;
@@ -112,4 +114,10 @@ impl<'a> Counter<'a> {
             !self.goes_on.contains(&values[self.watched])
         })
     }
+}
+
+/// The constant in a `min(n, constant)` that was made before the loop. Taking it for the result bounds the trips.
+fn upper_limit(body: &Body, begin: Value, value: Value) -> Option<Value> {
+    let [_, limit] = body.matches(value, Alu::IMin).or_else(|| body.matches(value, Alu::UMin))?;
+    (value < begin && body.constant(limit).is_some()).then_some(limit)
 }

@@ -10,6 +10,7 @@ rules! {
     exact ULt(A, K) => ONES, if is_below(A, K);
     exact ULt(K, A) => 0, if is_at_most(A, K);
     exact ILt(A, K) => ONES, if has_no_sign(K) && is_below(A, K);
+    exact ILt(K, IMin(A, M)) => 0, if has_no_sign(K) && is_at_most(M, K);
     exact ILt(A, 0) => 0, if has_no_sign(A);
     exact IEq(A, K) => 0, if is_below(A, K);
     exact IEq(IAdd(A, K), M) => IEq(A, ISub(M, K));

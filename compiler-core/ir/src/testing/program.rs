@@ -132,7 +132,7 @@ impl Generator<'_> {
         let limit = if self.rng.bool() {
             Constant(self.rng.u64(..5))
         } else {
-            Apply(And, vec![self.expression(0), Constant(3)])
+            Apply([And, UMin][self.rng.usize(..2)], vec![self.expression(0), Constant(3)])
         };
         let mut goes_on = Apply(ULt, vec![Variable(counter), limit]);
         if self.rng.u8(..4) == 0 {

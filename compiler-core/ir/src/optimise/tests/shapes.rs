@@ -253,6 +253,19 @@ fn a_loop_over_an_array_is_unrolled_to_its_length_and_can_still_go_further() {
     }
 }
 
+#[test]
+fn a_limit_with_a_constant_ceiling_leaves_no_loop() {
+    let shader = optimised(shader(&[], |builder| {
+        let wanted = input(builder, Type::B32, 0);
+        let limit = builder.alu_with(Alu::IMin, wanted, 4);
+        for_loop(builder, limit, Hint::None, observe);
+    }));
+    assert_eq!(count(&shader, |op| matches!(op, Op::Loop { .. })), 0);
+    for wanted in 0..7 {
+        assert_eq!(interpret(&shader, &[wanted], false), (0..wanted.min(4)).collect::<Vec<u64>>());
+    }
+}
+
 /// An array of `length` words, filled with constants or with an input, and read at the index of input 0.
 fn indexed_array(length: u32, is_table: bool) -> Shader {
     shader(&[4 * length], |builder| {
