@@ -116,8 +116,10 @@ impl<'a> Counter<'a> {
     }
 }
 
-/// The constant in a `min(n, constant)` that was made before the loop. Taking it for the result bounds the trips.
+/// The constant in a `min(n, constant)` whose `n` is loaded or comes from outside the loop.
+/// Taking it for the result bounds the trips.
 fn upper_limit(body: &Body, begin: Value, value: Value) -> Option<Value> {
-    let [_, limit] = body.matches(value, Alu::IMin).or_else(|| body.matches(value, Alu::UMin))?;
-    (value < begin && body.constant(limit).is_some()).then_some(limit)
+    let [wanted, limit] = body.matches(value, Alu::IMin).or_else(|| body.matches(value, Alu::UMin))?;
+    let is_foreign = wanted < begin || matches!(body[wanted].op, Op::Load(_));
+    (is_foreign && body.constant(limit).is_some()).then_some(limit)
 }
