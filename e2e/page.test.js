@@ -54,6 +54,9 @@ pageTest("the picker groups by generation, finds products and shows the device",
   assert.match((await picker.getByRole("option").allInnerTexts()).join(), /^gfx1100[^,]*7900/);
   assert.match(await picker.getByRole("complementary").innerText(), /VGPRs per SIMD\s+1536\/768/);
 
+  await picker.getByRole("combobox").fill("900");
+  assert.match(await picker.getByRole("option", { selected: true }).innerText(), /gfx900/);
+
   await picker.getByRole("combobox").fill("no such chip");
   await picker.getByText("No target has that name").waitFor();
 

@@ -7,7 +7,7 @@ use crate::process::{self, root};
 use crate::setup::{self, WASM_TARGET, WebTools};
 use crate::site::{self, Profile};
 
-const NATIVE_CRATES: [&str; 3] = ["--workspace", "--exclude", "wavescope-web"];
+pub const NATIVE_CRATES: [&str; 3] = ["--workspace", "--exclude", "wavescope-web"];
 const WASM_CRATES: [&str; 4] = ["--package", "wavescope-web", "--target", WASM_TARGET];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

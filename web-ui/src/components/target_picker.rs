@@ -70,6 +70,14 @@ fn Search(PickerProps { target, on_pick }: &PickerProps) -> Html {
             event.prevent_default();
         }
     };
+    let oninput = {
+        let pointed = pointed.clone();
+        move |event: InputEvent| {
+            let text = value_of(&event);
+            pointed.set(named_by(&text).unwrap_or(*pointed));
+            query.set(text);
+        }
+    };
     let option = |target: &'static Target| {
         let pointed = pointed.clone();
         let on_point = Callback::from(move |_| pointed.set(target));
@@ -87,7 +95,7 @@ fn Search(PickerProps { target, on_pick }: &PickerProps) -> Html {
                 aria-activedescendant={active.map(option_id)}
                 placeholder="Search: 7900, Steam Deck, navi21, gfx1030…"
                 spellcheck="false"
-                oninput={move |event: InputEvent| query.set(value_of(&event))}
+                {oninput}
                 {onkeydown}
             />
             <div id="target-list" role="listbox" aria-label="Targets" tabindex="-1">
@@ -110,6 +118,11 @@ fn search(query: &str) -> Vec<&'static Target> {
     let mut found: Vec<_> = Target::all().iter().filter(|target| Device::new(target).matches(query)).collect();
     found.sort_by_key(|target| std::cmp::Reverse((target.generation, target.architecture)));
     found
+}
+
+/// The target whose whole name this is. It comes before those that only contain it: `900` is gfx900, not the RX 7900.
+fn named_by(query: &str) -> Option<&'static Target> {
+    Target::find(query).or_else(|| Target::find(&format!("gfx{query}")))
 }
 
 fn group(targets: &[&'static Target], option: &dyn Fn(&'static Target) -> Html) -> Html {

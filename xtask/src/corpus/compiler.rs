@@ -13,6 +13,7 @@ use clap::Args;
 use serde::Deserialize;
 
 use super::{target_folder, work_file};
+use crate::check::NATIVE_CRATES;
 use crate::process::{self, command};
 
 /// A compile that takes longer has hung.
@@ -84,7 +85,8 @@ struct Diagnostic {
 
 /// Builds the command in a Cargo profile and returns its path.
 pub fn build(profile: &str) -> Result<PathBuf> {
-    process::run(command("cargo").args(["build", "--package", "wavescope", "--profile", profile]))?;
+    // Selecting the same crates as the tests gives their dependencies the same features, so nothing builds twice.
+    process::run(command("cargo").args(["build", "--bin", "wavescope", "--profile", profile]).args(NATIVE_CRATES))?;
     Ok(target_folder().join(if profile == "dev" { "debug" } else { profile }).join("wavescope"))
 }
 
