@@ -1,11 +1,11 @@
 //! Finds the tools that the page needs, and installs those that are missing.
 //!
-//! A tool on `PATH` is used as it is. The rest go to a per-user cache folder, which every clone shares.
+//! Those that are not on `PATH` go to a per-user cache folder, which every clone shares.
 
 use std::env;
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -46,7 +46,7 @@ impl WebTools {
         process::output(self.command(program)?.args(arguments))
     }
 
-    fn put_first(&mut self, prefix: PathBuf) -> Result<()> {
+    fn put_first(&mut self, prefix: &Path) -> Result<()> {
         self.path = env::join_paths(std::iter::once(prefix.join("bin")).chain(env::split_paths(&self.path)))?;
         Ok(())
     }
@@ -62,7 +62,7 @@ impl WebTools {
 
     fn has_wasm_target(&self) -> bool {
         let folder = self.output("rustc", &["--print", "target-libdir", "--target", WASM_TARGET]);
-        folder.is_ok_and(|folder| PathBuf::from(folder.trim()).is_dir())
+        folder.is_ok_and(|folder| Path::new(folder.trim()).is_dir())
     }
 
     fn set_up_rust(&mut self) -> Result<()> {
@@ -74,46 +74,48 @@ impl WebTools {
             let rustup =
                 self.command("rustup").and_then(|mut rustup| process::run(rustup.args(["target", "add", WASM_TARGET])));
             let Err(rustup_failure) = rustup else { return Ok(()) };
-            let mut micromamba = self.command("micromamba").with_context(|| {
-                format!(
-                    "Rust's {WASM_TARGET} target is missing; install it, or rustup, or micromamba: {rustup_failure}"
-                )
+            let packages = ["rust", &format!("rust-std-{WASM_TARGET}")];
+            self.conda_install(&toolchain, &packages, CONDA_RUST_VERSION).with_context(|| {
+                format!("Rust's {WASM_TARGET} target is missing, and rustup did not add it: {rustup_failure}")
             })?;
-            micromamba.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(&toolchain);
-            micromamba.arg(format!("rust={CONDA_RUST_VERSION}"));
-            micromamba.arg(format!("rust-std-{WASM_TARGET}={CONDA_RUST_VERSION}"));
-            process::run(micromamba.arg(format!("trunk={TRUNK_VERSION}")))?;
         }
-        self.put_first(toolchain)
+        self.put_first(&toolchain)
     }
 
     fn set_up_trunk(&mut self) -> Result<()> {
-        if self.command("trunk").is_ok() {
+        let prefix = self.cache.join(format!("trunk-{TRUNK_VERSION}"));
+        self.put_first(&prefix)?;
+        // A ready-made Trunk takes seconds, and building one minutes.
+        if self.command("trunk").is_ok() || self.conda_install(&prefix, &["trunk"], TRUNK_VERSION).is_ok() {
             return Ok(());
         }
-        self.cargo_install("trunk", "trunk", TRUNK_VERSION)
+        self.cargo_install(&prefix, "trunk", TRUNK_VERSION)
     }
 
     /// The tool reads a private format that the library writes, so their versions must be equal.
     fn set_up_wasm_bindgen(&mut self) -> Result<()> {
         let package = self.output("cargo", &["pkgid", "wasm-bindgen"])?;
         let (_, version) = package.trim().rsplit_once('@').context("Cargo.lock gives wasm-bindgen no version")?;
+        let prefix = self.cache.join(format!("wasm-bindgen-{version}"));
+        self.put_first(&prefix)?;
         let found = self.output("wasm-bindgen", &["--version"]).unwrap_or_default();
         if found.split_whitespace().nth(1) == Some(version) {
             return Ok(());
         }
-        self.cargo_install("wasm-bindgen-cli", "wasm-bindgen", version)
+        self.cargo_install(&prefix, "wasm-bindgen-cli", version)
     }
 
-    fn cargo_install(&mut self, package: &str, program: &str, version: &str) -> Result<()> {
-        let prefix = self.cache.join(format!("{program}-{version}"));
-        if which::which_in(program, Some(prefix.join("bin")), root()).is_err() {
-            let mut cargo = self.command("cargo")?;
-            cargo.args(["install", "--locked", package, "--version", version, "--root"]).arg(&prefix);
-            // These tools run for a second or two, so optimising them fully costs more than it ever saves.
-            process::run(cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1").env("CARGO_PROFILE_RELEASE_LTO", "off"))?;
-        }
-        self.put_first(prefix)
+    fn conda_install(&self, prefix: &Path, packages: &[&str], version: &str) -> Result<()> {
+        let mut micromamba = self.command("micromamba")?;
+        micromamba.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(prefix);
+        process::run(micromamba.args(packages.iter().map(|package| format!("{package}={version}"))))
+    }
+
+    fn cargo_install(&self, prefix: &Path, package: &str, version: &str) -> Result<()> {
+        let mut cargo = self.command("cargo")?;
+        cargo.args(["install", "--locked", package, "--version", version, "--root"]).arg(prefix);
+        // These tools run for a second or two, so optimising them fully costs more than it ever saves.
+        process::run(cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1").env("CARGO_PROFILE_RELEASE_LTO", "off"))
     }
 }
 
