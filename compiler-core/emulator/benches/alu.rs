@@ -22,6 +22,7 @@ void main() {
         hash = (hash ^ (hash >> 15)) * 0x2c1b3c6du + uint(step);
         hash ^= hash << 7;
         point = point.yzwx * 0.75 + fract(point * 1.618);
+        point.z = sin(point.z) + exp2(-abs(point.w));
         point.x = (hash & 4u) != 0u ? min(point.x, point.z) : abs(point.y - point.w);
         point.y += float(hash & 255u) * inversesqrt(dot(point, point) + 1.0);
     }

@@ -33,6 +33,8 @@ pub struct Step {
     pub words: u32,
 }
 
+/// A plain tag makes the dispatch one jump.
+#[repr(u8)]
 pub enum Action {
     Nothing,
     Scalar(ScalarOp),

@@ -23,6 +23,7 @@ pub struct Input {
 }
 
 #[derive(Clone)]
+#[repr(u8)]
 pub enum Origin {
     Vector(Reg),
     /// The same in every run, so it is spread over the lanes only once.
@@ -87,18 +88,19 @@ fn reshape(lanes: &mut Lanes, shape: Shape) {
 }
 
 impl Input {
-    /// The values, if they exist as the kernel needs them.
-    #[inline]
-    pub fn in_place<'a>(&'a self, wave: &'a Wave) -> Option<&'a Lanes> {
+    /// The values, if they exist as the kernel needs them, and the lanes in which they have undefined bits.
+    #[inline(always)]
+    pub fn in_place<'a>(&'a self, wave: &'a Wave) -> Option<(&'a Lanes, u64)> {
         match (&self.origin, &self.shape) {
-            (Origin::Vector(reg), None) => Some(&wave.vector(*reg).bits),
-            (Origin::Fixed(lanes), None) => Some(lanes),
+            (Origin::Vector(reg), None) => Some(wave.vector(*reg)).map(|vector| (&vector.bits, vector.undefined_lanes)),
+            (Origin::Fixed(lanes), None) => Some((lanes, 0)),
             _ => None,
         }
     }
 
-    /// Computes the values, and takes the lanes that DPP disables out of `written`.
-    pub fn fetch(&self, wave: &Wave, into: &mut Lanes, written: &mut u64) -> Outcome {
+    /// Computes the values, and gives the lanes that DPP does not disable.
+    pub fn fetch(&self, wave: &Wave, into: &mut Lanes) -> Outcome<u64> {
+        let mut written = u64::MAX;
         match &self.origin {
             Origin::Vector(reg) => *into = wave.vector(*reg).bits,
             Origin::Fixed(lanes) => *into = **lanes,
@@ -107,18 +109,17 @@ impl Input {
             Origin::Permuted(reg, permutation) => {
                 let (values, exec) = (&wave.vector(*reg).bits, wave.exec().bits);
                 into.0 = std::array::from_fn(|lane| permutation.source(lane, exec).map_or(0, |from| values.0[from]));
-                *written &= permutation.written_lanes(exec);
+                written = permutation.written_lanes(exec);
             }
             &Origin::Coefficient { attribute, channel, index } => into.0.fill(wave.plane(attribute, channel)?[index]),
         }
         if let Some(shape) = self.shape {
             reshape(into, shape);
         }
-        Ok(())
+        Ok(written)
     }
 
     /// At least the lanes in which the input has undefined bits.
-    #[inline]
     pub fn suspect_lanes(&self, wave: &Wave) -> u64 {
         let all_if = |condition: bool| if condition { u64::MAX } else { 0 };
         match &self.origin {

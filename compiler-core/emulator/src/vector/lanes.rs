@@ -16,7 +16,6 @@ pub struct Inputs<'a> {
     /// Source `n` is in slot `2n`, and its upper dword in the next. A lane mask is all ones or zero in each lane.
     pub slots: [&'a Lanes; SLOTS],
     pub mode: Mode,
-    pub wave64: bool,
 }
 
 /// The result's two dwords, then the lane mask result.
@@ -43,7 +42,8 @@ pub(super) use kernel;
 #[multiversion(targets("x86_64+avx2+fma"))]
 pub fn for_each_lane<A: Arguments, R: Store, F: Fn(A) -> R>(inputs: &Inputs, outputs: &mut Outputs, function: F) {
     let (slots, mode) = (inputs.slots, inputs.mode);
-    for lane in 0..if inputs.wave64 { 64 } else { 32 } {
+    // A fixed count lets the loop unroll with no remainder, which gains more than skipping half of a wave32 would.
+    for lane in 0..64 {
         function(A::read(&slots, lane, mode)).store(outputs, lane, mode);
     }
 }
@@ -63,14 +63,14 @@ fn halves(mask: u64) -> [u32; 2] {
     [mask as u32, (mask >> 32) as u32]
 }
 
-/// Copies the lanes of `mask`.
+/// In the lanes of `mask`, moves the values up by `shift` and copies the bits under `field`.
 #[multiversion(targets("x86_64+avx2+fma"))]
-pub fn merge(into: &mut Lanes, from: &Lanes, mask: u64) {
+pub fn merge(into: &mut Lanes, from: &Lanes, mask: u64, shift: u32, field: u32) {
     let (into, from) = (into.0.as_chunks_mut::<32>().0, from.0.as_chunks::<32>().0);
     for ((into, from), mask) in into.iter_mut().zip(from).zip(halves(mask)) {
         for lane in 0..32 {
-            let taken = if mask & LANE_BITS[lane] != 0 { u32::MAX } else { 0 };
-            into[lane] = into[lane] & !taken | from[lane] & taken;
+            let taken = if mask & LANE_BITS[lane] != 0 { field } else { 0 };
+            into[lane] = into[lane] & !taken | from[lane] << shift & taken;
         }
     }
 }
@@ -128,7 +128,8 @@ integer_values!(u16 as u16, i16 as u16, u32 as u32, i32 as u32, u64 as u64, i64 
 /// Leaves only the sign of a value whose exponent is zero, unless denormals are kept.
 #[inline(always)]
 fn flush(bits: u32, exponent: u32, sign: u32, keep: bool) -> u32 {
-    bits & if bits & exponent != 0 || keep { u32::MAX } else { sign }
+    let cleared = if keep { 0 } else { !sign };
+    bits & !(cleared & 0u32.wrapping_sub((bits & exponent == 0).into()))
 }
 
 #[inline(always)]
@@ -168,10 +169,12 @@ impl Value for f64 {
 pub struct Half(pub f64);
 
 impl Value for Half {
+    #[inline(always)]
     fn from_dwords(low: u32, _: u32, mode: Mode) -> Self {
         Half(from_half(flush(low, 0x7c00, 0x8000, mode.keeps_denormal_inputs(false))).into())
     }
 
+    #[inline(always)]
     fn to_dwords(self, mode: Mode) -> [u32; 2] {
         [flush(to_half(self.0, mode.other_rounding()), 0x7c00, 0x8000, mode.keeps_denormal_results(false)), 0]
     }

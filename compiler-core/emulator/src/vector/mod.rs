@@ -6,6 +6,7 @@
 mod compare;
 mod division;
 mod dpp;
+mod elementary;
 mod input;
 mod integer;
 mod lanes;
@@ -20,7 +21,7 @@ use wavescope_isa::{Reg, Type, Unused};
 
 use crate::error::{Fault, Outcome};
 use crate::float::{Mode, Rounding};
-use crate::wave::{Lanes, Pair, Wave, Word, lanes_of};
+use crate::wave::{Lanes, Pair, Vector, Wave, Word, lanes_of};
 
 pub struct VectorOp {
     first: Part,
@@ -107,19 +108,28 @@ impl VectorOp {
 }
 
 impl Part {
+    #[inline(always)]
     fn compute(&self, wave: &Wave, fetched: &mut [Lanes; SLOTS], results: &mut Results) -> Outcome {
         let exec = if self.scalar { Pair::from(1) } else { wave.exec() };
         let mut written = exec.bits | exec.undefined;
         let mut suspect = exec.undefined;
         let mut slots = [&Lanes::ZERO; SLOTS];
-        for (input, buffer) in self.inputs.iter().zip(fetched) {
-            suspect |= input.suspect_lanes(wave);
-            slots[input.slot] = match input.in_place(wave) {
-                Some(lanes) => lanes,
-                None => input.fetch(wave, buffer, &mut written).map(|()| &*buffer)?,
+        let mut buffers = fetched.iter_mut();
+        for input in &self.inputs {
+            slots[input.slot % SLOTS] = match input.in_place(wave) {
+                Some((lanes, undefined_lanes)) => {
+                    suspect |= undefined_lanes;
+                    lanes
+                }
+                None => {
+                    let buffer = buffers.next().expect("there is a buffer for each slot");
+                    written &= input.fetch(wave, buffer)?;
+                    suspect |= input.suspect_lanes(wave);
+                    buffer
+                }
             };
         }
-        let inputs = Inputs { slots, mode: self.mode(wave.mode)?, wave64: written >> 32 != 0 };
+        let inputs = Inputs { slots, mode: self.mode(wave.mode)? };
         (self.kernel)(&inputs, &mut results.outputs);
         results.written_lanes = written;
         results.undefined =
@@ -184,17 +194,16 @@ impl Part {
         undefined
     }
 
+    #[inline(always)]
     fn write(&self, wave: &mut Wave, results: &Results) {
         let lanes = results.written_lanes;
         match self.destination {
             Destination::None => {}
-            Destination::Vector(reg) => (0..reg.dwords).for_each(|dword| results.write_dword(wave, reg, dword)),
-            Destination::Field(reg, field) => {
-                let vector = wave.vector_mut(reg);
-                for lane in lanes_of(lanes) {
-                    vector.set(lane, field.place(results.word(0, lane), vector.get(lane)));
-                }
+            Destination::Vector(reg) if reg.dwords == 1 => results.write_dword(wave, reg, 0),
+            Destination::Vector(reg) => {
+                (0..reg.dwords).for_each(|dword| results.write_dword(wave, reg.part(dword), dword))
             }
+            Destination::Field(reg, field) => field.write(wave.vector_mut(reg), results),
             Destination::Scalar(reg) => wave.set_scalar(reg, results.word(0, 0)),
             Destination::Scc => wave.scc = results.word(MASK_OUTPUT, 0).rearrange(|bits| bits & 1),
         }
@@ -212,10 +221,10 @@ impl Results {
         Word { bits: self.outputs[output].0[lane], undefined }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_dword(&self, wave: &mut Wave, reg: Reg, dword: u8) {
         let (lanes, output, all_lanes) = (self.written_lanes, usize::from(dword), wave.all_lanes());
-        let vector = wave.vector_mut(reg.part(dword));
+        let vector = wave.vector_mut(reg);
         if self.undefined.is_some() {
             return lanes_of(lanes).for_each(|lane| vector.set(lane, self.word(output, lane)));
         }
@@ -223,14 +232,30 @@ impl Results {
         if lanes == all_lanes {
             vector.bits = self.outputs[output];
         } else {
-            lanes::merge(&mut vector.bits, &self.outputs[output], lanes);
+            lanes::merge(&mut vector.bits, &self.outputs[output], lanes, 0, u32::MAX);
         }
     }
 }
 
 impl Field {
+    fn mask(self) -> u32 {
+        (u32::MAX >> (32 - self.width)) << self.offset
+    }
+
+    fn write(self, vector: &mut Vector, results: &Results) {
+        let lanes = results.written_lanes;
+        if results.undefined.is_some() || vector.undefined_lanes & lanes != 0 || self.rest == Unused::SignExtend {
+            return lanes_of(lanes)
+                .for_each(|lane| vector.set(lane, self.place(results.word(0, lane), vector.get(lane))));
+        }
+        if self.rest == Unused::Zero {
+            lanes::merge(&mut vector.bits, &Lanes::ZERO, lanes, 0, u32::MAX);
+        }
+        lanes::merge(&mut vector.bits, &results.outputs[0], lanes, self.offset, self.mask());
+    }
+
     fn place(self, value: Word, old: Word) -> Word {
-        let (unused, mask) = (32 - self.width, (u32::MAX >> (32 - self.width)) << self.offset);
+        let (unused, mask) = (32 - self.width, self.mask());
         match self.rest {
             Unused::Zero => value.rearrange(|bits| bits << self.offset & mask),
             Unused::SignExtend => value.rearrange(|bits| (((bits << unused) as i32 >> unused) << self.offset) as u32),

@@ -1,12 +1,11 @@
 //! What each floating-point vector opcode computes.
 //!
-//! Transcendental results are the host's, which are at least as exact as the hardware's.
-
-use std::f64::consts::TAU;
+//! Transcendental results are more exact than the hardware's.
 
 use wavescope_isa::Opcode::{self, *};
 
 use super::division;
+use super::elementary::{cosine_of_turns, exp2, log2, sine_of_turns, to_integer};
 use super::lanes::{Bit, Half, Kernel, Value, kernel};
 use crate::float::{Mode, Rounding, from_half, to_half};
 
@@ -92,15 +91,15 @@ fn of_width<T: Real>(operation: &str) -> Option<Kernel> {
         "rcp" | "rcp_iflag" => real!(|a| 1.0 / a),
         "sqrt" => real!(|a| a.sqrt()),
         "rsq" => real!(|a| 1.0 / a.sqrt()),
-        "exp" => real!(|a| libm::exp2(a)),
-        "log" => real!(|a| libm::log2(a)),
+        "exp" => real!(|a| exp2(a)),
+        "log" => real!(|a| log2(a)),
         "sin" => real!(|a| sine_of_turns(a)),
-        "cos" => real!(|a| sine_of_turns(a % 1.0 + 0.25)),
+        "cos" => real!(|a| cosine_of_turns(a)),
         "frexp_mant" => real!(|a| libm::frexp(a).0),
         "frexp_exp_i32" | "frexp_exp_i16" => kernel!(|a: T| libm::frexp(a.widen()).1),
         "div_fixup" | "div_fixup_legacy" => real!(|quotient, below, above| division::fix_up(quotient, below, above)),
-        "cvt_i32" => kernel!(|a: T| a.widen() as i32),
-        "cvt_u32" => kernel!(|a: T| a.widen() as u32),
+        "cvt_i32" => kernel!(|a: T| to_integer(a.widen(), i32::MIN.into(), i32::MAX.into())),
+        "cvt_u32" => kernel!(|a: T| to_integer(a.widen(), 0.0, u32::MAX.into())),
         _ => return None,
     })
 }
@@ -248,12 +247,6 @@ fn maximum(a: f64, b: f64) -> f64 {
 #[inline(always)]
 fn median(a: f64, b: f64, c: f64) -> f64 {
     if a.is_nan() || b.is_nan() || c.is_nan() { min(min(a, b), c) } else { max(min(a, b), min(max(a, b), c)) }
-}
-
-/// Exactly zero at every half turn.
-fn sine_of_turns(turns: f64) -> f64 {
-    let phase = turns % 1.0;
-    if turns != 0.0 && phase % 0.5 == 0.0 { 0.0 } else { libm::sin(phase * TAU) }
 }
 
 #[inline(always)]

@@ -5,4 +5,5 @@ mod graphics;
 mod hazards;
 mod instructions;
 mod mutations;
+mod random;
 mod support;

@@ -12,6 +12,15 @@ use wavescope_isa::{Counter, Inst, Machine, Modifiers, Opcode, Reg, Target, Wait
 /// `s[4:7]`. It has 512 bytes of LDS, 16 VGPRs and 16 bytes of scratch.
 pub fn run_assembly(target: &str, text: &str) -> Result<Vec<u32>, Error> {
     let machine = Machine::new(Target::find(target).unwrap(), 64);
+    run_words(machine, &assemble(machine, text))
+}
+
+pub fn assemble(machine: Machine, text: &str) -> Vec<u32> {
+    machine.parse(&text.replace(';', "\n")).unwrap_or_else(|error| panic!("{error} in {text}")).words
+}
+
+/// Like [`run_assembly`].
+pub fn run_words(machine: Machine, body: &[u32]) -> Result<Vec<u32>, Error> {
     let (descriptor, zero, address) = (Reg::sgpr(4, 4), Reg::sgpr(3, 1), Reg::vgpr(7, 1));
     let mut prologue = vec![
         Inst::new(Opcode::s_getpc_b64, &[Reg::sgpr(2, 2)], &[]),
@@ -27,7 +36,7 @@ pub fn run_assembly(target: &str, text: &str) -> Result<Vec<u32>, Error> {
         Inst::new(Opcode::buffer_store_dword, &[], &store).with(Modifiers { offen: true, ..Modifiers::default() });
     let mut words = Vec::new();
     prologue.iter().for_each(|inst| machine.encode(inst, &mut words).unwrap());
-    words.extend(machine.parse(&text.replace(';', "\n")).unwrap_or_else(|error| panic!("{error} in {text}")).words);
+    words.extend(body);
     [store, Inst::control(Opcode::s_endpgm, 0)].iter().for_each(|inst| machine.encode(inst, &mut words).unwrap());
     run_on(&compute_program(machine, words), &[0; 64])
 }
