@@ -73,7 +73,11 @@ impl Space {
                     offset = vector;
                     Region::Global { base: descriptor.base + u64::from(scalar_offset) }
                 } else {
-                    Region::Buffer { descriptor, scalar_offset }
+                    let is_indexed = mods.idxen || descriptor.add_lane;
+                    Region::Buffer {
+                        descriptor: if is_indexed { descriptor } else { descriptor.unindexed() },
+                        scalar_offset,
+                    }
                 }
             }
             Family::Scratch => {

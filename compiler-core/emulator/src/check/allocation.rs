@@ -91,7 +91,8 @@ impl Allocation {
 fn usable_sgprs(program: &Program, field: u32, steps: &[Step]) -> Outcome<u32> {
     let (target, allocated) = (program.target, 8 * (field + 1));
     if target.generation >= Generation::Gfx10 {
-        return Ok(target.addressable_sgprs);
+        // A tuple may run on into VCC.
+        return Ok(target.addressable_sgprs + 2);
     }
     if target.has(Features::SGPR_INIT_BUG) && allocated != 96 {
         return Fault::Launch.stop(format_args!("{} initialises SGPRs correctly only if there are 96", target.name));

@@ -104,7 +104,7 @@ impl Rules<'_> {
                 let exec = (effects.scalar_writes & EXEC != 0).then_some(self.machine.exec());
                 self.cause(Event::VectorWrite, writes.chain(exec));
             }
-            Family::Salu => {
+            Family::Salu | Family::Smem => {
                 let m0 =
                     writes.clone().find(|&reg| reg == Reg::M0).or(inst.opcode.is(Flags::WRITES_M0).then_some(Reg::M0));
                 self.cause(Event::ScalarWrite, m0);

@@ -156,6 +156,13 @@ impl BufferDescriptor {
         Format::from_number(self.format, self.generation)
     }
 
+    /// The buffer as an access with no index sees it. ACO relies on this: its descriptors for constant data have the
+    /// sign of the program counter in their stride and swizzle fields.
+    pub fn unindexed(self) -> Self {
+        let stride = if self.generation < Generation::Gfx10 { 0 } else { self.stride };
+        BufferDescriptor { stride, element_bytes: 0, ..self }
+    }
+
     /// The size as scalar loads see it.
     pub fn scalar_bytes(&self) -> u64 {
         u64::from(self.records) * if self.generation == Generation::Gfx8 { 1 } else { self.stride.max(1).into() }

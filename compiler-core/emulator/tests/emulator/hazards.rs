@@ -67,6 +67,7 @@ fn gcn_hazards_need_their_wait_states() {
 
 #[test]
 fn rdna_hazards_need_their_cures() {
+    // A compute wave has no parameters, so a branch over the parameter load stands in for its cure.
     for (target, name, text) in [
         (
             "gfx1010",

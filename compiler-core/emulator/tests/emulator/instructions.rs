@@ -104,6 +104,14 @@ fn buffers_read_zero_beyond_their_end() {
 }
 
 #[test]
+fn stride_and_swizzle_matter_only_with_an_index() {
+    let store = "buffer_store_dword v0, v7, s[4:7], 0 offen; s_or_b32 s5, s5, 0xffff0000";
+    for target in ["gfx900", "gfx1030"] {
+        check(target, &format!("{store}; buffer_load_dword v1, v7, s[4:7], 0 offen; s_waitcnt vmcnt(0)"), |lane| lane);
+    }
+}
+
+#[test]
 fn limits_stop_a_run() {
     assert_stops(run_assembly("gfx900", "s_branch -1"), Fault::Budget, "`s_branch");
     assert_stops(run_assembly("gfx900", "ds_write_b32 v7, v0 offset:260"), Fault::Allocation, "LDS offset 512");
