@@ -35,6 +35,8 @@ pub struct Abilities {
     pub rounds_layers: bool,
     /// A cube array's layer is clamped only after the face is added, so a negative one picks the wrong face.
     pub cube_layer_needs_clamp: bool,
+    /// A gather of integers starts at the nearest texel, not half a texel before it.
+    pub gathers_integers_from_nearest: bool,
     /// A texel buffer's descriptor counts bytes, not elements.
     pub texel_buffers_count_bytes: bool,
     /// The lowest bit and the width of LAST_LEVEL in dword 3 of an image descriptor.
@@ -45,6 +47,8 @@ pub struct Abilities {
     pub null_exports: bool,
     /// The viewport index is exported above the layer, not in a channel of its own.
     pub viewport_beside_layer: bool,
+    /// The bits of the export beside the point size that halve the shading rate across and down, if it can vary.
+    pub shading_rate_bits: Option<[u32; 2]>,
     /// A slot of the attribute ring can be reused before the stores to it have landed.
     pub ring_stores_need_wait: bool,
     pub graphics_user_sgprs: u32,
@@ -58,6 +62,16 @@ pub struct Abilities {
     pub layer_bits: u32,
     /// How a load is made to miss the caches that other compute units do not share.
     pub coherence: Coherence,
+    pub cycle_counter: CycleCounter,
+}
+
+/// Where a wave reads its count of cycles.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CycleCounter {
+    Memory,
+    /// A hardware register of 20 bits.
+    Register,
+    RegisterPair,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,11 +99,13 @@ const GFX7: Abilities = Abilities {
     images_take_unorm: true,
     rounds_layers: false,
     cube_layer_needs_clamp: true,
+    gathers_integers_from_nearest: true,
     texel_buffers_count_bytes: false,
     last_level_field: (16, 4),
     optional_pixel_export: false,
     null_exports: true,
     viewport_beside_layer: false,
+    shading_rate_bits: None,
     ring_stores_need_wait: false,
     graphics_user_sgprs: 16,
     vertex_id_vgpr: 0,
@@ -98,6 +114,7 @@ const GFX7: Abilities = Abilities {
     program_counter_lacks_sign: false,
     layer_bits: 13,
     coherence: Coherence::Glc,
+    cycle_counter: CycleCounter::Memory,
 };
 
 const GFX8: Abilities = Abilities {
@@ -117,6 +134,7 @@ const GFX9: Abilities = Abilities {
     max_global_offset: 0xfff,
     one_dimension_as_two: true,
     cube_layer_needs_clamp: false,
+    gathers_integers_from_nearest: false,
     texel_buffers_count_bytes: false,
     viewport_beside_layer: true,
     graphics_user_sgprs: 32,
@@ -138,12 +156,19 @@ const GFX10: Abilities = Abilities {
     ..GFX9
 };
 
-const GFX10_3: Abilities = Abilities { scattered_addresses: 13, wave_index_field: (20, 5), ..GFX10 };
+const GFX10_3: Abilities = Abilities {
+    scattered_addresses: 13,
+    shading_rate_bits: Some([2, 4]),
+    wave_index_field: (20, 5),
+    cycle_counter: CycleCounter::Register,
+    ..GFX10
+};
 
 const GFX11: Abilities = Abilities {
     max_global_offset: 0xfff,
     scattered_addresses: 5,
     rounds_layers: true,
+    shading_rate_bits: Some([4, 2]),
     ring_stores_need_wait: true,
     null_exports: false,
     coherence: Coherence::Glc,
@@ -164,6 +189,7 @@ const GFX12: Abilities = Abilities {
     program_counter_lacks_sign: true,
     layer_bits: 14,
     coherence: Coherence::Scope,
+    cycle_counter: CycleCounter::RegisterPair,
     ..GFX11
 };
 

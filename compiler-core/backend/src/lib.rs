@@ -50,6 +50,7 @@ pub struct Notes {
 
 pub fn compile(mut shader: Shader, options: &Options) -> Result<Compiled, Diagnostic> {
     let config = Config::new(&shader, options)?;
+    lower::lower_atomics(&mut shader, &config);
     lower::lower_subgroups(&mut shader, &config);
     wavescope_ir::optimise(&mut shader, &wavescope_ir::Options { has_f16: config.has(Opcode::v_add_f16) })?;
     let launched = lower::lower(&mut shader, &config)?;

@@ -43,6 +43,7 @@ pub enum Action {
     /// A move whose registers depend on M0.
     Indexed,
     Control(Control),
+    Clock,
     ScalarLoad(ScalarLoad),
     Access(Access),
     Image(ImageOp),
@@ -110,6 +111,9 @@ impl Action {
     fn new(inst: &Inst, machine: Machine) -> Option<Self> {
         if control::has_no_effect(inst) {
             return Some(Action::Nothing);
+        }
+        if crate::clock::is_read_by(inst) {
+            return Some(Action::Clock);
         }
         if let Some(cross_lane) = cross_lane::find(inst.opcode) {
             return Some(Action::CrossLane(cross_lane));

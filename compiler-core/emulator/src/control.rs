@@ -108,7 +108,7 @@ fn set_mode(wave: &mut Wave, mask: u32, bits: u32) -> Outcome<Flow> {
 }
 
 /// The register that an immediate names, with the offset and mask of the field.
-fn hardware_register(inst: &Inst) -> (u32, u32, u32) {
+pub fn hardware_register(inst: &Inst) -> (u32, u32, u32) {
     let (register, offset, width) = (inst.mods.imm & 63, inst.mods.imm >> 6 & 31, (inst.mods.imm >> 11 & 31) + 1);
     (register, offset, (low_bits(width) << offset) as u32)
 }
@@ -133,7 +133,7 @@ fn get_register(inst: &Inst, wave: &mut Wave, _: u64) -> Outcome<Flow> {
 
 fn unknown_register() -> Outcome<Flow> {
     Fault::Unsupported
-        .stop("of the hardware registers, the emulator models only the float mode and the scratch address")
+        .stop("of the hardware registers, the emulator models only the float mode, the scratch address and the clock")
 }
 
 /// M0 holds the index in its low byte, and the operands that it applies to in bits 15:12.

@@ -8,6 +8,7 @@
 mod access;
 mod bits;
 mod check;
+mod clock;
 mod code;
 mod control;
 mod cross_lane;

@@ -135,6 +135,7 @@ impl<'a> Runner<'a> {
             Action::Vector(op) => op.execute(wave, &mut self.workspace)?,
             Action::CrossLane(function) => function(inst, wave, generation)?,
             Action::Control(function) => return function(inst, wave, self.address_after(step, generation)),
+            Action::Clock => crate::clock::read(inst, wave, self.counts.instructions),
             Action::Indexed => return self.execute_indexed(step, wave, checks),
             Action::Export => export::execute(inst, step.offset, wave, generation)?,
             Action::Unsupported => return Fault::Unsupported.stop("the emulator does not model this instruction"),

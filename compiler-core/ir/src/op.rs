@@ -97,6 +97,10 @@ pub enum Op {
     Demote,
     IsHelper,
     Subgroup(Subgroup),
+    /// 64 bits: the wave's own count of cycles, or the time that the whole device shares.
+    Clock {
+        real_time: bool,
+    },
 
     /// Only in code that the back end has lowered.
     Launch(Launch),
@@ -126,6 +130,8 @@ pub enum BuiltIn {
         at: SamplePoint,
         component: u8,
     },
+    /// `i`/W, `j`/W and 1/W at the pixel's centre.
+    PullModel(u8),
     LocalInvocationId(u8),
     WorkgroupId(u8),
     WorkgroupCount(u8),
@@ -147,6 +153,8 @@ pub enum Output {
     PointSize,
     Layer,
     ViewportIndex,
+    /// The primitive's shading rate, as Vulkan's flags.
+    ShadingRate,
     /// Clip distances, then cull distances: 0 is the first four, 1 the rest.
     Distances(u8),
     /// A varying, or a colour target.
@@ -289,7 +297,7 @@ pub enum Launch {
 pub enum Effect {
     /// Equal instructions give equal results, so an earlier one can stand in for a later.
     Pure,
-    /// The result depends on memory or on which lanes are active. Removed when unused, but never moved.
+    /// The result depends on memory, on the time or on which lanes are active. Removed when unused, but never moved.
     Reads,
     Writes,
     /// A region marker or a phi.
@@ -319,7 +327,7 @@ impl Op {
                 _ => Effect::Pure,
             },
             Op::Subgroup(Subgroup::CountBelow) => Effect::Pure,
-            Op::IsHelper | Op::Subgroup(_) => Effect::Reads,
+            Op::IsHelper | Op::Subgroup(_) | Op::Clock { .. } => Effect::Reads,
             Op::Output { .. }
             | Op::Store(_)
             | Op::Atomic(..)

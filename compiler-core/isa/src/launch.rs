@@ -56,8 +56,18 @@ pub mod global_table {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameter {
     pub varying: Varying,
-    /// The pixel stage reads it without interpolation.
-    pub flat: bool,
+    pub reading: Reading,
+}
+
+/// What a pixel wave is given of a parameter, which the driver sets in SPI_PS_INPUT_CNTL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reading {
+    /// The first vertex's value: FLAT_SHADE.
+    Flat,
+    /// That value, and how the other two differ from it.
+    Interpolated,
+    /// The values of all three vertices: FLAT_SHADE, and bit 5 of OFFSET.
+    PerVertex,
 }
 
 /// Everything about a program's launch that its registers do not say.

@@ -33,7 +33,7 @@ impl Error {
 
     /// Names the feature that an instruction belongs to.
     pub fn unsupported(op: Op) -> Self {
-        const FEATURES: [(&str, &str); 8] = [
+        const FEATURES: [(&str, &str); 7] = [
             ("RayQuery", "ray queries"),
             ("AccelerationStructure", "ray queries"),
             ("Cooperative", "cooperative matrices"),
@@ -41,7 +41,6 @@ impl Error {
             ("BufferEXT", "descriptor heaps"),
             ("SizeOfEXT", "descriptor heaps"),
             ("Interlock", "fragment shader interlocks"),
-            ("ReadClock", "shader clocks"),
         ];
         let name = format!("{op:?}");
         match FEATURES.iter().find(|(part, _)| name.contains(part)) {

@@ -88,7 +88,7 @@ impl Lowering<'_> {
         let first = self.launched.ps_input_vgpr(ps_input_bit(built_in).expect("the other built-ins are the pixel's"));
         let input = vgpr(builder, first);
         match built_in {
-            BuiltIn::Barycentric { component, .. } => vgpr(builder, first + component),
+            BuiltIn::Barycentric { component, .. } | BuiltIn::PullModel(component) => vgpr(builder, first + component),
             BuiltIn::FragCoord(3) => builder.alu(Alu::FRcp, [input]),
             BuiltIn::FrontFacing => {
                 let zero = builder.u32(0);

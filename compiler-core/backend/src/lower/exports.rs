@@ -35,6 +35,16 @@ pub(super) fn export(builder: &mut Builder, target: u8, channels: Channels, done
     launch(builder, Launch::Export { target, mask, done }, Type::Void, &values);
 }
 
+/// Vulkan has the horizontal rate in bits 3:2 and the vertical one in 1:0. The hardware's coarsest is two pixels.
+fn hardware_shading_rate(builder: &mut Builder, flags: Value, [across, down]: [u32; 2]) -> Value {
+    let halves = [(0b1100, across), (0b0011, down)].map(|(mask, bit)| {
+        let rate = builder.alu_with(Alu::And, flags, mask);
+        let is_coarse = builder.alu_with(Alu::UMin, rate, 1);
+        builder.alu_with(Alu::Shl, is_coarse, bit)
+    });
+    builder.alu(Alu::Or, halves)
+}
+
 impl Lowering<'_> {
     /// One export of several scalar outputs, each in its channel, if any of them is written.
     fn gather(&self, outputs: [Option<Output>; 4]) -> Option<Channels> {
@@ -69,13 +79,19 @@ impl Lowering<'_> {
         }
     }
 
-    /// The position, then those of the point size with the layer and viewport, and the distances, that are written.
+    /// The position, then those of the point size with its three companions, and the distances, that are written.
     fn positions(&self, builder: &mut Builder) -> SmallVec<[Channels; 4]> {
         let mut position = self.outputs.get(&Output::Position).copied().unwrap_or_default();
         for (value, default) in position.values.iter_mut().zip([0.0, 0.0, 0.0, 1.0]) {
             value.get_or_insert_with(|| builder.float(Type::B32, default));
         }
-        let mut extras = self.gather([Some(Output::PointSize), None, Some(Output::Layer), Some(Output::ViewportIndex)]);
+        let mut extras =
+            self.gather([Output::PointSize, Output::ShadingRate, Output::Layer, Output::ViewportIndex].map(Some));
+        if let Some(Channels { values: [_, Some(rate), ..], .. }) = &mut extras
+            && let Some(bits) = self.config.abilities.shading_rate_bits
+        {
+            *rate = hardware_shading_rate(builder, *rate, bits);
+        }
         if let Some(Channels { values: [_, _, layer, viewport], .. }) = &mut extras
             && let Some(viewport) = viewport.take_if(|_| self.config.abilities.viewport_beside_layer)
         {

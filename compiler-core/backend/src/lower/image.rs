@@ -65,6 +65,28 @@ impl Lowering<'_> {
         if is_cube {
             self.cube_address(builder, args);
         }
+        if image.has_integer_texels && self.config.abilities.gathers_integers_from_nearest {
+            self.step_back_half_a_texel(builder, *image, args);
+        }
+    }
+
+    /// Like the driver, this takes the size of a texel from level 0.
+    fn step_back_half_a_texel(&self, builder: &mut Builder, image: ImageOp, args: &mut ImageArgs) {
+        const FORCE_UNNORMALIZED: u32 = 1 << 15;
+        let mut question = ImageArgs::default();
+        question[Slot::Image] = args[Slot::Image];
+        let query = ImageOp { action: ImageAction::QuerySize, has_integer_texels: false, sparse: false, ..image };
+        let size = self.query(builder, query, question);
+        let sampler = builder.extract(args[Slot::Sampler].expect("a gather has a sampler"), 0);
+        let mode = builder.alu_with(Alu::And, sampler, FORCE_UNNORMALIZED);
+        let (is_normalized, back) = (builder.alu_with(Alu::IEq, mode, 0), builder.float(Type::B32, -0.5));
+        for (slot, texels) in [Slot::X, Slot::Y].into_iter().zip(size) {
+            let texels = builder.convert(Alu::UToF, Type::B32, texels);
+            let texel = builder.alu(Alu::FRcp, [texels]);
+            let scaled = builder.alu(Alu::FMul, [texel, back]);
+            let step = builder.alu(Alu::Select, [is_normalized, scaled, back]);
+            args[slot] = args[slot].map(|place| builder.alu(Alu::FAdd, [place, step]));
+        }
     }
 
     /// A direction becomes a place on a face, from 1 to 2 on each axis, and `face + 8 × layer`.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use wavescope_ir::{BuiltIn, Effect, Op, Output, SamplePoint, Shader, Space, Value};
 use wavescope_isa::Features;
-use wavescope_isa::launch::{HardwareStage, Layout, Parameter, Usage, UserData};
+use wavescope_isa::launch::{HardwareStage, Layout, Parameter, Reading, Usage, UserData};
 use wavescope_source::{Diagnostic, Stage, Varying};
 
 use crate::config::Config;
@@ -20,6 +20,7 @@ const MAX_COLOUR_TARGETS: u8 = 8;
 pub mod ps_input {
     pub const PERSP_SAMPLE: u32 = 0;
     pub const PERSP_CENTER: u32 = 1;
+    pub const PERSP_PULL_MODEL: u32 = 3;
     pub const LINEAR_SAMPLE: u32 = 4;
     pub const POS_X: u32 = 8;
     pub const POS_W: u32 = 11;
@@ -53,7 +54,7 @@ struct Wishes {
     fixed: Vec<UserData>,
     sets: BTreeSet<u32>,
     push_dwords: BTreeSet<u32>,
-    inputs: BTreeMap<Varying, bool>,
+    inputs: BTreeMap<Varying, Reading>,
 }
 
 impl Wishes {
@@ -99,7 +100,7 @@ impl Launched {
             return Err(Diagnostic::error(format!("the shader has more than {MAX_PARAMETERS} varyings")));
         }
         launched.layout.parameters =
-            wishes.inputs.iter().map(|(&varying, &flat)| Parameter { varying, flat }).collect();
+            wishes.inputs.iter().map(|(&varying, &reading)| Parameter { varying, reading }).collect();
         launched.lay_out_bindings(shader)?;
         launched.assign_user_data(wishes, config);
         launched.count_registers(config);
@@ -155,15 +156,31 @@ impl Launched {
                     None => wishes.add(UserData::PushConstantTable),
                 }
             }
-            Op::Interpolate { varying, .. } => _ = wishes.inputs.insert(varying, false),
-            Op::VertexValue { varying, .. } => _ = wishes.inputs.entry(varying).or_insert(true),
+            Op::Interpolate { varying, .. } | Op::VertexValue { varying, .. } => {
+                let reading = match inst.op {
+                    Op::VertexValue { vertex: 0, .. } => Reading::Flat,
+                    Op::VertexValue { .. } => Reading::PerVertex,
+                    _ => Reading::Interpolated,
+                };
+                let known = wishes.inputs.entry(varying).or_insert(reading);
+                if *known != reading && reading.min(*known) != Reading::Flat {
+                    let message = "an input cannot be both interpolated and read vertex by vertex";
+                    return Err(shader.error(inst.origin, message.to_owned()));
+                }
+                *known = reading.max(*known);
+            }
             Op::Output { output: Output::Location(target), .. } if self.stage == HardwareStage::Ps => {
                 if target >= MAX_COLOUR_TARGETS {
                     let message = format!("there is no colour target {target}: the hardware has {MAX_COLOUR_TARGETS}");
                     return Err(shader.error(inst.origin, message));
                 }
             }
-            Op::Output { output, .. } => wishes.inputs.extend(varying_of(output).map(|varying| (varying, false))),
+            Op::Output { output: Output::ShadingRate, .. } if config.abilities.shading_rate_bits.is_none() => {
+                return Err(shader.error(inst.origin, format!("{} has no variable shading rate", config.target.name)));
+            }
+            Op::Output { output, .. } => {
+                wishes.inputs.extend(varying_of(output).map(|varying| (varying, Reading::Interpolated)))
+            }
             Op::Discard | Op::Demote => self.kills = true,
             op => self.writes_memory |= op.effect() == Effect::Writes,
         }
@@ -284,6 +301,7 @@ pub(super) fn ps_input_bit(built_in: BuiltIn) -> Option<u32> {
                 SamplePoint::Centroid => first + 2,
             }
         }
+        BuiltIn::PullModel(_) => ps_input::PERSP_PULL_MODEL,
         BuiltIn::FragCoord(axis) => ps_input::POS_X + u32::from(axis),
         BuiltIn::FrontFacing => ps_input::FRONT_FACE,
         BuiltIn::SampleId | BuiltIn::Layer | BuiltIn::ShadingRate => ps_input::ANCILLARY,

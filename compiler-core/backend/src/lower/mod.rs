@@ -4,6 +4,7 @@
 //! become exports, and image addresses take the hardware's form. Doing it here lets the builder fold and share all
 //! that arithmetic, and keeps selection small.
 
+mod atomics;
 mod built_ins;
 mod exports;
 mod image;
@@ -19,6 +20,7 @@ use wavescope_ir::{Alu, Barrier, Builder, Divergence, Launch, Op, Output, Pass, 
 use wavescope_isa::launch::HardwareStage;
 use wavescope_source::Diagnostic;
 
+pub use self::atomics::lower_atomics;
 pub use self::lanes::{identity, lower_subgroups};
 pub use self::launch::Launched;
 use self::narrow::NarrowAccesses;

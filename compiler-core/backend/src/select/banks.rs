@@ -64,6 +64,7 @@ impl Banks {
             }
             Op::Const(_)
             | Op::Phi { .. }
+            | Op::Clock { .. }
             | Op::Launch(Launch::Sgpr(_) | Launch::Table | Launch::ConstantData)
             | Op::Subgroup(Subgroup::Ballot | Subgroup::ReadFirst | Subgroup::ReadLane)
             | Op::Subgroup(Subgroup::Scan(_, Scan::Reduce)) => false,

@@ -112,7 +112,9 @@ impl Selector<'_> {
             ImageAction::Atomic(atomic) => {
                 let row = opcodes::atomics(atomic);
                 let opcode = if is_buffer { row.buffer[self.part_count(value) - 1] } else { row.image };
-                return self.require_atomic(opcode, atomic, value).map(|()| opcode);
+                let bits = 32 * self.part_count(value);
+                let missing = || self.unsupported(format_args!("the {bits}-bit atomic {atomic:?} on an image"));
+                return self.config.has(opcode).then_some(opcode).ok_or_else(missing);
             }
             ImageAction::Load if is_buffer => {
                 [buffer_load_format_x, buffer_load_format_xy, buffer_load_format_xyz, buffer_load_format_xyzw][last]

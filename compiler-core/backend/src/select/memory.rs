@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 use wavescope_ir::{Access, AccessFlags, Alu, Atomic, Space, Value};
 use wavescope_isa::Opcode::{self, *};
 use wavescope_isa::{Family, Flags, Modifiers};
-use wavescope_source::Diagnostic;
 
 use super::patterns::Cover;
 use super::transfers::{Address, Transfer};
@@ -219,7 +218,7 @@ impl Selector<'_> {
         [self.tuple(File::Vector, &halves), Operand::Off]
     }
 
-    pub(super) fn atomic(&mut self, value: Value, atomic: Atomic, access: Access) -> Result<(), Diagnostic> {
+    pub(super) fn atomic(&mut self, value: Value, atomic: Atomic, access: Access) {
         let args = self.body.args(value);
         let constant = self.body.constant(args[1]).map(|bits| bits as u32);
         let address = Address { access, base: args[0], offset: constant.is_none().then_some(args[1]), is_store: true };
@@ -232,7 +231,6 @@ impl Selector<'_> {
             Family::Flat => row.flat[width],
             _ => row.buffer[width],
         };
-        self.require_atomic(opcode, atomic, value)?;
         let result = if family == Family::Ds {
             request.sources.extend(args[2..].iter().rev().map(|&arg| self.tuple(File::Vector, &self.parts(arg))));
             (!opcode.results().is_empty()).then(|| self.define(value))
@@ -242,14 +240,6 @@ impl Selector<'_> {
             result
         };
         self.issue(opcode, result, request);
-        Ok(())
-    }
-
-    pub(super) fn require_atomic(&self, opcode: Opcode, atomic: Atomic, value: Value) -> Result<(), Diagnostic> {
-        let bits = 32 * self.part_count(value);
-        self.config.has(opcode).then_some(()).ok_or_else(|| {
-            self.unsupported(format_args!("the {bits}-bit atomic operation {atomic:?} in this kind of memory"))
-        })
     }
 
     /// The data of an atomic in vector memory and, if the old value is wanted, the part of it which that replaces.

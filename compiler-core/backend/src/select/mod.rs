@@ -10,6 +10,7 @@
 mod arithmetic;
 mod banks;
 mod booleans;
+mod clock;
 mod control;
 mod edges;
 mod image;
@@ -148,7 +149,7 @@ impl Selector<'_> {
             Op::Break { target } => self.break_to(value, target),
             Op::Phi { .. } => self.phi(value),
             Op::Load(_) | Op::Store(_) => self.transfer(value),
-            Op::Atomic(atomic, access) => self.atomic(value, atomic, access)?,
+            Op::Atomic(atomic, access) => self.atomic(value, atomic, access),
             Op::Barrier(barrier) => self.emit_kind(Kind::Barrier(barrier), &[], &[]).order = Order::Fence,
             Op::Image(image) => self.image(value, image)?,
             Op::Interpolate { varying, component } => self.interpolate(value, varying, component),
@@ -157,6 +158,7 @@ impl Selector<'_> {
             Op::Discard | Op::Demote => self.kill(value),
             Op::IsHelper => self.is_helper(value),
             Op::Subgroup(operation) => self.subgroup(value, operation)?,
+            Op::Clock { real_time } => self.clock(value, real_time)?,
             Op::Launch(launch) => self.launch(value, launch),
             op => return Err(self.unsupported(format_args!("the operation {op:?}"))),
         }

@@ -43,6 +43,7 @@ impl Stream {
     pub fn of(inst: &Inst, target: &Target) -> Option<Stream> {
         let accesses_memory = inst.opcode.is(Flags::LOAD | Flags::STORE);
         let stream = match inst.opcode.family() {
+            Family::Salu if accesses_memory => Self::Scalar,
             Family::Salu | Family::Control | Family::Valu => return None,
             Family::Smem => Self::Scalar,
             Family::Ds => Self::Lds,

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wavescope_isa::launch::Parameter;
-use wavescope_isa::launch::Varying;
+use wavescope_isa::launch::{Parameter, Reading, Varying};
 
 use crate::wave::Plane;
 
@@ -71,7 +70,11 @@ impl Triangle {
             .map(|corner| corner.parameters.get(&parameter.varying).copied().unwrap_or_default());
         std::array::from_fn(|channel| {
             let [p0, p1, p2] = values.map(|value| value[channel]);
-            let slope = |to: u32| if parameter.flat { 0 } else { (f32::from_bits(to) - f32::from_bits(p0)).to_bits() };
+            let slope = |to: u32| match parameter.reading {
+                Reading::Flat => 0,
+                Reading::Interpolated => (f32::from_bits(to) - f32::from_bits(p0)).to_bits(),
+                Reading::PerVertex => to,
+            };
             [p0, slope(p1), slope(p2)]
         })
     }

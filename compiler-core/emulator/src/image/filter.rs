@@ -1,5 +1,7 @@
 //! Texel filtering by the equations of the Vulkan specification. Weights are exact, where hardware has eight bits.
 
+use wavescope_isa::Generation;
+
 use super::{cube, read_texel};
 use crate::access::Port;
 use crate::descriptor::ImageDescriptor;
@@ -43,7 +45,9 @@ impl Lookup<'_> {
     /// One component of the four texels that linear filtering would read, anticlockwise from the lower left.
     pub fn gather(&self, lod: f32, component: usize) -> Outcome<Texel> {
         let level = nearest_level(self.clamp_level(lod));
-        let ([x, y, _], _) = self.footprint(level, Filter::Linear);
+        // Before gfx9, integers force nearest filtering even here, which moves the four by half a texel.
+        let is_forced = self.image.format.is_integer() && self.port.target.generation < Generation::Gfx9;
+        let ([x, y, _], _) = self.footprint(level, if is_forced { Filter::Nearest } else { Filter::Linear });
         let mut gathered = [0; 4];
         for (value, [right, down]) in gathered.iter_mut().zip([[0, 1], [1, 1], [1, 0], [0, 0]]) {
             *value = self.texel([x + right, y + down, 0], level, Filter::Linear)?[component];

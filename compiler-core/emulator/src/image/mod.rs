@@ -33,7 +33,7 @@ pub enum ImageOp {
 impl ImageOp {
     pub fn new(inst: &Inst) -> Option<Self> {
         Some(match inst.opcode {
-            _ if inst.mods.tfe || inst.mods.lwe => return None,
+            _ if inst.mods.lwe || inst.mods.tfe && inst.mods.d16 => return None,
             image_load | image_load_mip => Self::Load,
             image_msaa_load => Self::LoadSamples,
             image_store | image_store_mip => Self::Store,
@@ -91,6 +91,10 @@ impl<'a> ImageAccess<'a> {
         for (lane, values) in results {
             for (index, component) in lanes_of(returned.into()).enumerate() {
                 data.write(index, values[component], wave, lane, port);
+            }
+            if self.inst.mods.tfe {
+                // No image here has holes, so the residency code is always 0.
+                data.write(returned.count_ones() as usize, 0.into(), wave, lane, port);
             }
         }
         Ok(())

@@ -69,6 +69,9 @@ impl<'a> Translator<'a> {
         let flat = |varying| self.varying(varying, 0, Sampling::FLAT, None).retyped(Scalar::I32);
         Some(match (built_in, component) {
             (BuiltIn::FragCoord, 0..4) => self.supplied(ir::BuiltIn::FragCoord(component)).retyped(Scalar::F32),
+            (BuiltIn::BaryCoordPullModelAMD, 0..3) => {
+                self.supplied(ir::BuiltIn::PullModel(component)).retyped(Scalar::F32)
+            }
             (BuiltIn::PointCoord, 0..2) => self.varying(Varying::PointCoord, component, Sampling::SMOOTH, None),
             (BuiltIn::FrontFacing, 0) => self.code.emit(Op::BuiltIn(ir::BuiltIn::FrontFacing), Scalar::Bool, &[]),
             (BuiltIn::HelperInvocation, 0) => self.code.emit(Op::IsHelper, Scalar::Bool, &[]),

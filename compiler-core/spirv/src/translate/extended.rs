@@ -264,7 +264,9 @@ impl<'a> Translator<'a> {
     }
 
     fn gcn(&mut self, op: SpvAmdGcnShaderOp, inst: Instruction) -> Result<()> {
-        ensure!(op != SpvAmdGcnShaderOp::TimeAMD, "shader clocks are not supported yet");
+        if op == SpvAmdGcnShaderOp::TimeAMD {
+            return self.read_clock(inst, false);
+        }
         let direction = self.vector_of(inst.word(2)?, Class::Exactly(Scalar::F32), 3)?;
         let cube = |alu| direction[0].ternary(alu, direction[1], direction[2]);
         if op == SpvAmdGcnShaderOp::CubeFaceIndexAMD {

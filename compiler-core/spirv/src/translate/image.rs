@@ -159,7 +159,16 @@ impl<'a> Translator<'a> {
             ImageAction::Load if ty.storage => self.load_flags(handle.flags),
             _ => AccessFlags::READ_ONLY,
         };
-        let op = ImageOp { action, dimension, arrayed, multisampled, sparse: false, flags, slots: 0 };
+        let op = ImageOp {
+            action,
+            dimension,
+            arrayed,
+            multisampled,
+            has_integer_texels: false,
+            sparse: false,
+            flags,
+            slots: 0,
+        };
         let mut request = Request { op, args: ImageArgs::default(), ty, gather_offsets: None };
         request.args[Slot::Image] = Some(self.descriptor(handle.resource, index, false));
         if request.samples() {
@@ -302,6 +311,9 @@ impl<'a> Translator<'a> {
             matches!(request.op.dimension, Dimension::Two | Dimension::Cube),
             "only 2D and cube images are gathered"
         );
+        let result = self.result_type(inst)?;
+        let texel = if sparse { self.types.child(result, 1)?.0 } else { result };
+        request.op.has_integer_texels = self.types[texel].scalar.is_some_and(|scalar| !scalar.is_float());
         self.coordinates(&mut request, point, false)?;
         if compares {
             request.set(&[Slot::Compare], &[self.image_scalar(detail, Class::Float)?]);

@@ -315,6 +315,7 @@ impl<'a> Translator<'a> {
             (Stage::Vertex, PointSize, 0) => Output::PointSize,
             (Stage::Vertex, Layer, 0) => Output::Layer,
             (Stage::Vertex, ViewportIndex, 0) => Output::ViewportIndex,
+            (Stage::Vertex, PrimitiveShadingRateKHR, 0) => Output::ShadingRate,
             (Stage::Vertex, ClipDistance | CullDistance, _) => {
                 let (group, component) = distance(built_in, position, clip_count)?;
                 return Ok((Output::Distances(group), component));

@@ -196,6 +196,10 @@ impl<'a> Translator<'a> {
             ControlBarrier | MemoryBarrier => self.barrier_instruction(inst),
             _ if within(AtomicLoad, AtomicXor) => self.atomic(inst),
             AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => self.atomic(inst),
+            ReadClockKHR => {
+                let scope = self.constant(inst.word(2)?)?;
+                self.read_clock(inst, scope == spirv::Scope::Device as u32)
+            }
             DemoteToHelperInvocation => self.stop_lanes(wavescope_ir::Op::Demote, self.code.bool(true)),
             IsHelperInvocationEXT => self.define_vector(inst, &[self.built_in(spirv::BuiltIn::HelperInvocation, 0)?]),
             _ => self.subgroup(inst),

@@ -17,6 +17,11 @@ impl<'a> Term<'a> {
         self.code.emit(ir::Op::Subgroup(Subgroup::Ballot), Scalar::I64, &[self.value])
     }
 
+    fn to_mask_vector(self) -> Vector<'a> {
+        let ([low, high], zero) = (self.halves(), self.code.u32(0));
+        [low, high, zero, zero].into()
+    }
+
     fn any(self) -> Self {
         !self.ballot().eq(0)
     }
@@ -81,7 +86,7 @@ impl<'a> Translator<'a> {
         let args = match inst.op {
             SubgroupBallotKHR | SubgroupFirstInvocationKHR | SubgroupReadInvocationKHR => inst.rest(2),
             SubgroupAllKHR | SubgroupAnyKHR | SubgroupAllEqualKHR => inst.rest(2),
-            GroupNonUniformQuadAllKHR | GroupNonUniformQuadAnyKHR => inst.rest(2),
+            GroupNonUniformQuadAllKHR | GroupNonUniformQuadAnyKHR | GroupNonUniformPartitionEXT => inst.rest(2),
             _ if within(GroupNonUniformElect, GroupNonUniformQuadSwap)
                 || within(GroupAll, GroupSMax)
                 || within(GroupIAddNonUniformAMD, GroupSMaxNonUniformAMD)
@@ -97,8 +102,10 @@ impl<'a> Translator<'a> {
         let result = if let Some((alu, class)) = combiner(inst.op) {
             self.scan(args, alu, class)?
         } else if matches!(inst.op, GroupNonUniformBallot | SubgroupBallotKHR) {
-            let ([low, high], zero) = (self.scalar(args.word(0)?, Class::Bool)?.ballot().halves(), self.code.u32(0));
-            [low, high, zero, zero].into()
+            self.scalar(args.word(0)?, Class::Bool)?.ballot().to_mask_vector()
+        } else if inst.op == GroupNonUniformPartitionEXT {
+            let value = self.vector(args.word(0)?, Class::Any)?;
+            self.partition(&value).to_mask_vector()
         } else if let Some(answer) = self.vote(args)? {
             let (scalar, _) = self.result_shape(inst, Class::Any)?;
             Vector::from_iter([if scalar.is_integer() && answer.scalar.is_integer() {
@@ -208,9 +215,45 @@ impl<'a> Translator<'a> {
                 LANES.. => Scan::Reduce,
                 size => Scan::Clustered(size as u8),
             },
-            _ => bail!("partitioned subgroup operations are not supported"),
+            Some(GroupOperation::PartitionedReduceEXT) => Scan::Reduce,
+            Some(GroupOperation::PartitionedInclusiveScanEXT) => Scan::Inclusive,
+            Some(GroupOperation::PartitionedExclusiveScanEXT) => Scan::Exclusive,
+            None => bail!("there is no group operation {operation}"),
         };
+        if operation >= GroupOperation::PartitionedReduceEXT as u32 {
+            let partition = self.mask(args.word(2)?)? & self.all_lanes();
+            return Ok(self.among_equals(&[partition], &vector, |component| component.scan(alu, scan)));
+        }
         Ok(vector.iter().map(|component| component.scan(alu, scan)).collect())
+    }
+
+    /// The lanes whose value equals this lane's. A NaN equals only itself.
+    fn partition(&self, value: &[Term<'a>]) -> Term<'a> {
+        self.among_equals(value, &[self.code.constant(Scalar::I64, 0)], |_| self.code.bool(true).ballot())[0]
+    }
+
+    /// Maps each of `values` with only those lanes active that have the same key, one such set after another.
+    fn among_equals(&self, key: &[Term<'a>], values: &[Term<'a>], map: impl Fn(Term<'a>) -> Term<'a>) -> Vector<'a> {
+        let results: Vec<_> = values.iter().map(|value| self.code.builder().variable(value.scalar.ir())).collect();
+        let each = self.code.builder().begin_loop();
+        let is_first = self.lane().eq(self.lane().across(Subgroup::ReadFirst, None));
+        let is_equal = |all: Term<'a>, part: &Term<'a>| all & part.eq(part.across(Subgroup::ReadFirst, None));
+        let takes_part = is_first | key.iter().fold(self.code.bool(true), is_equal);
+        self.code.builder().begin_if(takes_part.value);
+        for (&variable, &value) in results.iter().zip(values) {
+            let result = map(value);
+            self.code.builder().set(variable, result.value);
+        }
+        let mut builder = self.code.builder();
+        builder.break_to(each);
+        builder.end();
+        builder.end();
+        let take = |(&variable, value): (_, &Term)| {
+            let result = builder.get(variable);
+            builder.retire(variable);
+            self.code.term(value.scalar, result)
+        };
+        results.iter().zip(values).map(take).collect()
     }
 
     pub(super) fn amd_ballot(&mut self, op: SpvAmdShaderBallotOp, inst: Instruction) -> Result<()> {

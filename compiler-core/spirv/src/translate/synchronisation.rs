@@ -1,4 +1,4 @@
-//! Barriers and atomics.
+//! Barriers, atomics and clocks.
 
 use smallvec::SmallVec;
 use spirv::{MemorySemantics, Op, Scope};
@@ -62,6 +62,15 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// The result is one integer of 64 bits, or two of 32.
+    pub(super) fn read_clock(&mut self, inst: Instruction, real_time: bool) -> Result<()> {
+        let time = self.code.emit(ir::Op::Clock { real_time }, Scalar::I64, &[]);
+        match self.result_shape(inst, Class::Integer)? {
+            (Scalar::I64, 1) => self.define_vector(inst, &[time]),
+            _ => self.define_vector(inst, &time.halves()),
+        }
+    }
+
     pub(super) fn atomic(&mut self, inst: Instruction) -> Result<()> {
         let [pointer, scope, semantics] = inst.take(if inst.op == Op::AtomicStore { 0 } else { 2 })?;
         let (target, scalar) = self.atomic_target(pointer)?;
@@ -98,6 +107,7 @@ impl<'a> Translator<'a> {
         };
         match (self.types[ty].scalar, self.types[ty].scalars()) {
             (Some(scalar @ (Scalar::I32 | Scalar::I64 | Scalar::F32 | Scalar::F64)), 1) => Ok((target, scalar)),
+            (Some(Scalar::F16), _) => bail!("no AMD driver offers atomics on 16-bit floats"),
             _ => bail!("atomics need a number of 32 or 64 bits"),
         }
     }
