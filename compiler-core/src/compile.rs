@@ -188,7 +188,8 @@ fn spirv_options(options: &Options) -> Result<wavescope_spirv::Options, Diagnost
     Ok(wavescope_spirv::Options { entry_point: options.entry_point.clone(), stage: options.stage, specialisation })
 }
 
-fn glsl_stage(name: &str, text: &str, options: &Options) -> Result<Stage, Diagnostic> {
+/// The stage that the options or the name give, for text that can be GLSL.
+fn glsl_stage(name: &str, text: &str, options: &Options) -> Result<Option<Stage>, Diagnostic> {
     let problem = if text.trim_start().is_empty() {
         "the file is empty".into()
     } else if name.ends_with(".spv") {
@@ -197,14 +198,12 @@ fn glsl_stage(name: &str, text: &str, options: &Options) -> Result<Stage, Diagno
         "this is no SPIR-V assembly: it does not start with an instruction".into()
     } else if text.contains('\0') {
         "the file is neither SPIR-V, nor ELF, nor text in UTF-8 or in UTF-16 with a byte order mark".into()
-    } else if let Some(stage) = options.stage {
-        return Ok(stage);
+    } else if options.stage.is_some() {
+        return Ok(options.stage);
     } else if let Some(kind) = unsupported_kind(name) {
         format!("{kind} are not supported yet")
-    } else if let Some(stage) = stage_from_name(name) {
-        return Ok(stage);
     } else {
-        "the name does not tell the shader's stage: end it in .vert, .frag or .comp, or choose a stage".into()
+        return Ok(stage_from_name(name));
     };
     Err(Diagnostic::error(problem))
 }

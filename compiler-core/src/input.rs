@@ -56,9 +56,9 @@ pub(crate) fn unsupported_kind(name: &str) -> Option<&'static str> {
             "geom" => "geometry shaders",
             "task" | "mesh" => "task and mesh shaders",
             "rgen" | "rint" | "rahit" | "rchit" | "rmiss" | "rcall" => "ray tracing shaders",
-
             "pipe" => "pipeline files",
-            "hlsl" | "slang" | "wgsl" | "metal" => "shading languages other than GLSL",
+            "hlsl" => "HLSL sources",
+            "slang" | "wgsl" | "metal" => "shading languages other than GLSL",
             _ => return None,
         })
     })

@@ -1,9 +1,6 @@
-//! Telling what kind of text was pasted: its stage, Shadertoy's conventions, and words from other languages.
+//! Telling what kind of text was pasted: Shadertoy's conventions, old OpenGL's state, and words from other languages.
 
-use wavescope_source::Stage;
-
-use crate::builtins::variables::{VARIABLES, modern_name};
-use crate::lexer::{Lexer, join_lines};
+use crate::lexer::Lexer;
 use crate::log::Span;
 use crate::names::Names;
 use crate::token::{Kind, Token};
@@ -70,45 +67,9 @@ pub fn add_shadertoy_main(tokens: &mut Vec<Token>, names: &mut Names) -> bool {
 
 /// Tokens that are on no line of the user's source.
 fn hidden_tokens(text: &str, names: &mut Names) -> impl Iterator<Item = Token> {
-    all_tokens(text, names).map(|token| Token { span: Span::default(), ..token })
-}
-
-fn all_tokens(text: &str, names: &mut Names) -> impl Iterator<Item = Token> {
     let mut lexer = Lexer::new(text, 0);
-    std::iter::from_fn(move || Some(lexer.next(names)).filter(|token| token.kind != Kind::End))
-}
-
-/// The stage that the words of a shader point to, if they point to exactly one.
-pub fn guess_stage(text: &str) -> Option<Stage> {
-    let mut names = Names::new();
-    let text = join_lines(text);
-    let tokens: Vec<Token> = all_tokens(&text, &mut names).collect();
-    let mut stages = names.iter().filter_map(|(_, word)| stage_of_word(word));
-    if let Some(first) = stages.next() {
-        return stages.all(|stage| stage == first).then_some(first);
-    }
-    // A vertex shader would have named `gl_Position`, and a compute shader has no outputs.
-    let out = names.find("out")?;
-    let mut depth = 0;
-    let has_output = tokens.iter().any(|token| {
-        depth += i32::from(token.kind == Kind::LeftParen) - i32::from(token.kind == Kind::RightParen);
-        depth == 0 && token.name == out
-    });
-    has_output.then_some(Stage::Fragment)
-}
-
-fn stage_of_word(word: &str) -> Option<Stage> {
-    match word {
-        "local_size_x" | "local_size_y" | "local_size_z" | "local_size_x_id" => Some(Stage::Compute),
-        "mainImage" | "early_fragment_tests" | "subpassLoad" => Some(Stage::Fragment),
-        "attribute" | "ftransform" => Some(Stage::Vertex),
-        _ if word.starts_with("gl_") => {
-            let word = modern_name(word).unwrap_or(word);
-            let mut rows = VARIABLES.iter().filter(|variable| variable.name == word);
-            rows.next().filter(|_| rows.next().is_none())?.stage
-        }
-        _ => None,
-    }
+    let tokens = std::iter::from_fn(move || Some(lexer.next(names)).filter(|token| token.kind != Kind::End));
+    tokens.map(|token| Token { span: Span::default(), ..token })
 }
 
 /// Why a word that people do write is not understood, as the end of a sentence that starts with the word.
@@ -120,6 +81,7 @@ pub fn explain_foreign_word(word: &str) -> Option<&'static str> {
         }
         "rayQueryEXT" | "accelerationStructureEXT" => "belongs to ray queries, which are not supported yet",
         "coopmat" => "is a cooperative matrix, and those are not supported yet",
+        "descriptor_heap" => "belongs to descriptor heaps, which are not supported yet",
         "subroutine" => "does not exist in Vulkan; use a `switch` on a uniform or a specialisation constant",
         "patch" | "gl_TessCoord" | "gl_TessLevelOuter" | "gl_TessLevelInner" | "gl_InvocationID" | "gl_in"
         | "gl_out" | "EmitVertex" | "EndPrimitive" | "vertices" | "max_vertices" | "triangles" | "quads"

@@ -172,6 +172,7 @@ pub fn take_prefix(text: &mut &str, prefix: &str) -> bool {
 
 fn image(word: &str) -> Option<Type> {
     let (texel, mut rest) = match word.as_bytes() {
+        [b'f', b'1', b'6', ..] => (Scalar::F16, &word[3..]),
         [b'i', b'6', b'4', b'i', ..] => (Scalar::I64, &word[3..]),
         [b'u', b'6', b'4', b'i', ..] => (Scalar::U64, &word[3..]),
         [b'i', b's' | b't' | b'i', ..] => (Scalar::I32, &word[1..]),
@@ -189,7 +190,7 @@ fn image(word: &str) -> Option<Type> {
     };
     let multisampled = matches!(shape, Shape::Plane | Shape::Subpass) && take("MS");
     let arrayed = matches!(shape, Shape::Line | Shape::Plane | Shape::Cube) && take("Array");
-    let compares = kind == ImageKind::Combined && texel == Scalar::F32 && !multisampled;
+    let compares = kind == ImageKind::Combined && texel.is_float() && !multisampled;
     let shadow = compares && !matches!(shape, Shape::Volume | Shape::Buffer) && take("Shadow");
     rest.is_empty().then_some(Type::Image(Image { kind, texel, shape, arrayed, multisampled, shadow }))
 }

@@ -19,6 +19,7 @@ mod names;
 mod parse;
 mod preprocess;
 mod qualifiers;
+mod stage;
 mod suggest;
 mod token;
 mod tree;
@@ -27,7 +28,6 @@ mod types;
 use wavescope_source::{Diagnostic, Stage};
 
 use crate::check::Checker;
-pub use crate::dialects::guess_stage;
 use crate::log::Log;
 use crate::preprocess::{Dialect, Preprocessed};
 
@@ -38,7 +38,8 @@ pub type Include<'a> = dyn Fn(&str, &str) -> Option<(String, String)> + 'a;
 pub struct Input<'a> {
     pub name: &'a str,
     pub text: &'a str,
-    pub stage: Stage,
+    /// If absent, it is told from the content.
+    pub stage: Option<Stage>,
     /// Macros as name and replacement text.
     pub defines: &'a [(String, String)],
     pub include: &'a Include<'a>,
@@ -59,14 +60,27 @@ pub fn compile(input: &Input) -> Output {
 }
 
 fn translate(input: &Input, log: &mut Log) -> log::Result<Vec<u32>> {
-    let Preprocessed { mut tokens, mut names, dialect } = preprocess::preprocess(input, log)?;
+    let (stage, Preprocessed { mut tokens, mut names, dialect }) = preprocess_for_stage(input, log)?;
     if dialects::add_shadertoy_main(&mut tokens, &mut names) {
         log.assume("This is a Shadertoy shader: a main function calls mainImage, and its inputs are uniforms.");
     } else if dialect.version.is_none() {
         log.assume(&format!("There is no #version, so version {} is assumed.", Dialect::ASSUMED_VERSION));
     }
     dialects::add_legacy_state(&mut tokens, &mut names);
-    let checker = Checker::new(&mut names, log, input.stage, dialect, tokens.len());
+    let checker = Checker::new(&mut names, log, stage, dialect, tokens.len());
     let (program, main) = parse::parse(&tokens, checker)?;
-    emit::emit(&program, main, input.stage, &names, log)
+    emit::emit(&program, main, stage, &names, log)
+}
+
+fn preprocess_for_stage(input: &Input, log: &mut Log) -> log::Result<(Stage, Preprocessed)> {
+    let preprocessed = preprocess::preprocess(input, log)?;
+    if let Some(stage) = input.stage {
+        return Ok((stage, preprocessed));
+    }
+    let stage = stage::guess(&preprocessed, log)?;
+    if !preprocess::STAGE_MACROS.iter().any(|(name, _)| preprocessed.names.find(name).is_some()) {
+        return Ok((stage, preprocessed));
+    }
+    log.diagnostics.clear();
+    Ok((stage, preprocess::preprocess(&Input { stage: Some(stage), ..*input }, log)?))
 }

@@ -196,7 +196,9 @@ pub struct Function {
     pub span: Span,
     pub result: Type,
     pub precise: bool,
+    /// Those that it declares, then one for each sampler or image in a struct among them.
     pub parameters: SmallVec<[VariableId; 4]>,
+    pub declared_parameters: usize,
     pub body: Option<StatementId>,
     pub calls: Vec<(FunctionId, Span)>,
     /// The values of its `return` statements.

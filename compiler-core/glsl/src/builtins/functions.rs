@@ -116,7 +116,9 @@ const FLOATS: ScalarSet = ScalarSet::of(&[F16, F32, F64]);
 const NARROW_FLOATS: ScalarSet = ScalarSet::of(&[F16, F32]);
 const SIGNED: ScalarSet = ScalarSet::of(&[I8, I16, I32, I64]);
 const INTEGERS: ScalarSet = SIGNED.union(ScalarSet::of(&[U8, U16, U32, U64]));
-const WORDS: ScalarSet = ScalarSet::of(&[I32, U32]);
+const BYTES: ScalarSet = ScalarSet::of(&[I8, U8]);
+const SHORTS: ScalarSet = ScalarSet::of(&[I16, U16]);
+const UP_TO_WORDS: ScalarSet = BYTES.union(SHORTS).union(ScalarSet::of(&[I32, U32]));
 const NUMBERS: ScalarSet = FLOATS.union(INTEGERS);
 const BITS: ScalarSet = INTEGERS.union(ScalarSet::of(&[Bool]));
 const ALL: ScalarSet = NUMBERS.union(BITS);
@@ -313,12 +315,16 @@ table! {
     { "umulExtended" = like(U32), "imulExtended" = like(I32) } as W: Pattern => {
         FIXED: (W, W, out(W), out(W)) -> VOID => MultiplyExtended
     }
-    { "bitfieldExtract" = Op::BitFieldUExtract } as OP: Op => { WORDS: (T, INT, INT) -> T => Core(OP) }
-    { "bitfieldInsert" = Op::BitFieldInsert } as OP: Op => { WORDS: (T, T, INT, INT) -> T => Core(OP) }
-    { "bitfieldReverse" = Op::BitReverse } as OP: Op => { WORDS: (T) -> T => Core(OP) }
+    { "bitfieldExtract" = Op::BitFieldUExtract } as OP: Op => { UP_TO_WORDS: (T, INT, INT) -> T => Core(OP) }
+    { "bitfieldInsert" = Op::BitFieldInsert } as OP: Op => { UP_TO_WORDS: (T, T, INT, INT) -> T => Core(OP) }
+    { "bitfieldReverse" = Op::BitReverse } as OP: Op => { UP_TO_WORDS: (T) -> T => Core(OP) }
     {
         "bitCount" = Core(Op::BitCount), "findLSB" = Glsl(Glsl::FindILsb), "findMSB" = Glsl(Glsl::FindUMsb),
-    } as A: Action => { WIDE_INTEGERS: (T) -> like(I32) => A }
+    } as A: Action => {
+        BYTES: (T) -> like(I8) => A;
+        SHORTS: (T) -> like(I16) => A;
+        WIDE_INTEGERS: (T) -> like(I32) => A;
+    }
 
     {
         "dFdx" = Op::DPdx, "dFdy" = Op::DPdy, "fwidth" = Op::Fwidth,
@@ -440,6 +446,25 @@ table! {
         "subgroupClusteredMul" = MUL, "subgroupClusteredAnd" = AND, "subgroupClusteredOr" = OR,
         "subgroupClusteredXor" = XOR,
     } as R: Reduction => { (R.1): (T, CONST_UINT) -> T => Reduce(R.0, Group::ClusteredReduce) }
+    { "subgroupPartitionNV" = Op::GroupNonUniformPartitionEXT } as OP: Op => { ALL: (T) -> BALLOT => Subgroup(OP) }
+    {
+        "subgroupPartitionedAddNV" = ADD, "subgroupPartitionedMinNV" = MIN,
+        "subgroupPartitionedMaxNV" = MAX, "subgroupPartitionedMulNV" = MUL,
+        "subgroupPartitionedAndNV" = AND, "subgroupPartitionedOrNV" = OR,
+        "subgroupPartitionedXorNV" = XOR,
+    } as R: Reduction => { (R.1): (T, BALLOT) -> T => Reduce(R.0, Group::PartitionedReduceEXT) }
+    {
+        "subgroupPartitionedInclusiveAddNV" = ADD, "subgroupPartitionedInclusiveMinNV" = MIN,
+        "subgroupPartitionedInclusiveMaxNV" = MAX, "subgroupPartitionedInclusiveMulNV" = MUL,
+        "subgroupPartitionedInclusiveAndNV" = AND, "subgroupPartitionedInclusiveOrNV" = OR,
+        "subgroupPartitionedInclusiveXorNV" = XOR,
+    } as R: Reduction => { (R.1): (T, BALLOT) -> T => Reduce(R.0, Group::PartitionedInclusiveScanEXT) }
+    {
+        "subgroupPartitionedExclusiveAddNV" = ADD, "subgroupPartitionedExclusiveMinNV" = MIN,
+        "subgroupPartitionedExclusiveMaxNV" = MAX, "subgroupPartitionedExclusiveMulNV" = MUL,
+        "subgroupPartitionedExclusiveAndNV" = AND, "subgroupPartitionedExclusiveOrNV" = OR,
+        "subgroupPartitionedExclusiveXorNV" = XOR,
+    } as R: Reduction => { (R.1): (T, BALLOT) -> T => Reduce(R.0, Group::PartitionedExclusiveScanEXT) }
 
     { "min3" = 1, "max3" = 4, "mid3" = 7 } as N: u8 => { NUMBERS: (T, T, T) -> T => Amd(AmdSet::TrinaryMinMax, N) }
     { "swizzleInvocationsAMD" = (1, 4), "swizzleInvocationsMaskedAMD" = (2, 3) } as N: (u8, u8) => {

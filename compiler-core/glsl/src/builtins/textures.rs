@@ -6,7 +6,7 @@ use spirv::Op;
 
 use super::functions::atomic_operands;
 use crate::keywords::take_prefix;
-use crate::types::{Image, ImageKind, Scalar, Shape, Type};
+use crate::types::{Image, ImageKind, Numeric, Scalar, Shape, Type};
 
 /// For spelling suggestions.
 #[rustfmt::skip]
@@ -137,6 +137,7 @@ impl TextureFunction {
             Access::Fetch => image.shape != Shape::Cube && !image.shadow,
             Access::Levels => image.has_levels(),
             Access::Samples => image.multisampled,
+            Access::Atomic(_) => image.texel != Scalar::F16,
             _ => true,
         };
         by_access
@@ -147,9 +148,9 @@ impl TextureFunction {
             && !(self.sparse && matches!(image.shape, Shape::Line | Shape::Buffer))
     }
 
-    /// The overload for `image`, if there is one. The arguments' count and the width of the first settle the cases
+    /// The overload for `image`, if there is one. The arguments' count and the type of the first settle the cases
     /// where there are two.
-    pub fn parameters(&self, image: Image, arguments: usize, first_width: u8) -> Option<Parameters> {
+    pub fn parameters(&self, image: Image, arguments: usize, first: Option<Numeric>) -> Option<Parameters> {
         if !self.applies_to(image) {
             return None;
         }
@@ -163,23 +164,25 @@ impl TextureFunction {
             }
             Access::Levels | Access::Samples => query(smallvec![], Type::INT),
             Access::QueryLod => query(smallvec![(Role::Coordinate, floats(axes))], floats(2)),
-            Access::Sample | Access::Gather => Some(self.filtered(image, first_width)),
+            Access::Sample | Access::Gather => Some(self.filtered(image, first?)),
             _ => Some(self.unfiltered(image, arguments)),
         }
     }
 
-    fn filtered(&self, image: Image, first_width: u8) -> Parameters {
+    fn filtered(&self, image: Image, first: Numeric) -> Parameters {
         let axes = image.shape.coordinates();
         let gathers = self.access == Access::Gather;
         let position = axes + u8::from(image.arrayed);
-        let separate_reference = image.shadow && (gathers || position == 4);
+        let separate_reference = image.shadow && (gathers || position == 4 || first.scalar == Scalar::F16);
+        // A 1D shadow lookup has an unused second coordinate.
+        let least = if image.shadow { 2 } else { 1 };
         let width = match (self.projective, image.shadow && !separate_reference) {
-            (true, compares) if compares || first_width == 4 => 4,
-            (true, _) => position + 1,
+            (true, compares) if compares || first.rows == 4 => 4,
+            (true, _) => position.max(least) + 1,
             (false, true) => (position + 1).max(3),
-            (false, false) => position,
+            (false, false) => position.max(least),
         };
-        let texel = if image.shadow && !gathers { Type::FLOAT } else { Type::vector(image.texel, 4) };
+        let texel = Type::vector(image.texel, if image.shadow && !gathers { 1 } else { 4 });
         let required = [
             (true, Role::Coordinate, floats(width)),
             (separate_reference, Role::Reference, Type::FLOAT),

@@ -188,7 +188,13 @@ impl Checker<'_> {
         if qualifiers.has(Flags::PUSH_CONSTANT) && instance.ty != Type::Struct(id) {
             fail!(self.log, instance.span, "push constants cannot be an array of blocks");
         }
-        self.require_one_dimension(instance.ty, instance.span)?;
+        let mut dimension = instance.ty;
+        while let Type::Array(id) = dimension {
+            dimension = self.program.types.arrays[id].element;
+            if self.program.types.is_open_array(dimension) {
+                fail!(self.log, instance.span, "only the first size of an array can be left out");
+            }
+        }
         let variable = self.add_variable(instance, Home::Global, qualifiers);
         if !is_anonymous {
             return self.declare(instance.name, Symbol::Variable(variable), instance.span);

@@ -136,8 +136,8 @@ impl Checker<'_> {
     pub(super) fn match_texture(&self, function: TextureFunction, arguments: &[ExprId]) -> Option<(Image, Parameters)> {
         let (&image, rest) = arguments.split_first()?;
         let Type::Image(image) = self.type_of(image) else { return None };
-        let first_width = rest.first().and_then(|&first| self.type_of(first).numeric()).map_or(0, |first| first.rows);
-        let parameters = function.parameters(image, rest.len(), first_width)?;
+        let first = rest.first().and_then(|&first| self.type_of(first).numeric());
+        let parameters = function.parameters(image, rest.len(), first)?;
         let fits = |(&(role, ty), &argument): (&(Role, Type), &ExprId)| match (role, self.type_of(argument)) {
             (Role::Offsets, Type::Array(id)) => {
                 let array = &self.program.types.arrays[id];

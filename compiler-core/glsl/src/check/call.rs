@@ -8,7 +8,7 @@ use crate::builtins::textures::TextureFunction;
 use crate::log::{Result, Span, fail};
 use crate::names::Name;
 use crate::qualifiers::{Flags, Storage};
-use crate::tree::{ExprId, ExprKind, FunctionId, Traits};
+use crate::tree::{ExprId, ExprKind, FunctionId, Traits, VariableId};
 use crate::types::{Scalar, Type};
 
 impl Checker<'_> {
@@ -73,7 +73,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn parameter_types(&self, function: FunctionId) -> impl Iterator<Item = Type> {
-        self.program.functions[function].parameters.iter().map(|&parameter| self.program.variables[parameter].ty)
+        self.declared_parameters(function).iter().map(|&parameter| self.program.variables[parameter].ty)
+    }
+
+    fn declared_parameters(&self, function: FunctionId) -> &[VariableId] {
+        let function = &self.program.functions[function];
+        &function.parameters[..function.declared_parameters]
     }
 
     /// The overload that is at least as near as every other in every argument.
@@ -99,7 +104,7 @@ impl Checker<'_> {
 
     /// How far each argument is from its parameter, if all can be passed.
     fn conversion_costs(&self, function: FunctionId, arguments: &[ExprId]) -> Option<SmallVec<[u8; 16]>> {
-        let parameters = &self.program.functions[function].parameters;
+        let parameters = self.declared_parameters(function);
         let cost = |from: Type, to: Type| {
             let rank = |ty: Type| ty.numeric().map_or(Scalar::Bool, |numeric| numeric.scalar) as u8;
             from.converts_to(to).then(|| rank(to) - rank(from))
@@ -129,6 +134,7 @@ impl Checker<'_> {
                 self.pass_opaque(*operand, qualifiers.flags)?;
             }
         }
+        operands.extend(self.opaque_arguments(arguments)?);
         match self.function {
             Some(caller) => self.program.functions[caller].calls.push((function, span)),
             None => self.global_calls.push((function, span)),

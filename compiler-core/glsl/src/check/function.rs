@@ -30,16 +30,18 @@ impl Checker<'_> {
         }
         self.require_plain_data(header)?;
         self.require_sized(result, span)?;
-        if parameters.len() > limits::PARAMETERS {
-            fail!(self.log, span, "a function takes at most {} parameters", limits::PARAMETERS);
-        }
         if &self.names[name] == "main" && (result != Type::Void || !parameters.is_empty()) {
             fail!(self.log, span, "`main` takes no parameters and returns `void`");
         }
-        let variables = parameters
+        let mut variables = parameters
             .iter()
             .map(|&(field, qualifiers)| self.parameter(field, qualifiers))
-            .collect::<Result<SmallVec<_>>>()?;
+            .collect::<Result<SmallVec<[_; 4]>>>()?;
+        let opaque = self.opaque_parameters(&variables)?;
+        variables.extend(opaque);
+        if variables.len() > limits::PARAMETERS {
+            fail!(self.log, span, "a function takes at most {} parameters", limits::PARAMETERS);
+        }
         let earlier_overload = if let Symbol::Function(latest) = self.symbol(name) { Some(latest) } else { None };
         if let Some(latest) = earlier_overload {
             let same = self
@@ -58,6 +60,7 @@ impl Checker<'_> {
             result,
             precise: qualifiers.has(Flags::PRECISE),
             parameters: variables,
+            declared_parameters: parameters.len(),
             body: None,
             calls: Vec::new(),
             returns: SmallVec::new(),

@@ -195,43 +195,4 @@ impl Checker<'_> {
         let block = self.add_variable(Declarator { name: Names::NONE, ty, span }, Home::Global, qualifiers);
         *self.default_block.insert(block)
     }
-
-    /// Vulkan has no samplers in structs, so `lights[i].shadow` becomes `lights.shadow[i]`, a variable of its own.
-    pub(super) fn opaque_member(&mut self, base: ExprId, member: u32, span: Span) -> Result<ExprId> {
-        let mut ty = self.program.types.part(self.type_of(base), member);
-        let (mut step, mut path, mut element) = (ExprKind::Part(base, member), String::new(), None);
-        while let ExprKind::Part(outer, _) | ExprKind::Index(outer, _) = step {
-            match (self.type_of(outer), step) {
-                (Type::Struct(id), ExprKind::Part(_, index)) => {
-                    path =
-                        format!(".{}{path}", &self.names[self.program.types.structs[id].members[index as usize].name]);
-                }
-                (Type::Array(id), _) if !matches!(ty, Type::Array(_)) => {
-                    ty = self.array_type(ty, self.program.types.arrays[id].length, span)?;
-                    element = Some(step);
-                }
-                _ => fail!(self.log, span, "Vulkan has no arrays of arrays of samplers or images"),
-            }
-            step = self.program.expressions[outer].kind;
-        }
-        if !matches!(step, ExprKind::Variable(root) if Some(root) == self.default_block) {
-            fail!(
-                self.log,
-                span,
-                "a sampler in a struct can be reached only through its uniform; pass the sampler itself"
-            );
-        }
-        let name = self.intern(&path[1..]);
-        if self.symbol(name) == Symbol::Undeclared {
-            let qualifiers = Qualifiers::stored(Storage::Uniform);
-            let variable = self.add_variable(Declarator { name, ty, span }, Home::Global, qualifiers);
-            self.bind_built_in(name, Symbol::Variable(variable));
-        }
-        let variable = self.name(name, span)?;
-        match element {
-            Some(ExprKind::Part(_, index)) => self.part(variable, index, span),
-            Some(ExprKind::Index(_, index)) => self.index(variable, index, span),
-            _ => Ok(variable),
-        }
-    }
 }

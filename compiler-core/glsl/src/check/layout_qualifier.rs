@@ -93,9 +93,6 @@ impl Checker<'_> {
             "buffer_reference" => qualifiers.flags |= Flags::BUFFER_REFERENCE,
             "depth_any" | "origin_upper_left" => qualifiers.flags |= Flags::SHADER_WIDE,
             "pixel_center_integer" => self.has_integer_pixel_centers = true,
-            "descriptor_heap" => self
-                .log
-                .assume("Each array in a descriptor heap is compiled as a descriptor array with its own binding."),
             text if let Some(&(_, format)) = FORMATS.iter().find(|(known, _)| *known == text) => {
                 qualifiers.format = Some(format)
             }

@@ -10,6 +10,7 @@ mod function;
 mod implicit;
 mod interface;
 mod layout_qualifier;
+mod opaque;
 mod operators;
 mod precise;
 mod scope;

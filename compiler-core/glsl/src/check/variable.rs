@@ -147,8 +147,8 @@ impl Checker<'_> {
             fail!(self.log, value.span, "a global constant needs a constant value");
         }
         let Some(constant_id) = qualifiers.get(Key::ConstantId) else { return Ok(Home::Global) };
-        if !value.is_some_and(|value| value.is_fixed() && value.ty.numeric().is_some_and(Numeric::is_scalar)) {
-            fail!(self.log, declarator.span, "`constant_id` is for a `const` scalar with a plain constant value");
+        if !value.is_some_and(|value| value.value.is_some() && value.ty.numeric().is_some_and(Numeric::is_scalar)) {
+            fail!(self.log, declarator.span, "`constant_id` is for a `const` scalar with a constant value");
         }
         if !self.constant_ids.insert(constant_id) {
             fail!(self.log, declarator.span, "`constant_id = {constant_id}` is already used");
@@ -185,7 +185,6 @@ impl Checker<'_> {
 
     fn check_opaque(&mut self, declarator: Declarator, qualifiers: &Qualifiers) -> Result<()> {
         let Declarator { ty, span, .. } = declarator;
-        self.require_one_dimension(ty, span)?;
         let mut allowed = Allowed {
             flags: Flags::NON_PRIVATE,
             keys: &[Key::Set, Key::Binding, Key::Location],
@@ -203,7 +202,7 @@ impl Checker<'_> {
                 };
             }
             Type::Image(image) if image.kind == ImageKind::Storage => {
-                if qualifiers.format.is_some_and(|format| texel_of(format) != image.texel) {
+                if qualifiers.format.is_some_and(|format| texel_of(format) != image.component()) {
                     fail!(self.log, span, "this format does not suit `{}`", self.type_name(ty));
                 }
                 allowed = Allowed { flags: Flags::MEMORY, what: "an image", ..allowed };
@@ -211,13 +210,6 @@ impl Checker<'_> {
             _ => {}
         }
         self.require_allowed(qualifiers, allowed, declarator)
-    }
-
-    pub(super) fn require_one_dimension(&mut self, ty: Type, span: Span) -> Result<()> {
-        if matches!(ty, Type::Array(id) if matches!(self.program.types.arrays[id].element, Type::Array(_))) {
-            fail!(self.log, span, "Vulkan has no arrays of arrays of samplers, images or blocks");
-        }
-        Ok(())
     }
 
     /// An input or an output, or a member of a block of them.

@@ -66,6 +66,8 @@ fn capability_of(action: Action) -> Option<Capability> {
         Action::Subgroup(GroupNonUniformQuadBroadcast) | Action::QuadSwap(_) => C::GroupNonUniformQuad,
         Action::Subgroup(GroupNonUniformQuadAllKHR | GroupNonUniformQuadAnyKHR) => C::QuadControlKHR,
         Action::Subgroup(GroupNonUniformRotateKHR) => C::GroupNonUniformRotateKHR,
+        Action::Subgroup(GroupNonUniformPartitionEXT) => C::GroupNonUniformPartitionedEXT,
+        Action::Reduce(_, operation) if operation > GroupOperation::ClusteredReduce => C::GroupNonUniformPartitionedEXT,
         Action::Subgroup(_) | Action::Ballot64 | Action::Reduce(GroupNonUniformBallotBitCount, _) => {
             C::GroupNonUniformBallot
         }
@@ -85,6 +87,12 @@ impl Emitter<'_> {
         match action {
             Action::Core(Op::BitCount) | Action::Glsl(Glsl::FindILsb | Glsl::FindUMsb) if scalar.bits() == 64 => {
                 self.scan_halves(action, arguments[0], ty)
+            }
+            Action::Core(Op::BitCount | Op::BitReverse | Op::BitFieldUExtract | Op::BitFieldInsert)
+            | Action::Glsl(Glsl::FindILsb | Glsl::FindUMsb)
+                if scalar.bits() < 32 =>
+            {
+                self.narrow_bits(action, arguments, ty)
             }
             Action::Core(op) | Action::Command(op) => {
                 let operands = self.values(arguments);
@@ -204,6 +212,30 @@ impl Emitter<'_> {
         self.op(Op::ExtInst, ty, &[set, pick as Word, low, high])
     }
 
+    /// Vulkan works on the bits of 32-bit integers only, so narrower ones are extended and the result is cut back.
+    fn narrow_bits(&mut self, action: Action, arguments: &[ExprId], ty: Type) -> Word {
+        let narrow = self.numeric_of(arguments[0]);
+        let wide = narrow.with_scalar(if narrow.scalar.is_signed() { Scalar::I32 } else { Scalar::U32 });
+        let mut operands = self.values(arguments);
+        for operand in &mut operands[..if action == Action::Core(Op::BitFieldInsert) { 2 } else { 1 }] {
+            *operand = self.convert(*operand, narrow.into(), wide.into());
+        }
+        if matches!(action, Action::Core(Op::BitCount | Op::BitReverse)) {
+            // At the top, its bits are the only ones.
+            let spare = self.repeated(wide, Bits((32 - narrow.scalar.bits()).into()));
+            operands[0] = self.op(Op::ShiftLeftLogical, wide.into(), &[operands[0], spare]);
+        }
+        let result = match action {
+            Action::Core(op) => self.op(op_for(op, narrow.scalar), wide.into(), &operands),
+            Action::Glsl(find) => {
+                let operands = [self.module.import(GLSL_SET), function_for(find, narrow.scalar) as Word, operands[0]];
+                self.op(Op::ExtInst, wide.into(), &operands)
+            }
+            _ => unreachable!("no other action works on bits"),
+        };
+        self.convert(result, wide.into(), ty)
+    }
+
     /// `modf` and `frexp`.
     fn split(&mut self, function: Glsl, arguments: &[ExprId]) -> Word {
         let first = self.numeric_of(arguments[0]);
@@ -261,12 +293,15 @@ impl Emitter<'_> {
         ty: Type,
     ) -> Word {
         let mut operands = Words::new();
-        if !matches!(op, Op::GroupNonUniformQuadAllKHR | Op::GroupNonUniformQuadAnyKHR) {
+        if !matches!(
+            op,
+            Op::GroupNonUniformQuadAllKHR | Op::GroupNonUniformQuadAnyKHR | Op::GroupNonUniformPartitionEXT
+        ) {
             operands.push(self.uint(Scope::Subgroup as Word));
         }
         operands.extend(operation.map(|operation| operation as Word));
         for (at, &argument) in arguments.iter().enumerate() {
-            let is_cluster_size = at == 2 || (at == 1 && operation.is_some());
+            let is_cluster_size = at == 2 || (at == 1 && operation == Some(GroupOperation::ClusteredReduce));
             operands.push(if is_cluster_size { self.constant_operand(argument) } else { self.value(argument) });
         }
         operands.extend(last.map(|last| self.uint(last.into())));

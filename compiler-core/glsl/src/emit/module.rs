@@ -159,6 +159,7 @@ fn extension_of(capability: Capability) -> Option<&'static str> {
         FragmentMaskAMD => "SPV_AMD_shader_fragment_mask",
         FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT => "SPV_EXT_fragment_shader_interlock",
         FragmentShadingRateKHR => "SPV_KHR_fragment_shading_rate",
+        GroupNonUniformPartitionedEXT => "SPV_NV_shader_subgroup_partitioned",
         GroupNonUniformRotateKHR => "SPV_KHR_subgroup_rotate",
         ImageGatherBiasLodAMD => "SPV_AMD_texture_gather_bias_lod",
         ImageReadWriteLodAMD => "SPV_AMD_shader_image_load_store_lod",

@@ -85,7 +85,7 @@ impl Emitter<'_> {
             }
             ExprKind::Index(base, index) => {
                 let mut place = self.place(base);
-                let selects_resource = place.indices.is_empty() && self.is_resource_array(&place);
+                let selects_resource = self.is_resource_array(&place);
                 let index = self.value(index);
                 self.step(&mut place, index, None);
                 if selects_resource && traits.contains(Traits::NON_UNIFORM) {
@@ -125,14 +125,18 @@ impl Emitter<'_> {
     }
 
     fn is_resource_array(&self, place: &Place) -> bool {
-        matches!(place.class, StorageClass::UniformConstant | StorageClass::Uniform | StorageClass::StorageBuffer)
+        let types = &self.program.types;
+        match place.class {
+            StorageClass::Uniform | StorageClass::StorageBuffer => types.is_block(types.innermost(place.ty)),
+            class => class == StorageClass::UniformConstant,
+        }
     }
 
     pub(super) fn select_non_uniformly(&mut self, place: &mut Place) {
         use Capability::*;
         place.non_uniform = true;
         self.module.require(ShaderNonUniform);
-        self.module.require(match place.ty {
+        self.module.require(match self.program.types.innermost(place.ty) {
             Type::Image(image) => match (image.kind, image.shape) {
                 (_, Shape::Subpass) => InputAttachmentArrayNonUniformIndexing,
                 (ImageKind::Storage, Shape::Buffer) => StorageTexelBufferArrayNonUniformIndexing,
@@ -299,9 +303,10 @@ impl Emitter<'_> {
             if self.is_overfull() {
                 return value;
             }
-            let part_type = self.type_in(types.part(ty, index), from);
+            let held = self.held_type(types.part(ty, index));
+            let part_type = self.type_in(held, from);
             let part = self.op_typed(Op::CompositeExtract, part_type, &[value, index]);
-            parts.push(self.change_form(part, types.part(ty, index), from, to));
+            parts.push(self.change_form(part, held, from, to));
         }
         let ty = self.type_in(ty, to);
         self.op_typed(Op::CompositeConstruct, ty, &parts)

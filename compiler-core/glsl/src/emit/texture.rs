@@ -55,7 +55,11 @@ impl Emitter<'_> {
         self.append_image_operands(&arguments, &mut operands);
         match arguments.texel {
             Some(texel) => self.sparse(op, call, &operands, texel),
-            None => self.op_or_command(op, ty, &operands),
+            None if ty == Type::Void => self.op_or_command(op, ty, &operands),
+            None => {
+                let texel = self.op(op, without_halves(ty), &operands);
+                self.convert(texel, without_halves(ty), ty)
+            }
         }
     }
 
@@ -103,7 +107,10 @@ impl Emitter<'_> {
                     continue;
                 }
                 Role::Offset | Role::Offsets | Role::Component if is_constant => self.constant_operand(expr),
-                _ => self.value(expr),
+                _ => {
+                    let (value, ty) = (self.value(expr), self.type_of(expr));
+                    self.convert(value, ty, without_halves(ty))
+                }
             };
             arguments.offset_varies |= role == Role::Offset && !is_constant;
             if role == Role::Coordinate {
@@ -136,7 +143,8 @@ impl Emitter<'_> {
             (arguments.get(Role::Coordinate).unwrap_or(0), arguments.coordinate_width, image.shape.coordinates());
         // The divisor comes last in GLSL, but right after the coordinates in SPIR-V.
         operands.push(if function.projective && width > axes + 1 {
-            self.shuffle(Type::vector(Scalar::F32, axes + 1), given, if axes == 1 { &[0, 3] } else { &[0, 1, 3] })
+            let components: SmallVec<[u8; 3]> = (0..axes).chain([width - 1]).collect();
+            self.shuffle(Type::vector(Scalar::F32, axes + 1), given, &components)
         } else {
             given
         });
@@ -242,7 +250,7 @@ impl Emitter<'_> {
             Op::ImageFetch => (Op::ImageSparseFetch, 4),
             _ => (Op::ImageSparseRead, 4),
         };
-        let texel_type = Type::vector(call.image.texel, rows);
+        let texel_type = Type::vector(call.image.component(), rows);
         let ty = self.pair_type(Type::INT, texel_type);
         let pair = self.op_typed(op, ty, operands);
         let value = self.op(Op::CompositeExtract, texel_type, &[pair, 1]);
@@ -261,5 +269,13 @@ impl Emitter<'_> {
         let pointer = self.op_typed(Op::ImageTexelPointer, pointer_type, &operands);
         self.mark_non_uniform(pointer, place.non_uniform);
         self.atomic(op, pointer, image.texel, rest, ty)
+    }
+}
+
+/// The texels of an `f16sampler` or an `f16image` are read and written as 32-bit floats.
+fn without_halves(ty: Type) -> Type {
+    match ty {
+        Type::Numeric(numeric) if numeric.scalar == Scalar::F16 => numeric.with_scalar(Scalar::F32).into(),
+        _ => ty,
     }
 }

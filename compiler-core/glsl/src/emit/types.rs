@@ -78,7 +78,6 @@ impl Emitter<'_> {
                 return self.numeric_type(numeric.with_scalar(Scalar::U32));
             }
             (Type::Numeric(numeric), _) => return self.numeric_type(numeric),
-            (Type::Image(_) | Type::Sampler { .. }, Form::Laid(_)) => return self.type_id(Type::UINT),
             (Type::Reference(_), _) => (ty, Form::Plain),
             _ => (ty, form),
         };
@@ -181,17 +180,22 @@ impl Emitter<'_> {
             None => self.new_type(Op::TypeRuntimeArray, &[element_id]),
         };
 
-        if let (Form::Laid(rules), false) = (form, types.is_block(element)) {
+        if let (Form::Laid(rules), false) = (form, types.is_block(types.innermost(element))) {
             let stride = self.types.layouts.array_element(types, element, rules).size;
             self.module.decorate(id, None, Decoration::ArrayStride, &[stride]);
         }
         id
     }
 
+    /// A sampler in a struct is a variable of its own, and leaves an unused number in its place.
+    pub(super) fn held_type(&self, member: Type) -> Type {
+        if self.program.types.is_opaque(member) { Type::UINT } else { member }
+    }
+
     fn struct_type(&mut self, struct_id: Id<Struct>, form: Form) -> Word {
         let definition = &self.program.types.structs[struct_id];
-        let members: Words =
-            definition.members.iter().map(|member| self.declare_type(member.ty, form.of_member(member))).collect();
+        let declare = |member: &Member| self.declare_type(self.held_type(member.ty), form.of_member(member));
+        let members: Words = definition.members.iter().map(declare).collect();
         let id = self.new_type(Op::TypeStruct, &members);
         self.module.name(id, &self.names[definition.name]);
         if definition.block.is_some() {
@@ -241,7 +245,7 @@ impl Emitter<'_> {
         let format = if let Form::Format(format) = form { format } else { ImageFormat::Unknown };
         self.require_image(image, format);
         let (texel, sampled) =
-            (self.type_id(Type::scalar(image.texel)), if image.kind == ImageKind::Storage { 2 } else { 1 });
+            (self.type_id(Type::scalar(image.component())), if image.kind == ImageKind::Storage { 2 } else { 1 });
         let (dim, arrayed, multisampled) = (image.shape.dim() as Word, image.arrayed.into(), image.multisampled.into());
         self.structural_type(Op::TypeImage, &[texel, dim, 0, arrayed, multisampled, sampled, format as Word])
     }

@@ -88,8 +88,8 @@ impl Emitter<'_> {
 
     fn specialize(&mut self, id: VariableId, default: ExprId) {
         let variable = &self.program.variables[id];
-        if let (Type::Numeric(numeric), Some(default), Some(constant_id)) =
-            (variable.ty, self.program.fixed_scalar(default), variable.qualifiers.get(Key::ConstantId))
+        if let (Type::Numeric(numeric), Some(&[default]), Some(constant_id)) =
+            (variable.ty, self.program.value(default), variable.qualifiers.get(Key::ConstantId))
         {
             let constant = self.specialization_constant(numeric.scalar, default, constant_id);
             self.module.name(constant, &self.names[variable.name]);

@@ -10,6 +10,12 @@ use crate::lexer::Lexer;
 use crate::log::{Result, Span, fail};
 use crate::token::Kind;
 
+pub const STAGE_MACROS: [(&str, Stage); 3] = [
+    ("GL_VERTEX_SHADER", Stage::Vertex),
+    ("GL_FRAGMENT_SHADER", Stage::Fragment),
+    ("GL_COMPUTE_SHADER", Stage::Compute),
+];
+
 #[derive(Clone, Copy, Default)]
 pub struct Dialect {
     /// What `#version` says, if there is one.
@@ -33,23 +39,20 @@ impl Dialect {
     }
 
     #[inline]
-    pub(super) fn predefined(self, name: &str, stage: Stage, span: Span) -> Option<u32> {
+    pub(super) fn predefined(self, name: &str, stage: Option<Stage>, span: Span) -> Option<u32> {
         if matches!(name.as_bytes(), [b'_' | b'G' | b'V', _, ..]) { self.look_up(name, stage, span) } else { None }
     }
 
-    fn look_up(self, name: &str, stage: Stage, span: Span) -> Option<u32> {
+    fn look_up(self, name: &str, stage: Option<Stage>, span: Span) -> Option<u32> {
         match name {
             "__LINE__" => Some(span.line),
             "__FILE__" => Some(0),
             "__VERSION__" => Some(self.version.unwrap_or(Self::ASSUMED_VERSION)),
             "VULKAN" => self.is_at_least(140, 310).then_some(100),
             "GL_ES" => self.es.then_some(1),
-            "GL_VERTEX_SHADER" => (stage == Stage::Vertex).then_some(1),
-            "GL_FRAGMENT_SHADER" => (stage == Stage::Fragment).then_some(1),
-            "GL_COMPUTE_SHADER" => (stage == Stage::Compute).then_some(1),
             "GL_FRAGMENT_PRECISION_HIGH" => Some(1),
             "GL_core_profile" => (!self.es).then_some(1),
-            _ => is_supported(name).then_some(1),
+            _ => (is_supported(name) || stage.is_some_and(|stage| STAGE_MACROS.contains(&(name, stage)))).then_some(1),
         }
     }
 }
@@ -106,6 +109,7 @@ fn later_feature(extension: &str) -> Option<&'static str> {
         ("ray_tracing", "ray-tracing shaders"),
         ("mesh_shader", "mesh and task shaders"),
         ("cooperative_matrix", "cooperative matrices"),
+        ("descriptor_heap", "descriptor heaps"),
     ]
     .into_iter()
     .find_map(|(part, feature)| extension.contains(part).then_some(feature))
@@ -121,9 +125,9 @@ fn is_supported(extension: &str) -> bool {
 #[rustfmt::skip]
 const EXTENSIONS: &[(&str, &[&str])] = &[
     ("AMD", &[
-        "gcn_shader", "gpu_shader_half_float", "gpu_shader_int16", "gpu_shader_int64", "shader_ballot",
-        "shader_early_and_late_fragment_tests", "shader_explicit_vertex_parameter", "shader_fragment_mask",
-        "shader_image_load_store_lod", "shader_trinary_minmax", "texture_gather_bias_lod",
+        "gcn_shader", "gpu_shader_half_float", "gpu_shader_half_float_fetch", "gpu_shader_int16", "gpu_shader_int64",
+        "shader_ballot", "shader_early_and_late_fragment_tests", "shader_explicit_vertex_parameter",
+        "shader_fragment_mask", "shader_image_load_store_lod", "shader_trinary_minmax", "texture_gather_bias_lod",
     ]),
     ("ARB", &[
         "arrays_of_arrays", "compute_shader", "conservative_depth", "cull_distance", "derivative_control",
@@ -141,7 +145,7 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
     ("EXT", &[
         "blend_func_extended", "buffer_reference", "buffer_reference2", "buffer_reference_uvec2", "clip_cull_distance",
         "conservative_depth", "control_flow_attributes", "control_flow_attributes2", "debug_printf",
-        "demote_to_helper_invocation", "descriptor_heap", "device_group", "draw_buffers", "draw_instanced",
+        "demote_to_helper_invocation", "device_group", "draw_buffers", "draw_instanced",
         "expect_assume", "frag_depth", "fragment_shader_barycentric", "fragment_shading_rate", "gpu_shader4",
         "gpu_shader5", "integer_dot_product", "maximal_reconvergence", "multiview", "nonuniform_qualifier",
         "null_initializer", "post_depth_coverage", "samplerless_texture_functions", "scalar_block_layout",
@@ -163,7 +167,10 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
         "shader_subgroup_basic", "shader_subgroup_clustered", "shader_subgroup_quad", "shader_subgroup_rotate",
         "shader_subgroup_shuffle", "shader_subgroup_shuffle_relative", "shader_subgroup_vote", "vulkan_glsl",
     ]),
-    ("NV", &["compute_shader_derivatives", "fragment_shader_barycentric", "shader_atomic_int64"]),
+    ("NV", &[
+        "compute_shader_derivatives", "fragment_shader_barycentric", "shader_atomic_int64",
+        "shader_subgroup_partitioned",
+    ]),
     ("OES", &[
         "gpu_shader5", "sample_variables", "shader_image_atomic", "shader_io_blocks",
         "shader_multisample_interpolation", "standard_derivatives", "texture_3D", "texture_buffer",

@@ -7,7 +7,7 @@ mod macros;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::dialect::Dialect;
+pub use self::dialect::{Dialect, STAGE_MACROS};
 use self::macros::Macros;
 use crate::lexer::{Lexer, join_lines};
 use crate::log::{Log, Result, Span, fail};
@@ -186,7 +186,10 @@ impl Preprocessor<'_> {
         if open.include_depth == limits::INCLUDE_DEPTH {
             fail!(self.log, span, "includes nest more than {} deep", limits::INCLUDE_DEPTH);
         }
-        let Some((name, text)) = (self.input.include)(wanted, &self.log.files[usize::from(open.file)]) else {
+        // As with glslang, what is not beside its includer may be beside the shader.
+        let includers = [&self.log.files[usize::from(open.file)], self.input.name];
+        let Some((name, text)) = includers.into_iter().find_map(|includer| (self.input.include)(wanted, includer))
+        else {
             fail!(self.log, span, "cannot find the included file `{wanted}`");
         };
         if !self.included_once.contains(&name) {

@@ -73,6 +73,11 @@ impl Image {
         self.kind == ImageKind::Combined && self.shape != Shape::Buffer
     }
 
+    /// The type of a component in SPIR-V, where Vulkan has no images of halves.
+    pub fn component(self) -> Scalar {
+        if self.texel == Scalar::F16 { Scalar::F32 } else { self.texel }
+    }
+
     pub fn has_levels(self) -> bool {
         self.kind != ImageKind::Storage && !self.multisampled && !matches!(self.shape, Shape::Rectangle | Shape::Buffer)
     }

@@ -21,9 +21,9 @@ const SHADERS: [(&str, &str); 6] = [
     ("legacy.vert", include_str!("../shaders/legacy.vert")),
 ];
 
-/// Compiles for the stage that `name` ends in, with `files` to include.
+/// Compiles for the stage that `name` ends in, if any, with `files` to include.
 fn compile_with(name: &str, text: &str, defines: &[(&str, &str)], files: &[(&str, &str)]) -> Output {
-    let stage = Stage::ALL.into_iter().find(|stage| name.ends_with(stage.extension())).expect("the name has a stage");
+    let stage = Stage::ALL.into_iter().find(|stage| name.ends_with(stage.extension()));
     let owned = |&(first, second): &(&str, &str)| (first.to_owned(), second.to_owned());
     let defines: Vec<_> = defines.iter().map(owned).collect();
     let include = |wanted: &str, _: &str| files.iter().find(|(name, _)| *name == wanted).map(owned);
