@@ -36,3 +36,9 @@ fn fragment_programs_agree_with_lavapipe() {
 fn acos_code_agrees_with_lavapipe() {
     check("aco --seeds 0..16", 6);
 }
+
+#[test]
+#[ignore = "needs glslang and on-lavapipe"]
+fn extensions_agree_with_lavapipe() {
+    check("corpus tests/extensions --targets gfx704,gfx900,gfx1030,gfx1201", 7);
+}
