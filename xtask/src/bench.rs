@@ -41,12 +41,12 @@ pub fn run(options: &Bench) -> Result<()> {
     let gpu = aco::gpu(&options.target).with_context(|| format!("on-radv cannot pretend to be {}", options.target))?;
     let compiler = Compiler::new(&options.selection)?;
     let mut shaders = shaders::find(&options.selection)?;
-    shaders.retain(|shader| shader.path(Form::Glsl).is_some());
+    shaders.retain(|shader| shader.glsl().is_some());
     let paths = |form| shaders.iter().filter_map(|shader| shader.path(form)).collect::<Vec<_>>();
 
     let aco: Vec<_> = aco::compile(gpu, &paths(Form::Spirv), REPEAT)?.iter().map(|s| Some(s.as_ref()?.us)).collect();
     let both: Vec<_> =
-        glslang(&paths(Form::Glsl))?.iter().zip(&aco).map(|(&first, &then)| Some(first? + then?)).collect();
+        glslang(&paths(Form::Source))?.iter().zip(&aco).map(|(&first, &then)| Some(first? + then?)).collect();
     let arguments = [format!("--target={}", options.target), format!("--repeat={REPEAT}")];
     let compare = |form: Form, reference: &str, theirs: &[Option<f64>]| {
         let paths = paths(form);
@@ -57,7 +57,7 @@ pub fn run(options: &Bench) -> Result<()> {
         println!("\n{} from {}, against {reference}", options.target, form.name());
         report(timings.collect(), options.list)
     };
-    let speedup = compare(Form::Glsl, "glslang plus ACO", &both)?;
+    let speedup = compare(Form::Source, "glslang plus ACO", &both)?;
     compare(Form::Spirv, "ACO", &aco)?;
     ensure!(speedup >= options.min_speedup, "{speedup:.1} times as fast, less than {}", options.min_speedup);
     Ok(())

@@ -4,8 +4,10 @@ pub mod aco;
 mod assembler;
 mod cache;
 pub mod compiler;
+mod scope;
 pub mod shaders;
 mod validator;
+mod verdicts;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -29,6 +31,12 @@ pub struct Corpus {
     /// Only compiles, without spirv-val, llvm-mc and ACO
     #[arg(long)]
     no_checks: bool,
+    /// Instead, compares which GLSL files we accept and refuse with what glslang does
+    #[arg(long)]
+    verdicts: bool,
+    /// Fails if we refuse a smaller share of what glslang refuses
+    #[arg(long, value_name = "PERCENT", default_value = "0", requires = "verdicts")]
+    min_refused: f64,
     /// Fails if a smaller share of the shaders compiles
     #[arg(long, value_name = "PERCENT", default_value = "0")]
     min_share: f64,
@@ -42,19 +50,13 @@ pub struct Corpus {
 
 pub fn run(options: &Corpus) -> Result<()> {
     let compiler = Compiler::new(&options.selection)?;
-    let shaders = shaders::find(&options.selection)?;
     let mut survey = Survey { options, compiler: &compiler, problems: Vec::new() };
-    if !options.no_checks {
-        survey.validate_spirv(&shaders)?;
-    }
-    for device in compiler.devices(&options.target)? {
-        let runnable: Vec<_> = shaders.iter().filter(|shader| device.graphics || shader.is_compute).collect();
-        let forced = options.wave.iter().filter(|size| device.wave_sizes.contains(size)).map(|&size| Some(size));
-        for wave in forced.chain(options.wave.is_empty().then_some(None)) {
-            for form in [Form::Glsl, Form::Spirv] {
-                survey.configuration(&device, wave, form, &runnable)?;
-            }
-        }
+    let devices = compiler.devices(&options.target)?;
+    if options.verdicts {
+        let cases = verdicts::find(&options.selection, &compiler)?;
+        devices.iter().try_for_each(|device| survey.compare_verdicts(&device.id, &cases))?;
+    } else {
+        survey.compile(&devices, &shaders::find(&options.selection)?)?;
     }
     ensure!(survey.problems.is_empty(), "the corpus check failed:\n  {}", survey.problems.join("\n  "));
     Ok(())
@@ -68,8 +70,25 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
+    fn compile(&mut self, devices: &[Device], shaders: &[Shader]) -> Result<()> {
+        let options = self.options;
+        if !options.no_checks {
+            self.validate_spirv(shaders)?;
+        }
+        for device in devices {
+            let runnable: Vec<_> = shaders.iter().filter(|shader| device.graphics || shader.is_compute).collect();
+            let forced = options.wave.iter().filter(|size| device.wave_sizes.contains(size)).map(|&size| Some(size));
+            for wave in forced.chain(options.wave.is_empty().then_some(None)) {
+                for form in [Form::Source, Form::Spirv] {
+                    self.configuration(device, wave, form, &runnable)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn validate_spirv(&mut self, shaders: &[Shader]) -> Result<()> {
-        let paths: Vec<_> = shaders.iter().filter_map(|shader| shader.path(Form::Glsl)).collect();
+        let paths: Vec<_> = shaders.iter().filter_map(Shader::glsl).collect();
         let verdicts = validator::check(self.compiler, &paths)?;
         self.report_check("our SPIR-V", "spirv-val accepts", &verdicts);
         Ok(())
@@ -103,12 +122,26 @@ impl Survey<'_> {
 
     fn report_share(&mut self, title: &str, paths: &[&Path], outcomes: &[Outcome]) {
         let compiled = outcomes.iter().filter_map(Outcome::compiled).count();
-        let share = 100.0 * compiled as f64 / paths.len() as f64;
-        println!("\n{title}: {compiled} of {} compile ({share:.1}%)", paths.len());
-        self.list_causes(paths.iter().zip(outcomes).filter_map(|(&path, outcome)| Some((path, outcome.failure()?))));
-        if share < self.options.min_share {
-            self.problems.push(format!("{title}: {share:.1}% compile, less than {}%", self.options.min_share));
+        let aside = outcomes.iter().filter_map(|outcome| scope::set_aside(outcome.failure()?)).count();
+        println!();
+        self.report_part(&format!("{title}: we compile"), compiled, paths.len() - aside, self.options.min_share);
+        if aside > 0 {
+            println!("  set aside: {aside} of these failures, as later features or as what no driver offers");
         }
+        self.list_causes(paths.iter().zip(outcomes).filter_map(|(&path, outcome)| Some((path, outcome.failure()?))));
+        self.note_crashes(title, outcomes);
+    }
+
+    fn report_part(&mut self, claim: &str, part: usize, whole: usize, least: f64) {
+        let share = 100.0 * part as f64 / whole as f64;
+        let summary = format!("{claim} {part} of {whole} ({share:.1}%)");
+        println!("{summary}");
+        if share < least {
+            self.problems.push(format!("{summary}, less than {least}%"));
+        }
+    }
+
+    fn note_crashes(&mut self, title: &str, outcomes: &[Outcome]) {
         let crashes = outcomes.iter().filter(|outcome| matches!(outcome, Outcome::Crashed(_))).count();
         if crashes > 0 {
             self.problems.push(format!("{title}: {crashes} shaders end without a diagnostic"));

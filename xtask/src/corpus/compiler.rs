@@ -22,12 +22,21 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// Which shaders to compile, and with which build.
 #[derive(Args)]
 pub struct Selection {
-    /// Searched at every depth for .vert, .frag and .comp files and their .spv binaries
+    /// Searched at every depth for .vert, .frag and .comp files, their .spv binaries, and .spvasm files
     #[arg(value_name = "DIR")]
     pub folder: PathBuf,
     /// Leaves out the files whose path contains this
     #[arg(long, value_name = "TEXT")]
     pub skip: Vec<String>,
+    /// Also takes the .glsl files that have a #version, as shaders of this stage
+    #[arg(long, value_parser = ["vert", "frag", "comp"])]
+    pub glsl_stage: Option<String>,
+    /// Defines a macro, for us and for glslang
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Searches this folder for included files
+    #[arg(short = 'I', value_name = "DIR")]
+    include_folders: Vec<PathBuf>,
     /// The Cargo profile in which to build the command; `quick` builds sooner and runs a little slower
     #[arg(long, default_value = "release")]
     profile: String,
@@ -36,8 +45,18 @@ pub struct Selection {
     command: Option<PathBuf>,
 }
 
+impl Selection {
+    /// In the form that both `wavescope` and glslang take.
+    pub fn preprocessor_arguments(&self) -> Result<Vec<String>> {
+        let defines = self.defines.iter().map(|define| Ok(format!("-D{define}")));
+        let folders = self.include_folders.iter().map(|path| Ok(format!("-I{}", std::path::absolute(path)?.display())));
+        defines.chain(folders).collect()
+    }
+}
+
 pub struct Compiler {
     path: PathBuf,
+    preprocessor_arguments: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -92,14 +111,18 @@ pub fn build(profile: &str) -> Result<PathBuf> {
 
 impl Compiler {
     pub fn new(selection: &Selection) -> Result<Self> {
-        if let Some(path) = &selection.command {
-            return Ok(Compiler { path: std::path::absolute(path)? });
-        }
-        Ok(Compiler { path: build(&selection.profile)? })
+        let path = match &selection.command {
+            Some(path) => std::path::absolute(path)?,
+            None => build(&selection.profile)?,
+        };
+        Ok(Compiler { path, preprocessor_arguments: selection.preprocessor_arguments()? })
     }
 
+    /// The command, ready to be given shaders.
     pub fn command(&self) -> Command {
-        command(&self.path)
+        let mut command = command(&self.path);
+        command.args(&self.preprocessor_arguments);
+        command
     }
 
     /// The devices with these LLVM names, or every device for `all`.
@@ -108,7 +131,8 @@ impl Compiler {
         struct List {
             targets: Vec<Device>,
         }
-        let list: List = serde_json::from_str(&process::output(self.command().args(["targets", "--format=json"]))?)?;
+        let list: List =
+            serde_json::from_str(&process::output(command(&self.path).args(["targets", "--format=json"]))?)?;
         if let Some(name) =
             names.iter().find(|&name| name != "all" && list.targets.iter().all(|device| device.id != *name))
         {

@@ -1,7 +1,8 @@
-//! Finds a folder's vertex, fragment and compute shaders, each as GLSL and as glslang's SPIR-V.
+//! Finds a folder's vertex, fragment and compute shaders, each as it was written and as a reference tool's binary.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
@@ -11,22 +12,22 @@ use super::{cache, work_file};
 use crate::process::command;
 
 pub struct Shader {
-    /// Absent for a binary with no GLSL beside it.
-    glsl: Option<PathBuf>,
+    /// GLSL or SPIR-V assembly. Absent for a binary with no GLSL beside it.
+    source: Option<PathBuf>,
     pub spirv: PathBuf,
     pub is_compute: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum Form {
-    Glsl,
+    Source,
     Spirv,
 }
 
 impl Form {
     pub fn name(self) -> &'static str {
         match self {
-            Form::Glsl => "GLSL",
+            Form::Source => "source",
             Form::Spirv => "SPIR-V",
         }
     }
@@ -35,59 +36,104 @@ impl Form {
 impl Shader {
     pub fn path(&self, form: Form) -> Option<&Path> {
         match form {
-            Form::Glsl => self.glsl.as_deref(),
+            Form::Source => self.source.as_deref(),
             Form::Spirv => Some(&self.spirv),
         }
     }
+
+    pub fn glsl(&self) -> Option<&Path> {
+        self.source.as_deref().filter(|path| ending(path) != "spvasm")
+    }
 }
 
-/// The SPIR-V of `a.frag` is `a.frag.spv`, or else glslang makes it. Source that glslang rejects is left out.
+/// A reference tool's binary, or what it said in refusing the source.
+pub type Answer = Result<PathBuf, String>;
+
+/// The SPIR-V of `a.frag` is `a.frag.spv`, or else glslang makes it. Source that its reference rejects is left out.
 pub fn find(selection: &Selection) -> Result<Vec<Shader>> {
     let (mut shaders, mut rejected) = (Vec::new(), 0);
-    for entry in WalkDir::new(std::path::absolute(&selection.folder)?).sort_by_file_name() {
-        let path = entry?.into_path();
-        if selection.skip.iter().any(|part| path.to_string_lossy().contains(part)) {
-            continue;
-        }
-        let is_binary = path.extension().is_some_and(|ending| ending == "spv");
+    for path in files(selection)? {
+        let is_binary = ending(&path) == "spv";
         let source = if is_binary { path.with_extension("") } else { path.clone() };
-        let Some(stage @ ("vert" | "frag" | "comp")) = source.extension().and_then(|ending| ending.to_str()) else {
-            continue;
-        };
-        let is_compute = stage == "comp";
-        if !is_binary {
-            match binary_of(&path)? {
-                Some(spirv) => shaders.push(Shader { glsl: Some(path), spirv, is_compute }),
-                None => rejected += 1,
+        let Some(stage) = stage_of(&source, selection) else { continue };
+        let (is_compute, beside) = (stage == "comp", source.with_added_extension("spv"));
+        if !beside.exists() {
+            let answer = if ending(&path) == "spvasm" { assemble(&path) } else { glslang(&path, stage, selection) };
+            match answer? {
+                Ok(spirv) => shaders.push(Shader { source: Some(path), spirv, is_compute }),
+                Err(_) => rejected += 1,
             }
-        } else if !is_glsl(&source) {
-            shaders.push(Shader { glsl: None, spirv: path, is_compute });
+        } else if is_binary {
+            shaders.push(Shader { source: is_glsl(&source).then_some(source), spirv: path, is_compute });
         }
     }
-    ensure!(!shaders.is_empty(), "{} holds no .vert, .frag or .comp shader", selection.folder.display());
-    println!("{} shaders, leaving out {rejected} that glslang rejects", shaders.len());
+    ensure!(!shaders.is_empty(), "{} holds no vertex, fragment or compute shader", selection.folder.display());
+    println!("{} shaders, leaving out {rejected} that glslang or spirv-as rejects", shaders.len());
     Ok(shaders)
+}
+
+pub fn files(selection: &Selection) -> Result<Vec<PathBuf>> {
+    let entries = WalkDir::new(std::path::absolute(&selection.folder)?).sort_by_file_name().into_iter();
+    let mut paths = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| !selection.skip.iter().any(|part| path.to_string_lossy().contains(part)));
+    Ok(paths)
+}
+
+pub fn ending(path: &Path) -> &str {
+    path.extension().and_then(|ending| ending.to_str()).unwrap_or_default()
+}
+
+/// `vert`, `frag` or `comp`. Assembly has the stage of its first entry point, which is the one that we compile.
+pub fn stage_of<'a>(source: &Path, selection: &'a Selection) -> Option<&'a str> {
+    const STAGES: [(&str, &str); 3] = [("vert", "Vertex"), ("frag", "Fragment"), ("comp", "GLCompute")];
+    let found = match ending(source) {
+        "glsl" => return selection.glsl_stage.as_deref().filter(|_| is_glsl(source)),
+        "spvasm" => {
+            let text = read_text(source);
+            let model = text.lines().find_map(|line| line.trim_start().strip_prefix("OpEntryPoint"))?.trim_start();
+            STAGES.into_iter().find(|(_, name)| model.starts_with(name))
+        }
+        ending => STAGES.into_iter().find(|&(stage, _)| stage == ending),
+    };
+    found.map(|(stage, _)| stage)
+}
+
+/// Empty if there is no such file.
+pub fn read_text(path: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
 }
 
 /// HLSL files often have the same names as GLSL ones, but no `#version` line.
 fn is_glsl(path: &Path) -> bool {
-    fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("#version"))
+    read_text(path).contains("#version")
 }
 
-fn binary_of(source: &Path) -> Result<Option<PathBuf>> {
-    let beside = source.with_added_extension("spv");
-    if beside.exists() {
-        return Ok(is_glsl(source).then_some(beside));
-    }
+pub fn glslang(source: &Path, stage: &str, selection: &Selection) -> Result<Answer> {
+    let mut glslang = command("glslang");
+    glslang.args(["-V", "--target-env", "vulkan1.3", "--amb", "--aml", "-S", stage]);
+    ask(glslang, &selection.preprocessor_arguments()?, source)
+}
+
+fn assemble(source: &Path) -> Result<Answer> {
+    let mut assembler = command("spirv-as");
+    assembler.args(["--target-env", "vulkan1.3"]);
+    ask(assembler, &[], source)
+}
+
+/// Runs a tool that makes a binary, unless an earlier run has left its answer.
+fn ask(mut tool: Command, options: &[String], source: &Path) -> Result<Answer> {
     let name = source.file_name().unwrap_or_default().to_string_lossy();
-    let made = work_file(&format!("{:016x}-{name}.spv", cache::key((source, fs::read(source)?))))?;
+    let key = cache::key((source, [fs::read(source)?, options.concat().into_bytes()].concat()));
+    let made = work_file(&format!("{key:016x}-{name}.spv"))?;
+    let log = made.with_extension("log");
     if !made.exists() {
-        let mut glslang = command("glslang");
-        glslang.args(["-V", "--target-env", "vulkan1.3", "--amb", "--aml", "-o"]).arg(&made).arg(source);
-        if !glslang.output().context("cannot start glslang")?.status.success() {
-            // An empty file records the rejection.
+        let output = tool.args(options).arg("-o").arg(&made).arg(source).output();
+        let output = output.with_context(|| format!("cannot start {}", tool.get_program().display()))?;
+        if !output.status.success() {
+            // An empty binary records the refusal.
+            fs::write(&log, [output.stdout, output.stderr].concat())?;
             fs::write(&made, [])?;
         }
     }
-    Ok((fs::metadata(&made)?.len() > 0).then_some(made))
+    Ok(if fs::metadata(&made)?.len() > 0 { Ok(made) } else { Err(read_text(&log)) })
 }
