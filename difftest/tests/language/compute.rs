@@ -211,3 +211,9 @@ fn partitions_of_a_subgroup() {
     let expected: Vec<_> = functions.into_iter().flat_map(|function| (0..32).map(function)).collect();
     check(&compute_shader(32, HASH, body), &dispatch([]), &expected);
 }
+
+#[test]
+fn a_local_array_takes_its_size_from_its_indices() {
+    let body = "uint rows[][2]; rows[0] = uint[](1, 2); rows[2] = uint[](3, 4); r[i] = 10 * rows[0][i] + rows[2][i];";
+    check(&compute_shader(2, "", body), &dispatch([]), &[13, 24]);
+}

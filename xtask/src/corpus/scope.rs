@@ -1,7 +1,7 @@
 //! The rules that set a shader aside from a measurement. None of them names a file.
 
 /// Words of our errors for what comes later, or what no driver offers on the chip, each with the class that it shows.
-const SET_ASIDE: [(&str, &str); 14] = [
+const SET_ASIDE: &[(&str, &str)] = &[
     ("HLSL", LATER),
     ("ray queries", LATER),
     ("ray-tracing", LATER),
@@ -22,7 +22,7 @@ const NOT_OFFERED: &str = "what no driver offers on the chip";
 const PAST_A_LIMIT: &str = "past a limit of the hardware";
 
 /// Words of glslang's errors for the rules that docs/glsl.md relaxes.
-const RELAXED: [&str; 20] = [
+const RELAXED: &[&str] = &[
     // OpenGL's and ES's own features
     "shaders for Vulkan SPIR-V require version",
     "shaders for SPIR-V require version",
@@ -43,7 +43,9 @@ const RELAXED: [&str; 20] = [
     // Other leniencies
     "default precision qualifier",
     "undefined macro in expression",
+    "when expanded from macros",
     "unexpected tokens following",
+    "must appear first in es-profile",
     "Recursion detected",
     "all must have location qualifiers",
 ];

@@ -135,6 +135,7 @@ impl Checker<'_> {
                 if matches!(field.ty, Type::Array(_)) { self.program.types.part(field.ty, 0) } else { field.ty };
             self.require_sized(must_be_sized, field.span)?;
             if !may_be_open && self.program.types.is_open_array(field.ty) {
+                self.require_size_to_follow(field.ty, field.span)?;
                 self.open_members.insert((id, index as u32), 1);
             }
             if block.storage.is_varying() {

@@ -58,7 +58,7 @@ impl Checker<'_> {
         let allowed = Allowed { flags: Flags::CONST | Flags::NON_UNIFORM, keys: &[], what: "a local variable" };
         self.require_allowed(&qualifiers, allowed, declarator)?;
         self.require_plain_data(declarator)?;
-        self.require_sized(declarator.ty, span)?;
+        self.require_size_to_follow(declarator.ty, span)?;
         let id = self.add_variable(declarator, Home::Local, qualifiers);
         self.declare(name, Symbol::Variable(id), span)?;
         self.initialize(id, initializer)
@@ -324,6 +324,12 @@ impl Checker<'_> {
             fail!(self.log, span, "this array needs a size");
         }
         Ok(())
+    }
+
+    /// Desktop GLSL lets an array take its first size from its constant indices.
+    pub(super) fn require_size_to_follow(&mut self, ty: Type, span: Span) -> Result<()> {
+        let may_be_open = matches!(ty, Type::Array(_)) && !self.dialect.es;
+        self.require_sized(if may_be_open { self.program.types.part(ty, 0) } else { ty }, span)
     }
 
     pub(super) fn require_plain_data(&mut self, declarator: Declarator) -> Result<()> {
