@@ -48,8 +48,13 @@ fn from_assembly(text: &str) -> Result<Shader, Diagnostic> {
 
 fn spirv_of(stage: Stage, code: &str) -> Vec<u32> {
     let text = &format!("#version 460\n#extension GL_EXT_shader_explicit_arithmetic_types : enable\n{code}");
-    let output =
-        wavescope_glsl::compile(&wavescope_glsl::Input { name: "a", text, stage, defines: &[], include: &|_, _| None });
+    let output = wavescope_glsl::compile(&wavescope_glsl::Input {
+        name: "a",
+        text,
+        stage: Some(stage),
+        defines: &[],
+        include: &|_, _| None,
+    });
     output.spirv.unwrap_or_else(|| panic!("{:?} in\n{text}", output.diagnostics))
 }
 
