@@ -7,14 +7,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, value_parser};
 use wavescope_core::devices::find_target;
-use wavescope_core::{Denormals, Options, Stage, Target};
+use wavescope_core::{Denormals, Options, Stage, Target, parse_define};
 
 use crate::compile::CompileArguments;
 use crate::decode::DecodeArguments;
 use crate::run::RunArguments;
 use crate::targets::TargetsArguments;
 
-/// Compiles GLSL and SPIR-V to AMD machine code, and shows its statistics and registers.
+/// Compiles GLSL, WGSL and SPIR-V to AMD machine code, and shows its statistics and registers.
 #[derive(Parser)]
 #[command(
     version,
@@ -38,6 +38,8 @@ pub enum Command {
     Decode(DecodeArguments),
     /// Lists the GPUs, with their register files and limits
     Targets(TargetsArguments),
+    #[command(hide = true)]
+    RunNaga,
 }
 
 impl Arguments {
@@ -86,15 +88,15 @@ pub struct Machine {
 pub struct CodeOptions {
     #[command(flatten)]
     machine: Machine,
-    /// The stage, where the file's name does not give it
+    /// The stage [default: from the file's name, or else its content]
     #[arg(long, value_parser = one_of(&Stage::ALL.map(|stage| (stage.name(), stage))))]
     stage: Option<Stage>,
-    /// The entry point, where SPIR-V has several [default: the first]
+    /// The entry point, where SPIR-V or WGSL has several [default: the first]
     #[arg(long, value_name = "NAME")]
     entry_point: Option<String>,
-    /// Gives a specialisation constant a value: a number, true or false
+    /// Gives a specialisation constant or a WGSL override, by id or name, a value: a number, true or false
     #[arg(long, value_name = "ID=VALUE", value_parser = parse_constant)]
-    constant: Vec<(u32, String)>,
+    constant: Vec<(String, String)>,
     /// Defines a preprocessor macro; the value is 1 unless given
     #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse_define)]
     defines: Vec<(String, String)>,
@@ -144,7 +146,9 @@ impl CodeOptions {
     }
 }
 
-fn one_of<T: Copy + Send + Sync + 'static>(choices: &[(&'static str, T)]) -> impl TypedValueParser<Value = T> + use<T> {
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &[(&'static str, T)],
+) -> impl TypedValueParser<Value = T> + use<T> {
     let choices = choices.to_vec();
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name))
         .map(move |chosen| choices.iter().find(|(name, _)| *name == chosen).expect("clap has checked the value").1)
@@ -154,13 +158,7 @@ fn parse_target(name: &str) -> Result<&'static Target, String> {
     find_target(name).map_err(|error| format!("{}\n`wavescope targets` lists them all.", error.message))
 }
 
-fn parse_constant(text: &str) -> Result<(u32, String), &'static str> {
-    let parsed = text.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.into())));
-    parsed.ok_or("give the constant's id, then = and its value")
-}
-
-fn parse_define(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
-    let starts_well = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
-    starts_well.then(|| (name.into(), value.into())).ok_or("a macro's name starts with a letter or an underscore")
+fn parse_constant(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("give the constant's id or name, then = and its value")?;
+    Ok((key.into(), value.into()))
 }

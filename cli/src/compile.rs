@@ -6,15 +6,18 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
-use wavescope_core::{Compilation, Diagnostic, Report, Request, compile_with_includes};
+use wavescope_core::{Compilation, Diagnostic, Language, Report, Request, View, compile_with_includes};
 
-use crate::arguments::{CodeOptions, Format, usage_error};
+use crate::arguments::{CodeOptions, Format, one_of, usage_error};
 use crate::sources::Sources;
-use crate::{Outcome, diagnostics, text};
+use crate::{Outcome, diagnostics, naga, text};
+
+const LANGUAGES: [(&str, Language); 4] =
+    [("spirv", Language::Spirv), ("wgsl", Language::Wgsl), ("hlsl", Language::Hlsl), ("msl", Language::Msl)];
 
 #[derive(Args)]
 pub struct CompileArguments {
-    /// GLSL, SPIR-V, ISA text or an AMDGPU code object; `-` is the standard input. The files form one pipeline
+    /// GLSL, WGSL, SPIR-V, ISA text or an AMDGPU code object; `-` is the standard input. The files form one pipeline
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -31,6 +34,9 @@ pub struct CompileArguments {
     /// Writes the shader's SPIR-V
     #[arg(long, value_name = "FILE")]
     emit_spirv: Option<PathBuf>,
+    /// Prints the shader in this language instead of its report
+    #[arg(long, value_name = "LANGUAGE", conflicts_with = "format", value_parser = one_of(&LANGUAGES))]
+    print: Option<Language>,
     #[arg(short = 'o', value_name = "FILE.elf", hide = true)]
     output: Option<PathBuf>,
 }
@@ -42,13 +48,19 @@ pub fn run(arguments: &CompileArguments, out: &mut impl Write) -> io::Result<Out
     if arguments.emit_spirv.is_some() && arguments.files.len() > 1 {
         usage_error("--emit-spirv takes a single input file");
     }
+    if arguments.print.is_some() && arguments.files.len() > 1 && !arguments.each {
+        usage_error("--print takes a single input file, or --each");
+    }
     let mut outcome = Outcome::Done;
     for paths in arguments.files.chunks(if arguments.each { 1 } else { arguments.files.len() }) {
         let mut pipeline = Pipeline::compile(paths, &arguments.options, arguments.repeat);
         if let Some(path) = &arguments.emit_spirv {
             pipeline.write_spirv(path);
         }
-        pipeline.print(arguments.format, out)?;
+        match arguments.print {
+            Some(language) => pipeline.print_view(language, out)?,
+            None => pipeline.print(arguments.format, out)?,
+        }
         out.flush()?;
         outcome = outcome.max(Outcome::bad_input_if(pipeline.report.has_errors()));
     }
@@ -58,6 +70,7 @@ pub fn run(arguments: &CompileArguments, out: &mut impl Write) -> io::Result<Out
 /// Files that have been read and compiled together.
 pub struct Pipeline<'a> {
     pub sources: Sources<'a>,
+    request: Request,
     pub compilation: Compilation,
     pub report: Report,
 }
@@ -66,20 +79,20 @@ impl<'a> Pipeline<'a> {
     pub fn compile(paths: &[PathBuf], options: &'a CodeOptions, repeat: u32) -> Self {
         let sources = Sources::new(&options.include_folders);
         let files = paths.iter().map(|path| sources.open(path)).collect();
-        let options = options.to_options();
+        let mut request = Request { files: Vec::new(), options: options.to_options() };
         let (compilation, time) = match files {
             Ok(files) => {
-                let request = Request { files, options };
-                let runs = (0..repeat).map(|_| timed(&request, &sources));
+                request.files = files;
+                let runs = (0..repeat).map(|_| timed(&mut request, &sources));
                 runs.min_by_key(|&(_, time)| time).expect("there is at least one run")
             }
             Err(error) => {
                 let names = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
-                (Compilation::failed(names, &options, error), Duration::ZERO)
+                (Compilation::failed(names, &request.options, error), Duration::ZERO)
             }
         };
         let report = compilation.report(time.as_nanos().div_ceil(1000).try_into().unwrap_or(u32::MAX));
-        Pipeline { sources, compilation, report }
+        Pipeline { sources, request, compilation, report }
     }
 
     /// SPIR-V is written whenever the front end made some, even if the back end then failed.
@@ -94,6 +107,22 @@ impl<'a> Pipeline<'a> {
             None => "the input is machine code, which has no SPIR-V".into(),
         };
         self.fail(Diagnostic::error(format!("cannot write {}: {problem}", path.display())));
+    }
+
+    /// The text is printed whenever the front end succeeded, even if the back end then failed.
+    fn print_view(&mut self, language: Language, out: &mut impl Write) -> io::Result<()> {
+        let is_explained = self.report.has_errors() && self.compilation.spirv().next().is_none();
+        if let Some(file) = self.request.files.first().filter(|_| !is_explained) {
+            let text = self.compilation.view(file, &self.request.options, language).and_then(|view| match view {
+                View::Text(text) => Ok(text),
+                View::Job(job) => naga::translate(&job).into_text(),
+            });
+            match text {
+                Ok(text) => text.lines().try_for_each(|line| writeln!(out, "{}", printable_line(line)))?,
+                Err(error) => self.fail(error),
+            }
+        }
+        diagnostics::print(&self.report.diagnostics, &self.sources)
     }
 
     pub fn fail(&mut self, error: Diagnostic) {
@@ -112,8 +141,16 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-fn timed(request: &Request, sources: &Sources) -> (Compilation, Duration) {
+/// Tabs stay, since strings in SPIR-V hold source text.
+fn printable_line(line: &str) -> String {
+    line.split('\t').map(text::printable).collect::<Vec<_>>().join("\t")
+}
+
+fn timed(request: &mut Request, sources: &Sources) -> (Compilation, Duration) {
     let start = Instant::now();
+    for file in &mut request.files {
+        file.translation = file.wgsl_job(&request.options).map(|job| naga::translate(&job));
+    }
     let compilation = compile_with_includes(request, &|wanted, includer| sources.include(wanted, includer));
     (compilation, start.elapsed().saturating_sub(sources.take_include_time()))
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod compile;
 mod decode;
 mod diagnostics;
+mod naga;
 mod run;
 mod sources;
 mod targets;
@@ -35,6 +36,7 @@ fn main() -> ExitCode {
         Some(Command::Run(arguments)) => run::run(arguments, out),
         Some(Command::Decode(arguments)) => decode::run(arguments, out),
         Some(Command::Targets(arguments)) => targets::run(arguments, out),
+        Some(Command::RunNaga) => naga::serve(out),
     };
     match outcome.and_then(|outcome| out.flush().map(|()| outcome)) {
         Ok(outcome) => ExitCode::from(outcome as u8),

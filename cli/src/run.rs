@@ -14,7 +14,7 @@ use crate::compile::Pipeline;
 
 #[derive(Args)]
 pub struct RunArguments {
-    /// A compute shader, as GLSL or SPIR-V; `-` is the standard input
+    /// A compute shader, as GLSL, WGSL or SPIR-V; `-` is the standard input
     #[arg(value_name = "FILE")]
     file: PathBuf,
     #[command(flatten)]

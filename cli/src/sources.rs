@@ -28,7 +28,7 @@ impl<'a> Sources<'a> {
         match read(path) {
             Ok(bytes) => {
                 self.contents.borrow_mut().insert(name.clone(), bytes.clone());
-                Ok(File { name, bytes })
+                Ok(File::new(name, bytes))
             }
             Err(error) => {
                 Err(Diagnostic { file: Some(name), ..Diagnostic::error(format!("cannot read the file: {error}")) })

@@ -3,7 +3,7 @@
 use wavescope_glsl::Include;
 use wavescope_isa::Target;
 use wavescope_isa::program::Program;
-use wavescope_source::{Diagnostic, Severity, Stage};
+use wavescope_source::{Code, Diagnostic, Job, Language, Outline, Severity, Stage, Translation};
 use wavescope_spirv::TextModule;
 
 use crate::devices::{default_target, find_target};
@@ -19,7 +19,17 @@ pub struct Compilation {
     diagnostics: Vec<Diagnostic>,
     assumptions: Vec<String>,
     spirv: Vec<Vec<u32>>,
+    /// That of WGSL, whose SPIR-V no longer has the choices.
+    wgsl_outline: Option<Outline>,
     shaders: Vec<Shader>,
+}
+
+/// A shader in another language.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum View {
+    Text(String),
+    /// naga has yet to write it.
+    Job(Job),
 }
 
 /// Compiles a request whose files include no others.
@@ -68,6 +78,24 @@ impl Compilation {
         self.spirv.iter().map(Vec::as_slice)
     }
 
+    /// The entry points and constants of a single file, if the front end could read it.
+    pub fn outline(&self) -> Option<Outline> {
+        self.wgsl_outline.clone().or_else(|| self.spirv().next().map(wavescope_spirv::outline))
+    }
+
+    /// The single file that was compiled, in another language. That needs the front end alone to have succeeded.
+    pub fn view(&self, file: &File, options: &Options, language: Language) -> Result<View, Diagnostic> {
+        let Some(spirv) = self.spirv().next() else {
+            let cause = if self.has_errors() { "the source has errors" } else { "the input is machine code" };
+            return Err(Diagnostic::error(format!("there is no {} to show: {cause}", language.name())));
+        };
+        if language == Language::Spirv {
+            return wavescope_spirv::disassemble(spirv).map(View::Text);
+        }
+        let input = file.wgsl_job(options).map_or_else(|| Code::Spirv(spirv.to_vec()), |job| job.input);
+        Ok(View::Job(options.job(&file.name, input, language)))
+    }
+
     /// The shaders that we compiled, ready to run. Machine code that was read in lacks its launch state.
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
         self.shaders.iter().filter(|shader| shader.stage.is_some()).map(|shader| &shader.program)
@@ -81,7 +109,15 @@ impl Compilation {
         if files.is_empty() {
             diagnostics.push(Diagnostic::error("there is no file to compile"));
         }
-        Compilation { files, target, diagnostics, assumptions: Vec::new(), spirv: Vec::new(), shaders: Vec::new() }
+        Compilation {
+            files,
+            target,
+            diagnostics,
+            assumptions: Vec::new(),
+            spirv: Vec::new(),
+            wgsl_outline: None,
+            shaders: Vec::new(),
+        }
     }
 
     fn has_errors(&self) -> bool {
@@ -89,18 +125,22 @@ impl Compilation {
     }
 
     fn add_file(&mut self, file: &File, options: &Options, include: &Include) -> Result<(), Diagnostic> {
-        let File { name, bytes } = file;
+        let File { name, bytes, translation } = file;
         if bytes.len() > MAX_FILE_BYTES {
             return Err(Diagnostic::error(format!(
                 "the file is larger than the limit of {} MiB",
                 MAX_FILE_BYTES >> 20
             )));
         }
+        if let Some(translation) = translation {
+            return self.add_wgsl(name, translation, options);
+        }
         match identify(bytes) {
+            Content::Wgsl(_) => Err(Diagnostic::error("WGSL must come with its translation to SPIR-V")),
             Content::Spirv => self.add_spirv(name, wavescope_spirv::words_from_bytes(bytes)?, options),
             Content::SpirvText(text) => {
                 let module = TextModule::read(name, &text)?;
-                let translated = module.translate(&spirv_options(options)?);
+                let translated = spirv_options(&module.words, options).and_then(|options| module.translate(&options));
                 self.add_translation(name, module.words, translated, options)
             }
             Content::Elf => self.add_module(import::read_elf(bytes, self.target, options.wave_size)?, options),
@@ -118,8 +158,20 @@ impl Compilation {
         }
     }
 
+    /// naga has already chosen the entry point and set the constants.
+    fn add_wgsl(&mut self, name: &str, translation: &Translation, options: &Options) -> Result<(), Diagnostic> {
+        self.wgsl_outline.clone_from(&translation.outline);
+        self.assumptions.extend_from_slice(&translation.assumptions);
+        let Code::Spirv(spirv) = translation.output.clone()? else {
+            return Err(Diagnostic::error("the translation is text, not SPIR-V"));
+        };
+        let translated = wavescope_spirv::translate(&spirv, &wavescope_spirv::Options::default());
+        self.add_translation(name, spirv, translated, options)
+    }
+
     fn add_spirv(&mut self, name: &str, spirv: Vec<u32>, options: &Options) -> Result<(), Diagnostic> {
-        let translated = wavescope_spirv::translate(&spirv, &spirv_options(options)?);
+        let translated =
+            spirv_options(&spirv, options).and_then(|options| wavescope_spirv::translate(&spirv, &options));
         self.add_translation(name, spirv, translated, options)
     }
 
@@ -182,9 +234,13 @@ impl Compilation {
     }
 }
 
-fn spirv_options(options: &Options) -> Result<wavescope_spirv::Options, Diagnostic> {
-    let values = options.specialisation.iter().map(|(id, value)| Ok((*id, value.parse()?)));
-    let specialisation = values.collect::<Result<_, Diagnostic>>()?;
+fn spirv_options(spirv: &[u32], options: &Options) -> Result<wavescope_spirv::Options, Diagnostic> {
+    let outline = std::cell::LazyCell::new(|| wavescope_spirv::outline(spirv));
+    let mut specialisation = Vec::new();
+    for (key, value) in &options.specialisation {
+        let (constant, value) = (outline.constant(key).map_err(Diagnostic::error)?, value.parse()?);
+        specialisation.extend(constant.and_then(|constant| Some((constant.id?, value))));
+    }
     Ok(wavescope_spirv::Options { entry_point: options.entry_point.clone(), stage: options.stage, specialisation })
 }
 

@@ -13,6 +13,7 @@ const SPIRV_MAGIC: u32 = 0x0723_0203;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Content<'a> {
     Glsl(Cow<'a, str>),
+    Wgsl(Cow<'a, str>),
     /// A listing of machine code.
     Assembly(Cow<'a, str>),
     Spirv,
@@ -30,11 +31,22 @@ pub fn identify(bytes: &[u8]) -> Content<'_> {
         let text = decode_text(bytes);
         if wavescope_spirv::is_text(&text) {
             Content::SpirvText(text)
+        } else if is_wgsl(&text) {
+            Content::Wgsl(text)
         } else if is_assembly(&text) {
             Content::Assembly(text)
         } else {
             Content::Glsl(text)
         }
+    }
+}
+
+/// The text of a file whose content says that it is WGSL, or whose name does while its content says nothing else.
+pub(crate) fn wgsl_text<'a>(name: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
+    match identify(bytes) {
+        Content::Wgsl(text) => Some(text),
+        Content::Glsl(text) if endings(name).next().is_some_and(|it| it.eq_ignore_ascii_case("wgsl")) => Some(text),
+        _ => None,
     }
 }
 
@@ -58,7 +70,7 @@ pub(crate) fn unsupported_kind(name: &str) -> Option<&'static str> {
             "rgen" | "rint" | "rahit" | "rchit" | "rmiss" | "rcall" => "ray tracing shaders",
             "pipe" => "pipeline files",
             "hlsl" => "HLSL sources",
-            "slang" | "wgsl" | "metal" => "shading languages other than GLSL",
+            "slang" | "metal" => "Slang and MSL sources",
             _ => return None,
         })
     })
@@ -70,12 +82,20 @@ fn endings(path: &str) -> impl Iterator<Item = &str> {
     name.split_once('.').into_iter().flat_map(|(_, endings)| endings.rsplit('.'))
 }
 
-/// Whether a line that only a listing would have comes before any that only GLSL would have.
-fn is_assembly(text: &str) -> bool {
+/// The lines before the first that only GLSL would have.
+fn lines_before_glsl(text: &str) -> impl Iterator<Item = &str> {
     const GLSL_STARTS: [&str; 6] = ["#version", "#extension", "void ", "layout", "uniform ", "precision "];
-    let lines = text.lines().map(str::trim_start);
-    let mut before_glsl = lines.take_while(|line| !GLSL_STARTS.iter().any(|start| line.starts_with(start)));
-    before_glsl.any(|line| looks_like_instruction(without_comment(line)))
+    text.lines().map(str::trim_start).take_while(|line| !GLSL_STARTS.iter().any(|start| line.starts_with(start)))
+}
+
+fn is_assembly(text: &str) -> bool {
+    lines_before_glsl(text).any(|line| looks_like_instruction(without_comment(line)))
+}
+
+fn is_wgsl(text: &str) -> bool {
+    const STARTS: [&str; 5] = ["@vertex", "@fragment", "@compute", "@workgroup_size", "@group("];
+    let starts_function = |line: &str| line.starts_with("fn ") && line.contains('(');
+    lines_before_glsl(text).any(|line| starts_function(line) || STARTS.iter().any(|start| line.starts_with(start)))
 }
 
 /// A line of a listing, up to its `;` or `//`.

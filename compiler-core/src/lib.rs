@@ -16,10 +16,10 @@ mod request;
 mod shader;
 mod suggest;
 
-pub use compile::{Compilation, compile, compile_with_includes};
+pub use compile::{Compilation, View, compile, compile_with_includes};
 pub use report::{CodeLine, Quantity, Report, ShaderReport};
-pub use request::{Denormals, File, Options, Request};
+pub use request::{Denormals, File, Options, Request, parse_define};
 pub use wavescope_analysis::{StatisticRow, Statistics, Unit};
 pub use wavescope_isa::Target;
 pub use wavescope_isa::occupancy::{Limit, Occupancy};
-pub use wavescope_source::{Diagnostic, Severity, Stage};
+pub use wavescope_source::{Constant, Diagnostic, EntryPoint, Job, Language, Outline, Severity, Stage, Translation};

@@ -1,7 +1,9 @@
 //! What to compile, and how.
 
 use serde::{Deserialize, Serialize};
-use wavescope_source::Stage;
+use wavescope_source::{Code, Job, Language, Stage, Translation};
+
+use crate::input;
 
 /// The files of one pipeline, with their options.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -10,17 +12,25 @@ pub struct Request {
     pub options: Options,
 }
 
-/// GLSL, SPIR-V, ISA text or an AMDGPU code object, as it was saved.
+/// GLSL, WGSL, SPIR-V, ISA text or an AMDGPU code object, as it was saved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
     pub name: String,
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
+    /// For WGSL, naga's answer to [`File::wgsl_job`]. The core does not link naga, so its caller fills this in.
+    pub translation: Option<Translation>,
 }
 
 impl File {
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        File { name: name.into(), bytes: bytes.into() }
+        File { name: name.into(), bytes: bytes.into(), translation: None }
+    }
+
+    /// What naga must do before this file can be compiled, if it is WGSL.
+    pub fn wgsl_job(&self, options: &Options) -> Option<Job> {
+        let text = input::wgsl_text(&self.name, &self.bytes)?;
+        Some(options.job(&self.name, Code::Text(text.into_owned()), Language::Spirv))
     }
 }
 
@@ -30,12 +40,12 @@ impl File {
 pub struct Options {
     /// A gfxip, an LLVM name or an ASIC name. A code object names its own; for other input the default is gfx802.
     pub target: Option<String>,
-    /// Overrides the stage that a GLSL file's name gives, and picks among the entry points of SPIR-V.
+    /// Overrides the stage that a GLSL file's name gives, and picks among the entry points of SPIR-V and WGSL.
     pub stage: Option<Stage>,
-    /// Picks an entry point of SPIR-V by its name.
+    /// Picks an entry point of SPIR-V or WGSL by its name.
     pub entry_point: Option<String>,
-    /// Specialisation constants, as id and value: a number, `true` or `false`.
-    pub specialisation: Vec<(u32, String)>,
+    /// Specialisation constants, as id or name, and value: a number, `true` or `false`.
+    pub specialisation: Vec<(String, String)>,
     pub wave_size: Option<u32>,
     pub vgpr_limit: Option<u32>,
     pub sgpr_limit: Option<u32>,
@@ -47,6 +57,22 @@ pub struct Options {
     pub xnack: bool,
     /// Preprocessor macros, as name and replacement text.
     pub defines: Vec<(String, String)>,
+}
+
+impl Options {
+    pub(crate) fn job(&self, file: &str, input: Code, output: Language) -> Job {
+        let (entry_point, constants) = (self.entry_point.clone(), self.specialisation.clone());
+        Job { file: file.into(), input, output, entry_point, stage: self.stage, constants }
+    }
+}
+
+/// Reads `NAME` or `NAME=VALUE` as an entry of [`Options::defines`]. The value is 1 unless given.
+pub fn parse_define(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    let starts_well = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
+    starts_well
+        .then(|| (name.trim_end().into(), value.into()))
+        .ok_or("a macro's name starts with a letter or an underscore")
 }
 
 /// What 32-bit float arithmetic does with denormal numbers.

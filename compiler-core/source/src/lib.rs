@@ -1,9 +1,13 @@
 //! Shader stages, source positions and diagnostics: the vocabulary that every part of the compiler shares.
 
 mod interface;
+mod outline;
+mod translation;
 
 pub use interface::{Binding, DescriptorKind, Varying};
+pub use outline::{Constant, EntryPoint, Outline};
 use serde::{Deserialize, Serialize};
+pub use translation::{Code, Job, Language, Translation};
 
 /// A stage of the Vulkan pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -21,7 +21,11 @@ impl Module<'_> {
     /// `offsets` are those of the `OpEntryPoint`s.
     pub fn choose_entry_point(&mut self, offsets: &[usize], options: &Options) -> Result<(), Diagnostic> {
         let words = self.words;
-        let read = |&at: &usize| Candidate::read(words, at).map_err(|error| self.diagnostic(error, at));
+        let read = |&at: &usize| {
+            Instruction::read(words, at)
+                .and_then(|inst| Candidate::new(inst, at))
+                .map_err(|error| self.diagnostic(error, at))
+        };
         let all = offsets.iter().map(read).collect::<Result<Vec<_>, _>>()?;
         let fitting: Vec<&Candidate> = all.iter().filter(|candidate| candidate.fits(options)).collect();
         let Some(chosen) = fitting.iter().find(|candidate| candidate.stage().is_ok()).or(fitting.first()) else {
@@ -37,6 +41,12 @@ impl Module<'_> {
     }
 }
 
+/// What an `OpEntryPoint` offers, if it can be compiled.
+pub fn describe(inst: Instruction) -> Option<wavescope_source::EntryPoint> {
+    let candidate = Candidate::new(inst, 0).ok()?;
+    Some(wavescope_source::EntryPoint { stage: candidate.stage().ok()?, name: candidate.name })
+}
+
 struct Candidate<'a> {
     at: usize,
     model: Option<ExecutionModel>,
@@ -46,8 +56,7 @@ struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    fn read(words: &'a [u32], at: usize) -> Result<Self> {
-        let inst = Instruction::read(words, at)?;
+    fn new(inst: Instruction<'a>, at: usize) -> Result<Self> {
         let ([model, function], (name, interface)) = (inst.take(0)?, inst.string(2)?);
         Ok(Candidate { at, model: ExecutionModel::from_u32(model), function, name, interface })
     }

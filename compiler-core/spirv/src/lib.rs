@@ -11,6 +11,7 @@ mod invariance;
 mod limits;
 mod math;
 mod module;
+mod outline;
 mod term;
 mod text;
 mod translate;
@@ -23,6 +24,7 @@ use wavescope_source::{Diagnostic, Stage};
 
 pub use crate::binary::words_from_bytes;
 use crate::module::Module;
+pub use crate::outline::outline;
 use crate::text::Number;
 
 pub use crate::text::{TextModule, disassemble, is_text};

@@ -1,5 +1,7 @@
 //! The command as scripts use it: its options, its JSON and its exit status.
 
+mod languages;
+
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
