@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { commandShader, eventually, example, EXAMPLES, pageTest, scratchFile, wavescope } from "./harness.js";
+import { commandShader, eventually, example, EXAMPLES, pageTest, scratchFile, spirvOf, wavescope } from "./harness.js";
 import * as user from "./playground.js";
 
 const FRAGMENT = `#version 450
@@ -13,12 +13,6 @@ void main() {
     color = sqrt(texture(image, uv));
 }
 `;
-
-function spirvOf(name) {
-  const binary = scratchFile(`${name}.spv`);
-  wavescope(scratchFile(name, example(name)), "--target=gfx1030", `--emit-spirv=${binary}`);
-  return readFileSync(binary);
-}
 
 pageTest("paste, change the target, drop SPIR-V, then make and mend an error", async (page) => {
   await user.pickTarget(page, "gfx1030");
@@ -35,7 +29,7 @@ pageTest("paste, change the target, drop SPIR-V, then make and mend an error", a
   await user.drop(page, "histogram.spv", spirv);
   await user.expectShader(page, commandShader("histogram.spv", spirv, "--target=gfx900"));
 
-  await user.button(page, "Restore").click();
+  await user.button(page, "untitled").click();
   await user.expectShader(page, onVega);
 
   // One key turns `color` into `xcolor`, so that no state in between can compile.
@@ -61,7 +55,7 @@ for (const target of ["gfx900", "gfx1030", "gfx1100"]) {
     const names = [];
     for (const title of titles.slice(1).reverse()) {
       await user.pick(page, "Examples", title);
-      const name = await page.locator(".file-name").textContent();
+      const name = await user.shownName(page);
       await user.expectShader(page, commandShader(name, example(name), `--target=${target}`));
       names.push(name);
     }
@@ -69,9 +63,13 @@ for (const target of ["gfx900", "gfx1030", "gfx1100"]) {
   });
 }
 
-pageTest("the stage picker overrides the file's name", async (page) => {
+pageTest("the stage comes from the picker, or else the name, or else the content", async (page) => {
   await user.pickTarget(page, "gfx1030");
-  await user.paste(page, example("matmul.comp"));
+  await user.paste(page, example("skinning.vert"));
+  await user.expectShader(page, commandShader("a.vert", example("skinning.vert"), "--target=gfx1030"));
+  assert.match(await page.getByRole("combobox", { name: "Stage" }).innerText(), /auto \(vertex\)/);
+
+  await user.drop(page, "misnamed.frag", example("matmul.comp"));
   await user.problems(page).first().waitFor();
   await user.pick(page, "Stage", "compute");
   await user.expectShader(page, commandShader("a.comp", example("matmul.comp"), "--target=gfx1030"));
@@ -82,7 +80,7 @@ pageTest("a file gives the same result however it was saved", async (page) => {
   const text = example("skinning.vert");
   const saved = `\ufeff${text.replaceAll("\n", "\r\n")}`;
   for (const bytes of [Buffer.from(saved), Buffer.from(saved, "utf16le"), Buffer.from(saved, "utf16le").swap16()]) {
-    await user.button(page, "New").click();
+    await user.button(page, "New tab").click();
     await user.problems(page).first().waitFor();
     await page.locator("input[type=file]").setInputFiles(scratchFile("saved.vert", bytes));
     await user.expectShader(page, commandShader("a.vert", text, "--target=gfx1030"));
@@ -152,7 +150,7 @@ pageTest("a code object is read for its own target, one kernel at a time", async
   const [square, countDown] = wavescope(path).shaders;
   await user.drop(page, "kernels.elf", readFileSync(path));
   await user.expectShader(page, square);
-  await page.getByTestId("isa").getByText("gfx900").waitFor();
+  await page.getByTestId("isa").getByText("gfx900 · cs").waitFor();
   await user.pick(page, "Shader", "count_down");
   await user.expectShader(page, countDown);
 });

@@ -83,12 +83,24 @@ export function scratchFile(name, contents = "") {
   return join(scratch, name);
 }
 
-/** What the command prints as JSON. */
-export function wavescope(...args) {
-  const options = { encoding: "utf8", maxBuffer: 1 << 28 };
-  const { status, stdout, stderr } = spawnSync(setting("WAVESCOPE"), [...args, "--format=json"], options);
+function output(...args) {
+  const { status, stdout, stderr } = spawnSync(setting("WAVESCOPE"), args, { encoding: "utf8", maxBuffer: 1 << 28 });
   assert.equal(status, 0, `wavescope ${args.join(" ")}: ${stderr || stdout}`);
-  return JSON.parse(stdout);
+  return stdout;
+}
+
+/** What the command prints as JSON. */
+export const wavescope = (...args) => JSON.parse(output(...args, "--format=json"));
+
+export function commandView(name, contents, language) {
+  return output(scratchFile(name, contents), "--target=gfx1100", `--print=${language}`);
+}
+
+/** The binary of an example. */
+export function spirvOf(name) {
+  const binary = scratchFile(`${name}.spv`);
+  wavescope(scratchFile(name, example(name)), "--target=gfx1030", `--emit-spirv=${binary}`);
+  return readFileSync(binary);
 }
 
 export function commandShader(name, contents, ...args) {

@@ -79,22 +79,6 @@ pageTest("the keyboard picks a target, and gets out of the editor", async (page)
   assert.equal(await user.editorText(page), example("lighting.frag"));
 });
 
-pageTest("typed text has a way back after an example, a dropped file and the decoder", async (page) => {
-  await user.paste(page, "// first draft");
-  await user.pick(page, "Examples", "Full-screen triangle");
-  await user.paste(page, "// <b>second</b> draft");
-  await user.drop(page, "dropped.comp", example("matmul.comp"));
-  await page.locator(".file-name", { hasText: "dropped.comp" }).waitFor();
-  assert.equal(await user.editorText(page), example("matmul.comp"));
-
-  await user.button(page, "Restore").last().click();
-  assert.equal(await user.editorText(page), "// first draft");
-  await user.button(page, "Restore").click();
-  await user.button(page, "Register decoder").click();
-  await user.button(page, "Playground").click();
-  assert.equal(await user.editorText(page), "// <b>second</b> draft");
-});
-
 pageTest("occupancy names the limit that binds", async (page) => {
   await user.pickTarget(page, "gfx900");
   const text = `#version 450

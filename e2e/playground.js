@@ -8,6 +8,9 @@ export const problems = (page) => page.getByRole("list", { name: "Problems" }).g
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const pick = (page, name, label) => page.getByRole("combobox", { name, exact: true }).selectOption({ label });
 
+export const tabNames = (page) => page.locator(".tabs .name").allTextContents();
+export const shownName = (page) => page.locator(".tabs [aria-current]").textContent();
+
 export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
 
 /** Replaces the editor's text through the clipboard. */
@@ -24,17 +27,19 @@ export async function editorText(page) {
   return clipboard(page);
 }
 
-/** Drops a file on the middle of the source pane, where the editor would also take it. */
-export async function drop(page, name, contents) {
+/** Drops files, each a name and then contents, on the middle of the source pane, where the editor would take them. */
+export async function drop(page, ...files) {
   await page.getByRole("region", { name: "Source" }).evaluate(
-    (pane, [name, bytes]) => {
+    (pane, files) => {
       const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+      for (let at = 0; at < files.length; at += 2) {
+        dataTransfer.items.add(new File([new Uint8Array(files[at + 1])], files[at]));
+      }
       const { x, y, width, height } = pane.getBoundingClientRect();
       const target = document.elementFromPoint(x + width / 2, y + height / 2);
       target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
     },
-    [name, [...Buffer.from(contents)]],
+    files.map((item, at) => (at % 2 ? [...Buffer.from(item)] : item)),
   );
 }
 

@@ -5,7 +5,7 @@ import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirro
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension } from "@codemirror/state";
+import { EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -26,41 +26,80 @@ interface Message {
   column?: number;
 }
 
+/** Gets the new text, and whether it replaced all of the old. */
+type OnEdit = (text: string, isWhole: boolean) => void;
+
+const READING: Extension = [
+  lineNumbers(),
+  drawSelection(),
+  highlightSelectionMatches(),
+  bracketMatching(),
+  shaderLanguage,
+  syntaxHighlighting(classHighlighter),
+  keymap.of([...defaultKeymap, ...searchKeymap]),
+  // The page opens a dropped file; CodeMirror would insert it into the text.
+  EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+];
+
+const READ_ONLY: Extension = [
+  EditorState.readOnly.of(true),
+  EditorView.contentAttributes.of({ "aria-label": "Translated shader" }),
+];
+
+const editing = (onEdit: OnEdit): Extension => [
+  history(),
+  highlightActiveLine(),
+  highlightActiveLineGutter(),
+  closeBrackets(),
+  indentOnInput(),
+  indentUnit.of("    "),
+  placeholder("Paste GLSL, WGSL, SPIR-V or AMD assembly, or drop files."),
+  keymap.of([...closeBracketsKeymap, ...historyKeymap, ...lintKeymap, indentWithTab]),
+  EditorView.contentAttributes.of({ "aria-label": "Shader source. Press Escape, then Tab, to leave the editor." }),
+  EditorView.updateListener.of(({ docChanged, changes, state }) => {
+    if (!docChanged) return;
+    let isWhole = true;
+    changes.iterGaps(() => (isWhole = false));
+    onEdit(state.doc.toString(), isWhole);
+  }),
+];
+
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
+  /** The documents that are not shown, by id, each with its history and scroll position. */
+  readonly #hidden = new Map<number, { state: EditorState; scroll: StateEffect<unknown> }>();
+  #shownId?: number;
 
-  constructor(parent: HTMLElement, onEdit: (text: string) => void) {
-    this.#extensions = [
-      lineNumbers(),
-      history(),
-      drawSelection(),
-      highlightActiveLine(),
-      highlightActiveLineGutter(),
-      highlightSelectionMatches(),
-      bracketMatching(),
-      closeBrackets(),
-      indentOnInput(),
-      indentUnit.of("    "),
-      shaderLanguage,
-      syntaxHighlighting(classHighlighter),
-      placeholder("Paste GLSL or AMD assembly, or drop a file."),
-      keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
-      keymap.of([indentWithTab]),
-      EditorView.contentAttributes.of({ "aria-label": "Shader source. Press Escape, then Tab, to leave the editor." }),
-      // The page opens a dropped file; CodeMirror would insert it into the text.
-      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
-      EditorView.updateListener.of((update) => {
-        if (update.docChanged) onEdit(update.state.doc.toString());
-      }),
-    ];
-    this.#view = new EditorView({ parent });
+  /** Without `onEdit`, the text is read-only. */
+  constructor(parent: HTMLElement, onEdit?: OnEdit) {
+    this.#extensions = [onEdit ? editing(onEdit) : READ_ONLY, READING];
+    this.#view = new EditorView({ parent, extensions: this.#extensions });
   }
 
-  /** Shows another document, with an undo history of its own. This is not reported as an edit. */
-  open(text: string): void {
-    this.#view.setState(EditorState.create({ doc: text, extensions: this.#extensions }));
-    this.#view.scrollDOM.scrollTo(0, 0);
+  /** Shows a document as it was left, or else with this text. This is not reported as an edit. */
+  open(id: number, text: string, openIds: Uint32Array): void {
+    const view = this.#view;
+    if (this.#shownId !== undefined) {
+      this.#hidden.set(this.#shownId, { state: view.state, scroll: view.scrollSnapshot() });
+    }
+    const left = this.#hidden.get(id);
+    for (const other of this.#hidden.keys()) {
+      if (other === id || !openIds.includes(other)) this.#hidden.delete(other);
+    }
+    this.#shownId = id;
+    view.setState(left?.state ?? EditorState.create({ doc: text, extensions: this.#extensions }));
+    if (left) view.dispatch({ effects: left.scroll });
+    else view.scrollDOM.scrollTo(0, 0);
+    if (!left && !text) view.focus();
+  }
+
+  /** Changes the text, and keeps the scroll position. */
+  replace(text: string): void {
+    const { scrollDOM, state } = this.#view;
+    const { scrollLeft, scrollTop } = scrollDOM;
+    this.#view.dispatch({ changes: { from: 0, to: state.doc.length, insert: text } });
+    scrollDOM.scrollTo(scrollLeft, scrollTop);
   }
 
   /** Underlines the word or character at each message's place. */

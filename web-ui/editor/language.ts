@@ -1,4 +1,4 @@
-// Colouring and indentation for GLSL. It also knows AMD mnemonics and registers, for pasted assembly.
+// Colouring and indentation for GLSL. It also knows the main words of WGSL, HLSL, MSL, SPIR-V and AMD assembly.
 
 import { StreamLanguage, type StringStream } from "@codemirror/language";
 
@@ -14,12 +14,15 @@ const KEYWORD = oneOf(`
   attribute break buffer case centroid coherent const continue default demote discard do else flat for highp if in
   inout invariant layout lowp mediump noperspective nonuniformEXT out patch precise precision readonly restrict return
   sample shared smooth struct switch uniform varying volatile while writeonly
+  alias cbuffer constant continuing device enable fn kernel let loop override static typedef using var Op[A-Z]\\w+
   (?:s|v|ds|buffer|tbuffer|image|flat|global|scratch|lds)_[a-z0-9_]+_[biuf]\\d+\\w* s_(?:endpgm|waitcnt|c?branch)\\w*`);
 
 const TYPE = oneOf(`
   void bool u?int float double atomic_uint (?:u?int|float)\\d+_t (?:[biud]|[iuf]\\d+)?vec[234]
   (?:d|f\\d+)?mat[234](?:x[234])? sampler(?:Shadow)? [iu]?subpassInput(?:MS)?
-  [iu]?(?:sampler|texture|image)(?:[123]D|Cube|Buffer)(?:Rect|MS)?(?:Array)?(?:Shadow)?`);
+  [iu]?(?:sampler|texture|image)(?:[123]D|Cube|Buffer)(?:Rect|MS)?(?:Array)?(?:Shadow)?
+  [iuf](?:16|32|64) vec[234][iufh] mat[234]x[234][fh] array atomic ptr texture_\\w+
+  (?:bool|u?int|float|half)[234](?:x[234])?`);
 
 const BUILT_IN = oneOf("true false gl_\\w+");
 const NUMBER = /^(?:0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)[a-z]*/i;
@@ -40,10 +43,12 @@ function word(stream: StringStream): string | null {
 
 function token(stream: StringStream, state: State): string | null {
   if (state.inComment || stream.match("/*")) return blockComment(stream, state);
+  if (stream.sol() && stream.match(/^; .*/)) return "comment";
   if (stream.eatSpace()) return null;
   if (stream.match(/^\/\/.*/)) return "comment";
-  if (stream.match(/^#\s*\w*/)) return "meta";
+  if (stream.match(/^(?:#\s*|@)\w*/)) return "meta";
   if (stream.match(/^"[^"]*"?/)) return "string";
+  if (stream.match(/^%\w+/)) return null;
   if (stream.match(NUMBER)) return "number";
   if (stream.match(/^\w+/)) return word(stream);
   if (stream.eat(/[{(]/)) state.depth += 1;

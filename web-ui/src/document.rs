@@ -1,18 +1,27 @@
-//! The one file that the playground has open.
+//! An open file, with the choices that belong to it.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use wavescope_core::input::{self, Content};
-use wavescope_core::{File, Stage};
+use wavescope_core::{EntryPoint, File, Stage};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
+    /// Given when it is opened, and never used twice.
+    pub id: u32,
     pub name: Rc<str>,
     pub body: Body,
-    /// The stage that the user picked. Without one, the file tells.
+    /// The names in its `#include` lines.
+    pub includes: Rc<[String]>,
+    /// What the user picked, which is at most one of these two. Otherwise the file tells.
     pub stage: Option<Stage>,
+    pub entry_point: Option<EntryPoint>,
+    /// Typed values of specialisation constants, by key.
+    pub constants: BTreeMap<String, String>,
     /// Whether it holds typed text, which exists nowhere else.
     pub edited: bool,
+    pub is_example: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,11 +34,29 @@ pub enum Body {
 impl Document {
     pub fn new(name: &str, bytes: &[u8]) -> Self {
         let body = match input::identify(bytes) {
-            Content::Glsl(text) | Content::Wgsl(text) | Content::SpirvText(text) | Content::Assembly(text) => Body::Text(text.into()),
+            Content::Glsl(text) | Content::Wgsl(text) | Content::SpirvText(text) | Content::Assembly(text) => {
+                Body::Text(text.into())
+            }
             Content::Spirv => Body::Spirv(bytes.into()),
             Content::Elf => Body::CodeObject(bytes.into()),
         };
-        Document { name: name.into(), body, stage: None, edited: false }
+        Document {
+            id: 0,
+            name: name.into(),
+            includes: if let Body::Text(text) = &body { included_names(text) } else { Rc::default() },
+            body,
+            stage: None,
+            entry_point: None,
+            constants: BTreeMap::new(),
+            edited: false,
+            is_example: false,
+        }
+    }
+
+    pub fn edit(&mut self, text: Rc<str>) {
+        self.edited = !text.trim().is_empty();
+        self.includes = included_names(&text);
+        self.body = Body::Text(text);
     }
 
     pub fn text(&self) -> Option<&Rc<str>> {
@@ -49,6 +76,14 @@ impl Document {
     pub fn file(&self) -> File {
         File::new(&*self.name, self.bytes())
     }
+}
+
+fn included_names(text: &str) -> Rc<[String]> {
+    let names = text.lines().filter_map(|line| {
+        let operand = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
+        operand.strip_prefix(['"', '<'])?.split(['"', '>']).next()
+    });
+    names.map(String::from).collect()
 }
 
 #[cfg(test)]

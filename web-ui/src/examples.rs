@@ -10,7 +10,7 @@ pub struct Example {
 
 impl Example {
     pub fn document(&self) -> Document {
-        Document::new(self.name, self.text.as_bytes())
+        Document { is_example: true, ..Document::new(self.name, self.text.as_bytes()) }
     }
 }
 
@@ -21,7 +21,7 @@ macro_rules! example {
 }
 
 /// The page opens with the first.
-pub const EXAMPLES: [Example; 7] = [
+pub const EXAMPLES: [Example; 9] = [
     example!("Textured lighting", "lighting.frag"),
     example!("Ray marching: a divergent loop", "raymarch.frag"),
     example!("Tone mapping: a uniform branch", "tonemap.frag"),
@@ -29,4 +29,6 @@ pub const EXAMPLES: [Example; 7] = [
     example!("Full-screen triangle", "fullscreen.vert"),
     example!("Matrix product: LDS tiles", "matmul.comp"),
     example!("Histogram: atomics", "histogram.comp"),
+    example!("Ripples: Shadertoy style", "ripples.glsl"),
+    example!("Particles: WGSL", "particles.wgsl"),
 ];

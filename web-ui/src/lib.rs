@@ -1,7 +1,7 @@
-//! The playground: a Yew page with one reducer, and the worker that compiles for it.
+//! The playground: a Yew page with one reducer, and the workers that compile for it.
 //!
-//! Components read the `State` and send it actions. Each change of the document or the options becomes a request
-//! to the worker, whose answer is one more action.
+//! Components read the `State` and send it actions. Each change of the documents or the options becomes a task
+//! for the workers, whose answer is one more action.
 
 mod compiler;
 mod components;
@@ -10,6 +10,7 @@ mod document;
 mod examples;
 mod state;
 mod syntax;
+mod tabs;
 
-pub use compiler::serve_page;
+pub use compiler::{compile, now_ms, serve};
 pub use components::App;

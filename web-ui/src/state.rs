@@ -4,13 +4,16 @@ use std::rc::Rc;
 
 use wavescope_core::devices::Device;
 use wavescope_core::registers::Register;
-use wavescope_core::{Diagnostic, Options, Report, Request, ShaderReport, Stage, Target};
+use wavescope_core::{
+    Diagnostic, EntryPoint, Language, Options, Outline, Report, Request, ShaderReport, Stage, Target, parse_define,
+};
 use yew::Reducible;
 
-use crate::compiler::Outcome;
+use crate::compiler::{Header, News, Task};
 use crate::decoding::{Decoding, Word};
-use crate::document::{Body, Document};
+use crate::document::Document;
 use crate::examples::EXAMPLES;
+use crate::tabs::Tabs;
 
 const FIRST_TARGET: &str = "gfx1100";
 
@@ -23,16 +26,21 @@ pub enum View {
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub view: View,
-    pub document: Document,
-    /// Counts the documents that have been opened, which tells the editor an opening from its own edits.
-    pub openings: u32,
-    /// Edited documents that others have replaced, oldest first.
-    pub set_aside: Vec<Document>,
-    /// Something about opening a file that the user should know.
+    pub tabs: Tabs,
+    /// A count of the messages that have been clicked, and the line and column of the last.
+    pub visit: Option<(u32, u32, Option<u32>)>,
+    /// Something about a file that the user should know.
     pub notice: Option<Rc<str>>,
     pub target: &'static Target,
-    /// Target and stage are kept above, and join these in the request.
+    /// The target, the defines and a document's own choices are kept apart, and join these in the request.
     pub options: Options,
+    /// As typed, one a line.
+    pub defines: Rc<str>,
+    /// The last that was learnt, with the id of its document.
+    outline: Option<(u32, Rc<Outline>)>,
+    /// The other language in which the shader is shown.
+    pub language: Option<Language>,
+    pub translated: Translated,
     /// Those of the last compile.
     pub diagnostics: Rc<[Diagnostic]>,
     pub last_good: Option<Rc<GoodResult>>,
@@ -43,27 +51,48 @@ pub struct State {
     pub decoding: Decoding,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Translated {
+    Awaited,
+    Text { text: Rc<str>, is_stale: bool },
+    Refused(Rc<str>),
+}
+
 /// A report with at least one shader. Components share the shaders, so telling that one is unchanged is free.
 #[derive(Debug, PartialEq, Eq)]
 pub struct GoodResult {
     pub target: String,
     pub compile_us: u32,
-    pub assumptions: Rc<[String]>,
+    pub assumptions: Vec<String>,
     pub shaders: Vec<Rc<ShaderReport>>,
 }
 
 pub enum Action {
     Show(View),
-    Edit(Rc<str>),
-    Open(Document),
-    /// Reopens the document at this position of `set_aside`.
-    Restore(usize),
-    Discard(usize),
+    Edit {
+        text: Rc<str>,
+        is_whole: bool,
+    },
+    Open(Vec<Document>),
+    AddTab,
+    // These name a document by its id.
+    ShowTab(u32),
+    Rename(u32, String),
+    Close(u32),
+    Restore(u32),
+    Discard(u32),
+    /// Shows the place of a message.
+    Visit(Diagnostic),
     Notify(Option<Rc<str>>),
     PickStage(Option<Stage>),
+    PickEntryPoint(Option<EntryPoint>),
+    /// By key. An empty value means the shader's own.
+    SetConstant(String, String),
+    EditDefines(Rc<str>),
+    PickLanguage(Option<Language>),
     PickTarget(&'static Target),
     SetOptions(Options),
-    Compiled(Outcome),
+    Compiled(News),
     PickShader(usize),
     EditWords(Rc<str>),
     AppendWord(&'static Register),
@@ -74,12 +103,15 @@ impl Default for State {
     fn default() -> Self {
         State {
             view: View::Playground,
-            document: EXAMPLES[0].document(),
-            openings: 0,
-            set_aside: Vec::new(),
+            tabs: Tabs::new(EXAMPLES[0].document()),
+            visit: None,
             notice: None,
             target: Target::find(FIRST_TARGET).expect("the first target is in the table"),
             options: Options::default(),
+            defines: Rc::default(),
+            outline: None,
+            language: None,
+            translated: Translated::Awaited,
             diagnostics: Rc::new([]),
             last_good: None,
             stale: false,
@@ -99,10 +131,34 @@ impl Reducible for State {
 }
 
 impl State {
-    pub fn request(&self) -> Request {
-        let target = Some(self.target.unique_name().into());
-        let options = Options { target, stage: self.document.stage, ..self.options.clone() };
-        Request { files: vec![self.document.file()], options }
+    pub fn task(&self) -> Task {
+        let document = self.tabs.compiled();
+        let entry_point = document.entry_point.as_ref();
+        let options = Options {
+            target: Some(self.target.unique_name().into()),
+            stage: entry_point.map(|entry| entry.stage).or(document.stage),
+            entry_point: entry_point.map(|entry| entry.name.clone()),
+            specialisation: document.constants.iter().map(|(key, value)| (key.clone(), value.trim().into())).collect(),
+            defines: self.macros().flatten().collect(),
+            ..self.options.clone()
+        };
+        let headers = self.tabs.open.iter().filter_map(|header| {
+            let wanted_as = self.tabs.names_for(header);
+            let text = header.text().filter(|_| !wanted_as.is_empty())?.to_string();
+            Some(Header { wanted_as, name: header.name.to_string(), text })
+        });
+        let request = Request { files: vec![document.file()], options };
+        Task { request, headers: headers.collect(), language: self.language }
+    }
+
+    /// The lines of `defines`, as name and value.
+    pub fn macros(&self) -> impl Iterator<Item = Result<(String, String), &'static str>> {
+        self.defines.lines().map(str::trim).filter(|line| !line.is_empty()).map(parse_define)
+    }
+
+    /// What the compiled document offers to choose from.
+    pub fn outline(&self) -> Option<&Rc<Outline>> {
+        self.outline.as_ref().filter(|(id, _)| *id == self.tabs.compiled().id).map(|(_, outline)| outline)
     }
 
     pub fn shader(&self) -> Option<&Rc<ShaderReport>> {
@@ -112,25 +168,32 @@ impl State {
     fn apply(&mut self, action: Action) {
         match action {
             Action::Show(view) => self.view = view,
-            Action::Edit(text) => {
-                self.document.edited = !text.trim().is_empty();
-                self.document.body = Body::Text(text);
-            }
-            Action::Open(document) => self.open(document),
-            Action::Restore(position) => {
-                if let Some(document) = self.take_back(position) {
-                    self.open(document);
-                }
-            }
-            Action::Discard(position) => drop(self.take_back(position)),
+            Action::Edit { text, is_whole } => self.tabs.edit(text, is_whole),
+            Action::Open(documents) => self.open(documents),
+            Action::AddTab => self.tabs.add_empty(),
+            Action::ShowTab(id) => self.tabs.show(id),
+            Action::Rename(id, name) => self.notice = self.tabs.rename(id, name.trim()).err().map(Into::into),
+            Action::Close(id) => self.tabs.close(id),
+            Action::Restore(id) => self.tabs.restore(id),
+            Action::Discard(id) => drop(self.tabs.forget(id)),
+            Action::Visit(diagnostic) => self.visit(&diagnostic),
             Action::Notify(notice) => self.notice = notice,
-            Action::PickStage(stage) => self.document.stage = stage,
+            Action::PickStage(stage) => self.pick_shader(stage, None),
+            Action::PickEntryPoint(entry_point) => self.pick_shader(None, entry_point),
+            Action::SetConstant(key, value) if value.trim().is_empty() => {
+                drop(self.tabs.compiled_mut().constants.remove(&key))
+            }
+            Action::SetConstant(key, value) => drop(self.tabs.compiled_mut().constants.insert(key, value)),
+            Action::EditDefines(text) => self.defines = text,
+            Action::PickLanguage(language) => (self.language, self.translated) = (language, Translated::Awaited),
             Action::PickTarget(target) => self.pick_target(target),
             Action::SetOptions(options) => self.options = options,
-            Action::Compiled(Ok(report)) => self.take_report(report),
-            Action::Compiled(Err(cause)) => {
-                self.take_report(Report { diagnostics: vec![Diagnostic::error(cause)], ..Report::default() });
+            Action::Compiled(News::Report(report, outline)) => {
+                self.take_report(*report);
+                self.take_outline(outline);
             }
+            Action::Compiled(News::Text(text)) if self.language.is_some() => self.take_text(text),
+            Action::Compiled(News::Text(_)) => {}
             Action::PickShader(index) => self.shader_index = index,
             Action::EditWords(text) => self.decoding.text = text,
             Action::AppendWord(register) => self.decoding.append(register),
@@ -138,18 +201,23 @@ impl State {
         }
     }
 
-    fn open(&mut self, document: Document) {
-        let replaced = std::mem::replace(&mut self.document, document);
-        if replaced.edited {
-            self.set_aside.push(replaced);
-        }
-        self.openings += 1;
+    fn open(&mut self, documents: Vec<Document>) {
+        self.tabs.open_all(documents);
         self.notice = None;
         self.view = View::Playground;
     }
 
-    fn take_back(&mut self, position: usize) -> Option<Document> {
-        (position < self.set_aside.len()).then(|| self.set_aside.remove(position))
+    fn visit(&mut self, diagnostic: &Diagnostic) {
+        let document = diagnostic.file.as_deref().and_then(|name| self.tabs.named(name));
+        if let Some((id, line)) = document.map(|document| document.id).zip(diagnostic.line) {
+            self.tabs.show(id);
+            self.visit = Some((self.visit.map_or(0, |(count, ..)| count + 1), line, diagnostic.column));
+        }
+    }
+
+    fn pick_shader(&mut self, stage: Option<Stage>, entry_point: Option<EntryPoint>) {
+        let document = self.tabs.compiled_mut();
+        (document.stage, document.entry_point) = (stage, entry_point);
     }
 
     /// Options that the new target lacks go back to their defaults, since their controls are about to be disabled.
@@ -168,7 +236,25 @@ impl State {
         if !self.stale {
             self.shader_index = self.shader_index.min(shaders.len() - 1);
             let shaders = shaders.into_iter().map(Rc::new).collect();
-            self.last_good = Some(Rc::new(GoodResult { target, compile_us, assumptions: assumptions.into(), shaders }));
+            self.last_good = Some(Rc::new(GoodResult { target, compile_us, assumptions, shaders }));
+        }
+    }
+
+    /// Choices that the shader no longer offers are dropped. One that cannot be read keeps its last outline.
+    fn take_outline(&mut self, outline: Option<Outline>) {
+        let Some(outline) = outline.or_else(|| (!self.stale).then(Outline::default)) else { return };
+        let document = self.tabs.compiled_mut();
+        document.entry_point.take_if(|picked| !outline.entry_points.contains(picked));
+        document.constants.retain(|key, _| outline.constants.iter().any(|constant| constant.key() == *key));
+        self.outline = Some((document.id, Rc::new(outline)));
+    }
+
+    /// Like the results, the last text stays through the errors that come and go while a line is typed.
+    fn take_text(&mut self, text: Result<String, String>) {
+        match (text, &mut self.translated) {
+            (Ok(text), translated) => *translated = Translated::Text { text: text.into(), is_stale: false },
+            (Err(_), Translated::Text { is_stale, .. }) if self.stale => *is_stale = true,
+            (Err(cause), translated) => *translated = Translated::Refused(cause.into()),
         }
     }
 }
@@ -178,13 +264,19 @@ mod tests {
     use wasm_bindgen_test::wasm_bindgen_test;
 
     use super::*;
+    use crate::compiler::Compiled;
 
     fn pick(state: &mut State, target: &str) {
         state.apply(Action::PickTarget(Target::find(target).unwrap()));
     }
 
     fn compile(state: &mut State) {
-        state.apply(Action::Compiled(Ok(wavescope_core::compile(&state.request()).report(0))));
+        let Compiled { report, outline, .. } = crate::compile(&state.task(), || 0.0);
+        state.apply(Action::Compiled(News::Report(Box::new(report), outline)));
+    }
+
+    fn edit(state: &mut State, text: &str) {
+        state.apply(Action::Edit { text: text.into(), is_whole: false });
     }
 
     #[wasm_bindgen_test]
@@ -194,32 +286,27 @@ mod tests {
         compile(&mut state);
         let good = state.shader().cloned().expect("the first example compiles");
 
-        state.apply(Action::Edit("void main() { oops }".into()));
+        edit(&mut state, "void main() { oops }");
         compile(&mut state);
         assert!(state.stale && !state.diagnostics.is_empty());
-        state.apply(Action::Compiled(Err("crashed".into())));
-        assert_eq!(*state.diagnostics, [Diagnostic::error("crashed")]);
         assert_eq!(state.shader(), Some(&good));
 
-        state.apply(Action::Edit(EXAMPLES[0].text.into()));
+        edit(&mut state, EXAMPLES[0].text);
         compile(&mut state);
         assert!(!state.stale && state.diagnostics.is_empty());
     }
 
     #[wasm_bindgen_test]
-    fn typed_text_survives_any_number_of_openings() {
+    fn a_constant_keeps_its_value_through_errors_but_not_once_it_is_gone() {
+        let shader = "layout(constant_id = 2) const float gain = 1.5; out float level; void main() { level = gain; }";
         let mut state = State::default();
-        state.apply(Action::Edit("first".into()));
-        state.apply(Action::PickStage(Some(Stage::Compute)));
-        state.apply(Action::Open(EXAMPLES[1].document()));
-        state.apply(Action::Open(EXAMPLES[2].document()));
-        assert_eq!((state.set_aside.len(), state.request().options.stage), (1, None));
-
-        state.apply(Action::Edit("second".into()));
-        state.apply(Action::Restore(0));
-        assert_eq!((state.document.bytes(), state.document.stage), (&b"first"[..], Some(Stage::Compute)));
-        state.apply(Action::Restore(0));
-        assert_eq!(state.document.bytes(), b"second");
+        state.apply(Action::SetConstant("2".into(), "4".into()));
+        for (text, is_kept) in [(shader, true), ("oops", true), (EXAMPLES[0].text, false)] {
+            edit(&mut state, text);
+            compile(&mut state);
+            assert_eq!(state.outline().unwrap().constants.len(), usize::from(is_kept));
+            assert_eq!(state.task().request.options.specialisation.len(), usize::from(is_kept));
+        }
     }
 
     #[wasm_bindgen_test]

@@ -1,5 +1,5 @@
 //! The worker that compiles for the page.
 
 fn main() {
-    wavescope_web::serve_page();
+    wavescope_web::serve(|task| wavescope_web::compile(&task, wavescope_web::now_ms));
 }

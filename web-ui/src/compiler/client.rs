@@ -1,131 +1,98 @@
-//! The page's end of the compiler: one request at a time goes to a worker, and only the newest one is answered.
-//!
-//! A worker that traps or overruns its time is ended, and the next request starts a new one.
+//! The page's end of the compiler: one task at a time goes through the workers, and only the newest is reported.
 
-use std::pin::pin;
+use std::pin::Pin;
 
 use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
-use futures::future::{self, Either};
 use futures::stream::Peekable;
 use futures::{FutureExt, StreamExt};
-use gloo::events::EventListener;
-use gloo::timers::future::TimeoutFuture;
-use wasm_bindgen::JsCast;
-use wavescope_core::{Report, Request};
-use web_sys::{ErrorEvent, Event, MessageEvent, WorkerOptions, WorkerType};
+use wavescope_core::{Diagnostic, Job, Outline, Report, Translation, View};
 use yew::Callback;
 
-use super::Reply;
+use super::link::Link;
+use super::{Compiled, Task};
 
-/// How long a compile may run before the worker counts as hung.
-const HANG_LIMIT_MS: u32 = 20_000;
-/// How long a compile may delay a newer request. Starting a worker costs more than a usual compile does.
-const SUPERSEDED_LIMIT_MS: u32 = 500;
+pub enum News {
+    Report(Box<Report>, Option<Outline>),
+    /// The shader in the task's language, or why not. It follows the report, which naga must not delay.
+    Text(Result<String, String>),
+}
 
-/// A report, or why the worker gave none.
-pub type Outcome = Result<Report, String>;
-
-type Requests = Peekable<UnboundedReceiver<Request>>;
-
-pub struct Compiler(UnboundedSender<Request>);
+pub struct Compiler(UnboundedSender<Task>);
 
 impl Compiler {
-    pub fn start(on_outcome: Callback<Outcome>) -> Self {
-        let (sender, requests) = mpsc::unbounded();
-        wasm_bindgen_futures::spawn_local(answer_requests(requests.peekable(), on_outcome));
+    pub fn start(on_news: Callback<News>) -> Self {
+        let (sender, tasks) = mpsc::unbounded();
+        let compiler = Link::new("The compiler", "./worker_loader.js");
+        let naga = Link::new("naga", "./naga_loader.js");
+        wasm_bindgen_futures::spawn_local(Client { tasks: tasks.peekable(), compiler, naga, on_news }.run());
         Compiler(sender)
     }
 
-    pub fn submit(&self, request: Request) {
-        self.0.unbounded_send(request).expect("requests are received for as long as their sender lives");
+    pub fn submit(&self, task: Task) {
+        self.0.unbounded_send(task).expect("tasks are received for as long as their sender lives");
     }
 }
 
-async fn answer_requests(mut requests: Requests, on_outcome: Callback<Outcome>) {
-    let mut idle_worker = None;
-    while let Some(request) = requests.next().await {
-        let outcome = answer(&mut idle_worker, request, &mut requests).await;
-        if next_request(&mut requests).now_or_never().is_none() {
-            on_outcome.emit(outcome);
+struct Client {
+    tasks: Peekable<UnboundedReceiver<Task>>,
+    compiler: Link<Compiled>,
+    naga: Link<Translation>,
+    on_news: Callback<News>,
+}
+
+impl Client {
+    async fn run(mut self) {
+        while let Some(task) = self.tasks.next().await {
+            if !self.is_superseded() {
+                self.perform(task).await;
+            }
         }
     }
-}
 
-/// Compiles the newest request. The worker becomes idle again only if it answers.
-async fn answer(idle_worker: &mut Option<Worker>, mut request: Request, requests: &mut Requests) -> Outcome {
-    let mut worker = match idle_worker.take() {
-        Some(worker) => worker,
-        None => Worker::start().await.map_err(|cause| format!("The compiler could not be loaded: {cause}"))?,
-    };
-    while let Some(newer) = requests.next().now_or_never().flatten() {
-        request = newer;
-    }
-    let report = match future::select(pin!(worker.compile(&request)), pin!(patience(requests))).await {
-        Either::Left((outcome, _)) => {
-            outcome.map_err(|cause| format!("The compiler crashed, which is a bug in Wavescope: {cause}"))?
+    async fn perform(&mut self, mut task: Task) {
+        let mut naga_ms = 0.0;
+        for file in &mut task.request.files {
+            if let Some(job) = file.wgsl_job(&task.request.options) {
+                let (translation, ms) = self.translate(&job).await;
+                file.translation = Some(translation);
+                naga_ms += ms;
+            }
         }
-        Either::Right(_) => return Err(format!("The compiler was stopped after {} seconds.", HANG_LIMIT_MS / 1000)),
-    };
-    *idle_worker = Some(worker);
-    Ok(report)
-}
-
-/// Ends when the running compile is no longer worth waiting for.
-async fn patience(requests: &mut Requests) {
-    let superseded = future::join(TimeoutFuture::new(SUPERSEDED_LIMIT_MS), next_request(requests));
-    future::select(pin!(superseded), TimeoutFuture::new(HANG_LIMIT_MS)).await;
-}
-
-/// Waits until a request is queued, and leaves it there.
-async fn next_request(requests: &mut Requests) {
-    std::pin::Pin::new(requests).peek().await;
-}
-
-struct Worker {
-    handle: web_sys::Worker,
-    replies: UnboundedReceiver<Reply>,
-    _listeners: [EventListener; 2],
-}
-
-impl Worker {
-    async fn start() -> Result<Self, String> {
-        let options = WorkerOptions::new();
-        options.set_type(WorkerType::Module);
-        let handle =
-            web_sys::Worker::new_with_options("./worker_loader.js", &options).map_err(|error| format!("{error:?}"))?;
-        let (sender, replies) = mpsc::unbounded();
-        let listen = |name| {
-            let sender = sender.clone();
-            EventListener::new(&handle, name, move |event| drop(sender.unbounded_send(reply_of(event))))
+        let Compiled { mut report, outline, view } = self.compile(&task).await;
+        report.compile_us += (naga_ms * 1000.0) as u32;
+        self.tell(News::Report(Box::new(report), outline));
+        let text = match view {
+            Some(Ok(View::Text(text))) => Ok(text),
+            Some(Ok(View::Job(job))) if !self.is_superseded() => self.translate(&job).await.0.into_text(),
+            Some(Err(error)) => Err(error),
+            _ => return,
         };
-        let mut worker = Worker { _listeners: [listen("message"), listen("error")], handle, replies };
-        match worker.replies.next().await {
-            Some(Reply::Failed(cause)) => Err(cause),
-            _ => Ok(worker),
+        self.tell(News::Text(text.map_err(|error| error.message)));
+    }
+
+    async fn compile(&mut self, task: &Task) -> Compiled {
+        match self.compiler.ask(task, Pin::new(&mut self.tasks).peek()).await {
+            Ok((compiled, _)) => compiled,
+            Err(cause) => {
+                let error = Diagnostic::error(cause);
+                let view = task.language.map(|_| Err(error.clone()));
+                Compiled { report: Report { diagnostics: vec![error], ..Report::default() }, outline: None, view }
+            }
         }
     }
 
-    async fn compile(&mut self, request: &Request) -> Outcome {
-        let message = serde_wasm_bindgen::to_value(request).map_err(|error| error.to_string())?;
-        self.handle.post_message(&message).map_err(|error| format!("{error:?}"))?;
-        match self.replies.next().await {
-            Some(Reply::Compiled(report)) => Ok(*report),
-            Some(Reply::Failed(cause)) => Err(cause),
-            Some(Reply::Ready) | None => Err("the worker sent no report".to_owned()),
+    async fn translate(&mut self, job: &Job) -> (Translation, f64) {
+        let answer = self.naga.ask(job, Pin::new(&mut self.tasks).peek()).await;
+        answer.unwrap_or_else(|cause| (Translation::failed(cause), 0.0))
+    }
+
+    fn tell(&mut self, news: News) {
+        if !self.is_superseded() {
+            self.on_news.emit(news);
         }
     }
-}
 
-impl Drop for Worker {
-    fn drop(&mut self) {
-        self.handle.terminate();
+    fn is_superseded(&mut self) -> bool {
+        Pin::new(&mut self.tasks).peek().now_or_never().is_some()
     }
-}
-
-fn reply_of(event: &Event) -> Reply {
-    if let Some(message) = event.dyn_ref::<MessageEvent>() {
-        return serde_wasm_bindgen::from_value(message.data()).unwrap_or_else(|error| Reply::Failed(error.to_string()));
-    }
-    // A script that could not be fetched gives a plain event.
-    Reply::Failed(event.dyn_ref().map_or_else(|| "its script did not arrive".to_owned(), ErrorEvent::message))
 }

@@ -1,47 +1,27 @@
-//! The worker's end of the compiler.
+//! What the compiler's worker does with a task.
 
-use gloo::events::EventListener;
-use wasm_bindgen::{JsCast, JsValue};
-use wavescope_core::Request;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use super::{Compiled, Task};
 
-use super::Reply;
-
-/// Answers the page's requests for as long as the worker lives.
-pub fn serve_page() {
-    std::panic::set_hook(Box::new(|panic| post(&Reply::Failed(panic.to_string()))));
-    let on_message = |event: &web_sys::Event| {
-        let performance = scope().performance().expect("workers have a clock");
-        post(&answer(event.unchecked_ref::<MessageEvent>().data(), || performance.now()));
-    };
-    EventListener::new(&scope(), "message", on_message).forget();
-    post(&Reply::Ready);
-}
-
-fn answer(message: JsValue, now_ms: impl Fn() -> f64) -> Reply {
-    let request: Request = match serde_wasm_bindgen::from_value(message) {
-        Ok(request) => request,
-        Err(error) => return Reply::Failed(error.to_string()),
+pub fn compile(Task { request, headers, language }: &Task, now_ms: impl Fn() -> f64) -> Compiled {
+    let include = |wanted: &str, _: &str| {
+        let header = headers.iter().find(|header| header.wanted_as.iter().any(|name| name == wanted))?;
+        Some((header.name.clone(), header.text.clone()))
     };
     let start = now_ms();
-    let compilation = wavescope_core::compile(&request);
+    let compilation = wavescope_core::compile_with_includes(request, &include);
     let compile_us = (now_ms() - start) * 1000.0;
-    Reply::Compiled(Box::new(compilation.report(compile_us.round() as u32)))
-}
-
-fn post(reply: &Reply) {
-    let message = serde_wasm_bindgen::to_value(reply).expect("a reply is plain data");
-    scope().post_message(&message).expect("plain data can be posted");
-}
-
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
+    let viewed = language.zip(request.files.first());
+    Compiled {
+        report: compilation.report(compile_us.round() as u32),
+        outline: compilation.outline(),
+        view: viewed.map(|(language, file)| compilation.view(file, &request.options, language)),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use wasm_bindgen_test::wasm_bindgen_test;
-    use wavescope_core::{File, Options, Report};
+    use wavescope_core::{File, Options, Report, Request};
 
     use super::*;
     use crate::examples::EXAMPLES;
@@ -53,17 +33,18 @@ mod tests {
 
     /// The report as the page gets it, after both conversions to JavaScript and back.
     fn through_worker(request: &Request) -> Report {
-        let reply = answer(serde_wasm_bindgen::to_value(request).unwrap(), || 0.0);
-        match serde_wasm_bindgen::from_value(serde_wasm_bindgen::to_value(&reply).unwrap()).unwrap() {
-            Reply::Compiled(report) => *report,
-            _ => panic!("the worker gave no report"),
-        }
+        let task = Task { request: request.clone(), headers: Vec::new(), language: None };
+        posted(&compile(&posted(&task), || 0.0)).report
+    }
+
+    fn posted<T: serde::Serialize + serde::de::DeserializeOwned>(message: &T) -> T {
+        serde_wasm_bindgen::from_value(serde_wasm_bindgen::to_value(message).unwrap()).unwrap()
     }
 
     #[wasm_bindgen_test]
-    fn every_example_compiles_and_reaches_the_page_whole() {
+    fn every_glsl_example_compiles_and_reaches_the_page_whole() {
         for target in ["gfx900", "gfx1030", "gfx1100"] {
-            for example in &EXAMPLES {
+            for example in EXAMPLES.iter().filter(|example| !example.name.ends_with(".wgsl")) {
                 let request = request(example.name, example.text, target);
                 let report = through_worker(&request);
                 assert_eq!(report.diagnostics, [], "{} on {target}", example.name);
@@ -92,10 +73,5 @@ mod tests {
                 assert_eq!(report.has_errors(), report.shaders.is_empty(), "{depth} times `{open}`");
             }
         }
-    }
-
-    #[wasm_bindgen_test]
-    fn a_message_that_is_no_request_is_a_failure() {
-        assert!(matches!(answer(JsValue::from_str("hello"), || 0.0), Reply::Failed(_)));
     }
 }

@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::decoder::Decoder;
 use super::files::DropZone;
+use super::languages::Languages;
 use super::results::Results;
 use super::source::Source;
 use super::toolbar::Toolbar;
@@ -15,9 +16,10 @@ use crate::state::{Action, State, View};
 pub fn App() -> Html {
     let store = use_reducer(State::default);
     let compiler = use_memo((), |()| Compiler::start(action(&store, Action::Compiled)));
-    use_effect_with((store.openings, store.document.clone(), store.target, store.options.clone()), {
+    let input = (store.tabs.open.clone(), store.tabs.compiled().id, store.defines.clone());
+    use_effect_with((input, store.target, store.options.clone(), store.language), {
         let store = store.clone();
-        move |_| compiler.submit(store.request())
+        move |_| compiler.submit(store.task())
     });
 
     html! {
@@ -36,7 +38,10 @@ pub fn App() -> Html {
             <Toolbar store={store.clone()} />
             // The playground is hidden and not removed, so that the editor keeps its history.
             <main class="playground" hidden={store.view != View::Playground}>
-                <Source store={store.clone()} />
+                <div class="sources">
+                    <Source store={store.clone()} />
+                    <Languages store={store.clone()} />
+                </div>
                 <Results store={store.clone()} />
             </main>
             if store.view == View::Decoder {

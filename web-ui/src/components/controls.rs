@@ -10,15 +10,16 @@ const OUTCOME_MS: u32 = 1500;
 
 /// A labelled drop-down list of values.
 pub(super) fn choice<T: Copy + PartialEq + 'static>(
-    label: &'static str,
+    label: impl Into<AttrValue>,
     current: T,
     choices: impl IntoIterator<Item = (T, impl Into<AttrValue>)>,
     on_pick: Callback<T>,
 ) -> Html {
     let (values, items): (Vec<T>, Vec<AttrValue>) = choices.into_iter().map(|(v, text)| (v, text.into())).unzip();
+    let label: AttrValue = label.into();
     let selected = values.iter().position(|&value| value == current).unwrap_or(0);
     let on_pick = on_pick.reform(move |index: usize| values[index]);
-    html! { <label class="field"><span>{ label }</span><Select {label} {items} {selected} {on_pick} /></label> }
+    html! { <label class="field"><span>{ &label }</span><Select {label} {items} {selected} {on_pick} /></label> }
 }
 
 /// A drop-down list that acts on what is picked and then shows its label again.
@@ -29,7 +30,7 @@ pub(super) fn menu(label: &'static str, items: impl Iterator<Item = &'static str
 
 #[derive(Properties, PartialEq)]
 struct SelectProps {
-    label: &'static str,
+    label: AttrValue,
     items: Vec<AttrValue>,
     selected: Option<usize>,
     on_pick: Callback<usize>,
@@ -46,14 +47,28 @@ fn Select(SelectProps { label, items, selected, on_pick }: &SelectProps) -> Html
     });
     let onchange = when_some(on_pick, |event: Event| value_of(&event).parse().ok());
     html! {
-        <select ref={node} aria-label={*label} disabled={items.len() < 2} {onchange}>
+        <select ref={node} aria-label={label} disabled={items.len() < 2} {onchange}>
             if selected.is_none() {
-                <option value="" hidden=true>{ *label }</option>
+                <option value="" hidden=true>{ label }</option>
             }
             for (index, text) in items.iter().enumerate() {
                 <option value={index.to_string()}>{ text }</option>
             }
         </select>
+    }
+}
+
+/// A button, with a badge for what is set, and the pop-over that it opens.
+pub(super) fn popover(id: &'static str, label: &'static str, badge: Option<String>, body: Html) -> Html {
+    let style = format!("--anchor: --{id}");
+    html! {
+        <>
+            <button class="button opener" popovertarget={id} style={format!("anchor-name: --{id}")}>
+                { label }
+                if let Some(badge) = badge { <span class="badge accent">{ badge }</span> }
+            </button>
+            <div {id} class="options" popover="auto" role="dialog" aria-label={label} {style}>{ body }</div>
+        </>
     }
 }
 

@@ -9,17 +9,20 @@ use super::{Store, StoreProps};
 use crate::document::Document;
 use crate::state::Action;
 
+/// At one time.
+const MOST_FILES: usize = 64;
+
 #[component]
 pub(super) fn OpenButton(StoreProps { store }: &StoreProps) -> Html {
     let store = store.clone();
     let onchange = move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        open_first(&store, input.files());
+        open_all(&store, input.files());
         // Otherwise choosing the same file again, after it changed on disk, would not count as a change.
         input.set_value("");
     };
     html! {
-        <label class="button">{ "Open…" }<input type="file" class="unseen" {onchange} /></label>
+        <label class="button">{ "Open…" }<input type="file" multiple=true class="unseen" {onchange} /></label>
     }
 }
 
@@ -44,34 +47,35 @@ pub(super) fn DropZone(DropZoneProps { store, children }: &DropZoneProps) -> Htm
     };
     let store = store.clone();
     let ondrop = set_hovering(false).reform(move |event: DragEvent| {
-        open_first(&store, event.data_transfer().and_then(|data| data.files()));
+        open_all(&store, event.data_transfer().and_then(|data| data.files()));
         event
     });
     html! {
         <div class="app" ondragover={set_hovering(true)} {ondrop}>
             { children.clone() }
             <div class="drop-hint" hidden={!*hovering} ondragleave={set_hovering(false)}>
-                { "Drop GLSL, SPIR-V, AMD assembly or an ELF code object" }
+                { "Drop GLSL, WGSL, SPIR-V, AMD assembly or ELF code objects" }
             </div>
         </div>
     }
 }
 
-fn open_first(store: &Store, files: Option<FileList>) {
-    let Some(files) = files else { return };
-    let Some(file) = files.get(0).map(gloo::file::File::from) else { return };
-    let has_more = files.length() > 1;
+fn open_all(store: &Store, files: Option<FileList>) {
+    let Some(files) = files.map(gloo::file::FileList::from).filter(|files| !files.is_empty()) else { return };
     let dispatcher = store.dispatcher();
     wasm_bindgen_futures::spawn_local(async move {
-        let name = file.name();
-        let notice = match read(&file).await {
-            Ok(bytes) => {
-                dispatcher.dispatch(Action::Open(Document::new(&name, &bytes)));
-                has_more.then(|| format!("The playground takes one file at a time, so only {name} was opened."))
+        let (mut documents, mut refusals) = (Vec::new(), Vec::new());
+        for file in files.iter().take(MOST_FILES) {
+            match read(file).await {
+                Ok(bytes) => documents.push(Document::new(&file.name(), &bytes)),
+                Err(cause) => refusals.push(format!("{} was not opened: {cause}", file.name())),
             }
-            Err(cause) => Some(format!("{name} was not opened: {cause}")),
-        };
-        dispatcher.dispatch(Action::Notify(notice.map(Into::into)));
+        }
+        if files.len() > MOST_FILES {
+            refusals.push(format!("Only the first {MOST_FILES} files were opened."));
+        }
+        dispatcher.dispatch(Action::Open(documents));
+        dispatcher.dispatch(Action::Notify((!refusals.is_empty()).then(|| refusals.join(" ").into())));
     });
 }
 

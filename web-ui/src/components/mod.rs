@@ -6,14 +6,17 @@ mod decoder;
 mod device_card;
 mod editor;
 mod files;
+mod languages;
 mod listing;
 mod occupancy;
 mod options;
+mod parameters;
 mod problems;
 mod register;
 mod results;
 mod source;
 mod statistics;
+mod tab_bar;
 mod target_picker;
 mod toolbar;
 

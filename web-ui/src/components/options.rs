@@ -4,7 +4,7 @@ use wavescope_core::devices::Device;
 use wavescope_core::{Denormals, Options, Target};
 use yew::prelude::*;
 
-use super::controls::{Number, checkbox, choice};
+use super::controls::{Number, checkbox, choice, popover};
 use super::{Store, StoreProps, action};
 use crate::state::Action;
 
@@ -26,25 +26,20 @@ pub(super) fn OptionsMenu(StoreProps { store }: &StoreProps) -> Html {
     let set_denormals = setter(store, |options| &mut options.denormals);
     let set_robust = setter(store, |options| &mut options.robust_buffer_access);
     let reset = action(store, move |_| Action::SetOptions(defaults.clone()));
-    html! {
+    let body = html! {
         <>
-            <button class="button opener options-opener" popovertarget="options">
-                { "Options" }
-                if changed { <span class="badge accent">{ "changed" }</span> }
-            </button>
-            <div id="options" class="options" popover="auto" role="dialog" aria-label="Options">
-                { limit("VGPR limit", options.vgpr_limit, Target::ADDRESSABLE_VGPRS, set_vgprs) }
-                { limit("SGPR limit", options.sgpr_limit, device.addressable_sgprs, set_sgprs) }
-                { limit("Waves per EU", options.waves_per_eu, device.max_waves_per_simd, set_waves) }
-                <p class="hint">{ "Values that do not fit within a limit are spilled." }</p>
-                { choice("FP32 denormals", options.denormals, DENORMALS, set_denormals) }
-                { choice("Workgroup mode", options.wgp_mode, modes, setter(store, |options| &mut options.wgp_mode)) }
-                { checkbox("Robust buffer access", options.robust_buffer_access, false, set_robust) }
-                { checkbox("XNACK replay", options.xnack, !device.xnack, setter(store, |options| &mut options.xnack)) }
-                <button class="button small" disabled={!changed} onclick={reset}>{ "Reset" }</button>
-            </div>
+            { limit("VGPR limit", options.vgpr_limit, Target::ADDRESSABLE_VGPRS, set_vgprs) }
+            { limit("SGPR limit", options.sgpr_limit, device.addressable_sgprs, set_sgprs) }
+            { limit("Waves per EU", options.waves_per_eu, device.max_waves_per_simd, set_waves) }
+            <p class="hint">{ "Values that do not fit within a limit are spilled." }</p>
+            { choice("FP32 denormals", options.denormals, DENORMALS, set_denormals) }
+            { choice("Workgroup mode", options.wgp_mode, modes, setter(store, |options| &mut options.wgp_mode)) }
+            { checkbox("Robust buffer access", options.robust_buffer_access, false, set_robust) }
+            { checkbox("XNACK replay", options.xnack, !device.xnack, setter(store, |options| &mut options.xnack)) }
+            <button class="button small" disabled={!changed} onclick={reset}>{ "Reset" }</button>
         </>
-    }
+    };
+    popover("options", "Options", changed.then(|| "changed".into()), body)
 }
 
 /// A callback that sets one of the options.

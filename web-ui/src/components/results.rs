@@ -19,7 +19,7 @@ pub(super) fn Results(StoreProps { store }: &StoreProps) -> Html {
         Some((result, shader)) => [
             (
                 listing_header(store, result, shader, &show_words),
-                html! { <Listing {shader} show_words={*show_words} /> },
+                html! { <><Listing {shader} show_words={*show_words} />{ assumptions(result, shader) }</> },
             ),
             (statistics_header(result, shader), statistics(store, result, shader)),
             (Html::default(), html! { <Registers {shader} /> }),
@@ -72,10 +72,22 @@ fn listing_header(store: &Store, result: &GoodResult, shader: &Rc<ShaderReport>,
     }
 }
 
+fn assumptions(result: &GoodResult, shader: &ShaderReport) -> Html {
+    html! {
+        <details class="assumptions" open=true>
+            <summary>{ "Assumptions" }</summary>
+            <ul aria-label="Assumptions" tabindex="0">
+                { for result.assumptions.iter().map(|assumption| html! { <li>{ assumption }</li> }) }
+                <li>{ format!("Wave{}: {}", shader.wave_size, shader.wave_size_reason) }</li>
+            </ul>
+        </details>
+    }
+}
+
 fn statistics(store: &Store, result: &GoodResult, shader: &Rc<ShaderReport>) -> Html {
     // Two targets can share an LLVM name, so the picked one comes first.
     let target = Some(store.target).filter(|target| target.name == result.target).or(Target::find(&result.target));
-    html! { <Statistics {shader} assumptions={result.assumptions.clone()} {target} /> }
+    html! { <Statistics {shader} {target} /> }
 }
 
 fn statistics_header(result: &GoodResult, shader: &ShaderReport) -> Html {

@@ -1,56 +1,54 @@
-//! The pane with the open file, the way back to edits that were set aside, and the compiler's messages.
+//! The pane with the open files, the way back to closed ones, and the compiler's messages.
 
 use yew::prelude::*;
 
-use super::editor::{Editor, EditorHandle};
-use super::problems::Problems;
+use super::editor::Editor;
+use super::problems::{Links, Problems};
+use super::tab_bar::TabBar;
 use super::{Store, StoreProps, action};
 use crate::document::{Body, Document};
 use crate::state::Action;
 
 #[component]
 pub(super) fn Source(StoreProps { store }: &StoreProps) -> Html {
-    let handle = use_memo((), |()| EditorHandle::default());
-    let document = &store.document;
-    let on_visit = document.text().map(|_| {
-        let handle = handle.clone();
-        Callback::from(move |(line, column)| handle.reveal(line, column))
-    });
-    let body = match &document.body {
-        Body::Text(text) => html! {
-            <Editor
-                handle={(*handle).clone()}
-                text={text.clone()}
-                opening={store.openings}
-                diagnostics={store.diagnostics.clone()}
-                on_edit={action(store, Action::Edit)}
-            />
-        },
-        Body::Spirv(_) => {
-            binary(document, "SPIR-V binary", "Pick another target or other options to compile it again.")
-        }
-        Body::CodeObject(_) => binary(document, "ELF code object", "It is shown for the target that it was built for."),
+    let tabs = &store.tabs;
+    let (shown, compiled) = (tabs.shown(), tabs.compiled());
+    let links = Links {
+        shown: shown.name.clone(),
+        texts: tabs.open.iter().filter(|it| it.text().is_some()).map(|it| it.name.clone()).collect(),
+        on_visit: action(store, Action::Visit),
     };
     html! {
         <section class="pane source" aria-label="Source">
-            <header>
-                <h2>{ "Source" }</h2>
-                <span class="file-name">{ &*document.name }</span>
-                if document.edited { <span class="hint">{ "edited" }</span> }
-            </header>
+            <header><TabBar store={store.clone()} /></header>
             <div class="notices" aria-live="polite">
                 { for store.notice.as_deref().map(|text| notice(store, text)) }
-                for (index, document) in store.set_aside.iter().enumerate().rev() {
-                    { set_aside(store, index, document) }
-                }
+                { for tabs.closed.iter().rev().map(|document| closed(store, document)) }
             </div>
-            { body }
-            <Problems diagnostics={store.diagnostics.clone()} {on_visit} />
+            <Editor
+                id={shown.id}
+                open_ids={tabs.open.iter().map(|document| document.id).collect::<Vec<_>>()}
+                text={shown.text().cloned()}
+                name={shown.name.clone()}
+                diagnostics={store.diagnostics.clone()}
+                visit={store.visit}
+                on_edit={action(store, |(text, is_whole)| Action::Edit { text, is_whole })}
+            />
+            { binary(shown) }
+            if compiled.id != shown.id {
+                <p class="includer hint">{ "Compiled as part of " }<strong>{ &*compiled.name }</strong></p>
+            }
+            <Problems diagnostics={store.diagnostics.clone()} {links} />
         </section>
     }
 }
 
-fn binary(document: &Document, kind: &str, advice: &'static str) -> Html {
+fn binary(document: &Document) -> Html {
+    let (kind, advice) = match document.body {
+        Body::Text(_) => return Html::default(),
+        Body::Spirv(_) => ("SPIR-V binary", "View it as SPIR-V, below, to read it."),
+        Body::CodeObject(_) => ("ELF code object", "It is shown for the target that it was built for."),
+    };
     html! {
         <div class="placeholder">
             <strong>{ &*document.name }</strong>
@@ -69,12 +67,16 @@ fn notice(store: &Store, text: &str) -> Html {
     }
 }
 
-fn set_aside(store: &Store, index: usize, document: &Document) -> Html {
+fn closed(store: &Store, document: &Document) -> Html {
+    let id = document.id;
     html! {
         <div>
-            <span>{ "Your edits to " }<strong>{ &*document.name }</strong>{ " were set aside." }</span>
-            <button class="button small" onclick={action(store, move |_| Action::Restore(index))}>{ "Restore" }</button>
-            <button class="button small" onclick={action(store, move |_| Action::Discard(index))}>{ "Discard" }</button>
+            <span>
+                <strong>{ &*document.name }</strong>
+                { if document.edited { " was closed, with your edits." } else { " was closed." } }
+            </span>
+            <button class="button small" onclick={action(store, move |_| Action::Restore(id))}>{ "Restore" }</button>
+            <button class="button small" onclick={action(store, move |_| Action::Discard(id))}>{ "Discard" }</button>
         </div>
     }
 }

@@ -1,4 +1,4 @@
-//! A shader's figures with their meanings, its occupancy, and what the compiler assumed.
+//! A shader's figures with their meanings, and its occupancy.
 
 use std::rc::Rc;
 
@@ -15,12 +15,11 @@ const UNKNOWN: &str = "–";
 #[derive(Properties, PartialEq)]
 pub(super) struct StatisticsProps {
     pub shader: Rc<ShaderReport>,
-    pub assumptions: Rc<[String]>,
     pub target: Option<&'static Target>,
 }
 
 #[component]
-pub(super) fn Statistics(StatisticsProps { shader, assumptions, target }: &StatisticsProps) -> Html {
+pub(super) fn Statistics(StatisticsProps { shader, target }: &StatisticsProps) -> Html {
     let rows = shader.statistics.rows();
     let headlines = HEADLINES.iter().filter_map(|key| rows.iter().find(|row| row.key == *key));
     let statistics = rows.iter().map(|row| figure(Some(row.key), row.label, value(row), row.meaning));
@@ -33,11 +32,6 @@ pub(super) fn Statistics(StatisticsProps { shader, assumptions, target }: &Stati
                 <OccupancyChart {occupancy} />
             }
             <dl class="figures">{ for statistics }</dl>
-            <h3>{ "Assumptions" }</h3>
-            <ul class="assumptions">
-                <li>{ format!("Wave{}: {}", shader.wave_size, shader.wave_size_reason) }</li>
-                { for assumptions.iter().map(|assumption| html! { <li>{ assumption }</li> }) }
-            </ul>
             if !shader.program_info.is_empty() {
                 <h3>{ "Program info" }</h3>
                 <dl class="figures">{ for quantities }</dl>

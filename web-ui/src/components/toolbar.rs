@@ -1,14 +1,14 @@
 //! The row of controls that say what to compile and for which GPU.
 
-use wavescope_core::{Options, Stage, input};
+use wavescope_core::{Options, Stage};
 use yew::prelude::*;
 
 use super::controls::{choice, menu};
 use super::files::OpenButton;
 use super::options::OptionsMenu;
+use super::parameters::{ConstantsMenu, DefinesMenu};
 use super::target_picker::TargetPicker;
 use super::{Store, StoreProps, action};
-use crate::document::Document;
 use crate::examples::EXAMPLES;
 use crate::state::{Action, View};
 
@@ -19,9 +19,6 @@ pub(super) fn Toolbar(StoreProps { store }: &StoreProps) -> Html {
         <section class="toolbar" aria-label="Settings">
             if compiling {
                 <div class="group">
-                    <button class="button" onclick={action(store, |_| Action::Open(Document::new("shader.frag", b"")))}>
-                        { "New" }
-                    </button>
                     <OpenButton store={store.clone()} />
                     { examples(store) }
                 </div>
@@ -30,25 +27,46 @@ pub(super) fn Toolbar(StoreProps { store }: &StoreProps) -> Html {
                 <TargetPicker target={store.target} on_pick={action(store, Action::PickTarget)} />
                 { wave_size(store) }
                 if compiling {
-                    { stage(store) }
                     <OptionsMenu store={store.clone()} />
                 }
             </div>
+            if compiling {
+                <div class="group">
+                    { stage(store) }
+                    { entry_point(store) }
+                    <DefinesMenu store={store.clone()} />
+                    <ConstantsMenu store={store.clone()} />
+                </div>
+            }
         </section>
     }
 }
 
 fn examples(store: &Store) -> Html {
-    let open = action(store, |index: usize| Action::Open(EXAMPLES[index].document()));
+    let open = action(store, |index: usize| Action::Open(vec![EXAMPLES[index].document()]));
     menu("Examples", EXAMPLES.iter().map(|example| example.title), open)
 }
 
 fn stage(store: &Store) -> Html {
-    let named = store.document.text().and_then(|_| input::stage_from_name(&store.document.name));
-    let automatic = named.map_or_else(|| "auto".to_owned(), |stage| format!("auto ({})", stage.name()));
+    let picked = store.tabs.compiled().stage;
+    let found = store.shader().and_then(|shader| shader.stages.first()).filter(|_| picked.is_none());
+    let automatic = found.map_or_else(|| "auto".to_owned(), |stage| format!("auto ({})", stage.name()));
     let stages = Stage::ALL.map(|stage| (Some(stage), stage.name().to_owned()));
     let choices = std::iter::once((None, automatic)).chain(stages);
-    choice("Stage", store.document.stage, choices, action(store, Action::PickStage))
+    choice("Stage", picked, choices, action(store, Action::PickStage))
+}
+
+/// Only where there is a choice.
+fn entry_point(store: &Store) -> Option<Html> {
+    let outline = store.outline().filter(|outline| outline.entry_points.len() > 1)?.clone();
+    let entries = &outline.entry_points;
+    let picked = entries.iter().position(|entry| Some(entry) == store.tabs.compiled().entry_point.as_ref());
+    let names = entries.iter().map(|entry| format!("{} ({})", entry.name, entry.stage.name()));
+    let choices: Vec<_> = std::iter::once((None, "auto".to_owned())).chain((0..).map(Some).zip(names)).collect();
+    let pick = action(store, move |index: Option<usize>| {
+        Action::PickEntryPoint(index.map(|index| outline.entry_points[index].clone()))
+    });
+    Some(choice("Entry point", picked, choices, pick))
 }
 
 fn wave_size(store: &Store) -> Html {
