@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use wavescope_emulator::Abi;
 use wavescope_isa::Generation;
@@ -18,7 +18,7 @@ use crate::glslang::Language;
 use crate::job::to_bytes;
 use crate::ours::{self, Configuration};
 use crate::programs::Case;
-use crate::reference::References;
+use crate::reference::{Answer, References};
 use crate::tally::Tally;
 
 /// The chips that `on-radv` can stand in for.
@@ -33,6 +33,10 @@ const GPUS: [(&str, &str); 9] = [
     ("gfx1150", "strix1"),
     ("gfx1201", "gfx1201"),
 ];
+
+/// How many programs one `aco-reference` process compiles.
+const BATCH: usize = 100;
+const LISTING_START: &str = "{\"file\":";
 
 /// Flushes 32-bit denormals and keeps the others.
 const FLOAT_MODE: u8 = 0xc0;
@@ -54,53 +58,95 @@ struct Statistics {
     scratch_bytes_per_wave: u32,
 }
 
+struct Subject {
+    seed: u64,
+    source: String,
+    workgroup_size: [u32; 3],
+    case: Case,
+}
+
 /// Listings that fail are saved in `folder`.
 pub fn run(family: Family, seeds: Range<u64>, configurations: &[Configuration], folder: &Path) -> Result<Tally> {
+    ensure!(family != Family::Fragment, "the launch state of ACO's code is known only for compute shaders");
     let (mut references, mut tally) = (References::default(), Tally::default());
     std::fs::create_dir_all(folder)?;
-    for seed in seeds {
-        let program = generate(family, seed);
-        let source = program.to_string();
-        let case = match Case::new(&program, &mut references)? {
-            Ok(_) if source.contains("push_constant") => Err("where RADV puts push constants is not reported".into()),
-            other => other,
-        };
-        let Ok(case) = case.map_err(|reason| tally.leave_out(seed, &reason)) else { continue };
+    for first in seeds.clone().step_by(BATCH) {
+        let mut batch = Vec::new();
+        for seed in (first..seeds.end).take(BATCH) {
+            batch.extend(subject(family, seed, &mut references)?.map_err(|reason| tally.leave_out(seed, &reason)));
+        }
         for &configuration in configurations {
             let Some((_, gpu)) = GPUS.iter().find(|(target, _)| *target == configuration.target.name) else { continue };
-            let name = format!("aco-{seed}-{configuration}");
-            let listing = listing(&source, gpu, configuration.wave_size, &mut references, folder)?;
-            let Some(code) = load(&listing, configuration, program.workgroup_size) else {
-                tally.leave_out(name, "RADV gives no listing");
-                continue;
-            };
-            match ours::emulate(&code, Abi::Radv, &case.job).and_then(|output| case.judge(code.wave_size, &output)) {
-                Ok(()) => tally.agree(Configuration { wave_size: code.wave_size, ..configuration }, &case.kinds()),
-                Err(failure) => {
-                    tally.fail(&name, &failure);
-                    std::fs::write(folder.join(name).with_extension("txt"), format!("{source}\n{listing}"))?;
-                }
+            let mut fresh = Vec::new();
+            for (index, subject) in batch.iter().enumerate() {
+                let listing = cached(&("aco", gpu, configuration.wave_size, &subject.source), || {
+                    if fresh.is_empty() {
+                        fresh = listings(&batch, gpu, configuration.wave_size, &mut references, folder)?;
+                    }
+                    Ok(std::mem::take(&mut fresh[index]))
+                })?;
+                check(subject, &listing, configuration, &mut tally, folder)?;
             }
         }
     }
     Ok(tally)
 }
 
-fn listing(source: &str, gpu: &str, wave_size: u32, references: &mut References, folder: &Path) -> Result<String> {
-    cached(&("aco", gpu, wave_size, source), || {
-        let spirv = references.compile(Language::Compute, source)?.map_err(anyhow::Error::msg)?;
-        let path = folder.join(format!("aco-{}.spv", std::process::id()));
+fn subject(family: Family, seed: u64, references: &mut References) -> Result<Answer<Subject>> {
+    let program = generate(family, seed);
+    let (source, workgroup_size) = (program.to_string(), program.workgroup_size);
+    if source.contains("push_constant") {
+        return Ok(Err("RADV does not report where it puts push constants".into()));
+    }
+    Ok(Case::new(&program, references)?.map(|case| Subject { seed, source, workgroup_size, case }))
+}
+
+fn check(
+    subject: &Subject,
+    listing: &str,
+    configuration: Configuration,
+    tally: &mut Tally,
+    folder: &Path,
+) -> Result<()> {
+    let (name, case) = (format!("aco-{}-{configuration}", subject.seed), &subject.case);
+    let Some(code) = load(listing, configuration, subject.workgroup_size) else {
+        tally.leave_out(name, "RADV gives no listing");
+        return Ok(());
+    };
+    match ours::emulate(&code, Abi::Radv, &case.job).and_then(|output| case.judge(code.wave_size, &output)) {
+        Ok(()) => tally.agree(Configuration { wave_size: code.wave_size, ..configuration }, &case.kinds()),
+        Err(failure) => {
+            tally.fail(&name, &failure);
+            std::fs::write(folder.join(name).with_extension("txt"), format!("{}\n{listing}", subject.source))?;
+        }
+    }
+    Ok(())
+}
+
+/// What `aco-reference` prints for each subject.
+fn listings(
+    batch: &[Subject],
+    gpu: &str,
+    wave_size: u32,
+    references: &mut References,
+    folder: &Path,
+) -> Result<Vec<String>> {
+    let scratch = folder.join(format!("aco-{}", std::process::id()));
+    std::fs::create_dir_all(&scratch)?;
+    let mut command = Command::new("on-radv");
+    command.args([gpu, "aco-reference", "--isa"]).env("RADV_PERFTEST", if wave_size == 32 { "cswave32" } else { "" });
+    for subject in batch {
+        let path = scratch.join(format!("{}.spv", subject.seed));
+        let spirv = references.compile(Language::Compute, &subject.source)?.map_err(anyhow::Error::msg)?;
         std::fs::write(&path, to_bytes(&spirv))?;
-        let mut command = Command::new("on-radv");
-        command
-            .args([gpu, "aco-reference", "--isa"])
-            .arg(&path)
-            .env("RADV_PERFTEST", if wave_size == 32 { "cswave32" } else { "" });
-        let output = command.output().context("cannot start on-radv")?;
-        std::fs::remove_file(path)?;
-        anyhow::ensure!(output.status.success(), "aco-reference failed: {}", String::from_utf8_lossy(&output.stderr));
-        Ok(String::from_utf8(output.stdout)?)
-    })
+        command.arg(path);
+    }
+    let output = command.output().context("cannot start on-radv")?;
+    std::fs::remove_dir_all(scratch)?;
+    let text = String::from_utf8(output.stdout)?;
+    let listings: Vec<_> = text.split(LISTING_START).skip(1).map(|rest| format!("{LISTING_START}{rest}")).collect();
+    ensure!(listings.len() == batch.len(), "aco-reference failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(listings)
 }
 
 /// The program with the launch state that RADV gives it.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use wavescope_emulator::{self as emulator, Corner, Draw, Error, Options, Pixel, Resources, Triangle};
+use wavescope_emulator::{self as emulator, Corner, Draw, Error, Numeric, Options, Pixel, Resources, Triangle};
 use wavescope_isa::launch::Varying;
 use wavescope_isa::program::Program;
 
@@ -24,7 +24,7 @@ pub struct Job {
 pub enum Launch {
     Dispatch([u32; 3]),
     Vertices { draw: Draw, locations: Vec<u32> },
-    Pixels { triangle: Triangle, targets: Vec<u32>, depth: bool },
+    Pixels { triangle: Triangle, targets: Vec<(u32, Numeric)>, depth: bool },
 }
 
 /// Somewhere that a shader leaves results.
@@ -52,7 +52,9 @@ impl Job {
                 sinks.extend(std::iter::once(Sink::Position).chain(locations.iter().copied().map(Sink::Location)));
             }
             Launch::Pixels { targets, depth, .. } => {
-                sinks.extend(targets.iter().copied().map(Sink::Colour).chain(depth.then_some(Sink::Depth)));
+                sinks.extend(
+                    targets.iter().map(|&(target, _)| Sink::Colour(target)).chain(depth.then_some(Sink::Depth)),
+                );
             }
         }
         sinks

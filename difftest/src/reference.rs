@@ -62,11 +62,7 @@ impl References {
             self.companions.push(words);
         }
         let request = serde_json::to_string(&Request { spirv, recipe, companions: self.companions.clone() })?;
-        let efforts: &[_] = match recipe {
-            Recipe::Generated(_) => &[Effort::Quick, Effort::Optimised],
-            Recipe::Seeded(_) => &[Effort::Optimised],
-        };
-        for &effort in efforts {
+        for effort in [Effort::Quick, Effort::Optimised] {
             let mut worker = self.workers[effort as usize].take().map_or_else(|| Worker::start(effort), Ok)?;
             writeln!(worker.child.stdin.as_ref().expect("it is piped"), "{request}")?;
             if let Some(answer) = worker.answer()? {

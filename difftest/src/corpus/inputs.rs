@@ -3,8 +3,6 @@
 //! Integers are small, since they are often indices and trip counts. Floats are positive and near one, so that few
 //! results are undefined. A disturbed variation moves every float a little, to show how sensitive each output is.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, bail, ensure};
 use fastrand::Rng;
 use half::f16;
@@ -19,7 +17,7 @@ use crate::reflect::{self, Descriptor, Fields, ImageType, Interface, Kind, Scala
 
 const VERTICES: u32 = 70;
 const MAX_DESCRIPTORS: u32 = 256;
-const BUFFER_TEXELS: u32 = 64;
+const BUFFER_TEXELS: u32 = 60;
 /// How far a disturbed float moves, relative to its size: 32 units in the last place.
 const DISTURBANCE: f64 = 1.0 / (1 << 18) as f64;
 /// How far a disturbed texel moves. Vulkan lets filter weights have as few as four bits; AMD's have eight.
@@ -179,7 +177,7 @@ impl Values {
     fn image(&mut self, ty: ImageType) -> Result<Image> {
         ensure!(!ty.multisampled, "a multisampled image, which the harness cannot fill");
         let is_sampled = !ty.storage && ty.dim != spirv::Dim::DimSubpassData;
-        let size = if is_sampled { 4 } else { TARGET_SIZE };
+        let size = if is_sampled { 8 } else { TARGET_SIZE + 4 };
         let layers = if ty.arrayed { 3 } else { 1 };
         let (dim, extent, layers) = match ty.dim {
             spirv::Dim::Dim1D => (if ty.arrayed { Dim::D1Array } else { Dim::D1 }, [size, 1, 1], layers),
@@ -202,7 +200,7 @@ impl Values {
             wrap: [if self.seed == 0 { Wrap::ClampToEdge } else { Wrap::Repeat }; 3],
             compare: if compares { Compare::Less } else { Compare::Never },
             // Levels of detail are approximate too.
-            lod_bias: self.disturbed(1.0, 1.0 / 64.0) as f32 - 1.0,
+            lod_bias: self.disturbed(1.0, 1.0 / 16.0) as f32 - 1.0,
             ..Sampler::default()
         }
     }
@@ -213,9 +211,12 @@ impl Values {
         let locations = used_locations(&interface.inputs);
         for _ in 0..first + vertices {
             let values = self.locations(&interface.inputs);
-            locations.iter().for_each(|&at| draw.attributes.entry(at).or_default().push(values[at as usize]));
+            locations.iter().for_each(|&(at, _)| draw.attributes.entry(at).or_default().push(values[at as usize]));
         }
-        Launch::Vertices { draw, locations: used_locations(&interface.outputs) }
+        Launch::Vertices {
+            draw,
+            locations: used_locations(&interface.outputs).iter().map(|&(location, _)| location).collect(),
+        }
     }
 
     fn pixels(&mut self, interface: &Interface, alone: bool) -> Launch {
@@ -231,6 +232,9 @@ impl Values {
     }
 }
 
-fn used_locations(fields: &Fields) -> Vec<u32> {
-    BTreeSet::from_iter(fields.iter().map(|(offset, _)| offset / 16)).into_iter().collect()
+fn used_locations(fields: &Fields) -> Vec<(u32, Numeric)> {
+    let mut locations: Vec<_> = fields.iter().map(|&(offset, scalar)| (offset / 16, numeric(scalar))).collect();
+    locations.sort_by_key(|&(location, _)| location);
+    locations.dedup_by_key(|&mut (location, _)| location);
+    locations
 }

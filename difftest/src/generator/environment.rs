@@ -160,7 +160,7 @@ pub fn job(groups: Option<[u32; 3]>) -> Job {
             corner.parameters =
                 crate::job::by_location([std::array::from_fn(|index| inputs[FLAT_WORDS + index]), [x, y, 0, 0]]);
         }
-        Launch::Pixels { triangle, targets: vec![0], depth: false }
+        Launch::Pixels { triangle, targets: vec![(0, Numeric::Uint)], depth: false }
     });
     Job { resources, written: vec![(0, 0)], launch }
 }

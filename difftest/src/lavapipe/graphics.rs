@@ -1,7 +1,6 @@
 //! Draws with a lone vertex or fragment shader, and a companion shader that stands for the rest of the pipeline.
 //!
 //! The companions declare every location as a `vec4`. lavapipe passes the bits through whatever the other side's type.
-//! It does the same with colours, so all targets hold integers: with `R32G32B32A32_SFLOAT` its compiler often crashes.
 
 use anyhow::{Result, ensure};
 use ash::vk;
@@ -9,7 +8,7 @@ use wavescope_emulator::{Channels, Draw, Format, Image, Numeric, Triangle};
 use wavescope_isa::Dim;
 use wavescope_isa::launch::Varying;
 
-use super::memory::{Buffer, Contents};
+use super::memory::{Buffer, Contents, vulkan_format};
 use super::{Run, Shader};
 use crate::job::{CLEAR_WORD, TARGET_SIZE, to_bytes};
 
@@ -78,18 +77,18 @@ impl Run<'_> {
         shader: &Shader,
         layout: vk::PipelineLayout,
         triangle: &Triangle,
-        targets: &[u32],
+        targets: &[(u32, Numeric)],
         depth: bool,
     ) -> Result<Vec<Contents>> {
-        let slots = targets.iter().map(|&target| target as usize + 1).max().unwrap_or(0);
+        let slots = targets.iter().map(|&(target, _)| target as usize + 1).max().unwrap_or(0);
         let (mut formats, mut colours) =
             (vec![vk::Format::UNDEFINED; slots], vec![vk::RenderingAttachmentInfo::default(); slots]);
         let (mut drawn, mut depth_attachment) = (Vec::new(), vk::RenderingAttachmentInfo::default());
         let depth_format = if depth { vk::Format::D32_SFLOAT } else { vk::Format::UNDEFINED };
         let (locations, corners) = corner_words(triangle)?;
         unsafe {
-            for &target in targets {
-                formats[target as usize] = vk::Format::R32G32B32A32_UINT;
+            for &(target, numeric) in targets {
+                formats[target as usize] = vulkan_format(Format::new(Channels::Rgba32, numeric))?;
                 colours[target as usize] = self.attachment(formats[target as usize], &mut drawn)?;
             }
             if depth {

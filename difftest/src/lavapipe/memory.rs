@@ -140,20 +140,21 @@ fn copies(image: &Image, aspect: vk::ImageAspectFlags) -> Vec<vk::BufferImageCop
 }
 
 pub fn vulkan_format(format: Format) -> Result<vk::Format> {
+    use Channels::*;
+    use Numeric::{Float, Sint, Uint, Unorm};
     use vk::Format as F;
-    // Vulkan numbers the formats of one size consecutively, in the order of `Numeric`. The wide ones start at `Uint`.
-    let (first, numeric) = match format.channels {
-        Channels::R8 => (F::R8_UNORM, Numeric::Unorm),
-        Channels::Rg8 => (F::R8G8_UNORM, Numeric::Unorm),
-        Channels::Rgba8 => (F::R8G8B8A8_UNORM, Numeric::Unorm),
-        Channels::R16 => (F::R16_UNORM, Numeric::Unorm),
-        Channels::Rg16 => (F::R16G16_UNORM, Numeric::Unorm),
-        Channels::Rgba16 => (F::R16G16B16A16_UNORM, Numeric::Unorm),
-        Channels::R32 => (F::R32_UINT, Numeric::Uint),
-        Channels::Rg32 => (F::R32G32_UINT, Numeric::Uint),
-        Channels::Rgb32 => (F::R32G32B32_UINT, Numeric::Uint),
-        Channels::Rgba32 => (F::R32G32B32A32_UINT, Numeric::Uint),
-        Channels::Rg11B10 | Channels::Rgb10A2 => bail!("the harness has no packed formats"),
+    let [unsigned, signed, other] = match (format.channels, format.numeric) {
+        (Rgba8, Uint | Sint | Unorm) => [F::R8G8B8A8_UINT, F::R8G8B8A8_SINT, F::R8G8B8A8_UNORM],
+        (Rg16, Uint | Sint | Float) => [F::R16G16_UINT, F::R16G16_SINT, F::R16G16_SFLOAT],
+        (Rgba16, Uint | Sint | Float) => [F::R16G16B16A16_UINT, F::R16G16B16A16_SINT, F::R16G16B16A16_SFLOAT],
+        (R32, Uint | Sint | Float) => [F::R32_UINT, F::R32_SINT, F::R32_SFLOAT],
+        (Rg32, Uint | Sint | Float) => [F::R32G32_UINT, F::R32G32_SINT, F::R32G32_SFLOAT],
+        (Rgba32, Uint | Sint | Float) => [F::R32G32B32A32_UINT, F::R32G32B32A32_SINT, F::R32G32B32A32_SFLOAT],
+        _ => bail!("the harness lacks {format:?}"),
     };
-    Ok(F::from_raw(first.as_raw() + format.numeric as i32 - numeric as i32))
+    Ok(match format.numeric {
+        Uint => unsigned,
+        Sint => signed,
+        _ => other,
+    })
 }

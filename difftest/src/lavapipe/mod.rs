@@ -25,7 +25,7 @@ pub const SUBGROUP_SIZE: u32 = 8;
 /// How hard lavapipe's compiler works.
 #[derive(Clone, Copy)]
 pub enum Effort {
-    /// Faster, but LLVM cannot select some of the unoptimised code for doubles and for filtering.
+    /// Faster, but it crashes on a few more shaders.
     Quick,
     Optimised,
 }
