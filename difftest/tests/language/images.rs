@@ -48,6 +48,11 @@ fn gathers_at_a_level() {
     for call in ["textureGatherLodAMD(map, uv, 1.0, 1)", "textureGather(map, uv, 1, 1.0)"] {
         check(&gather(call), &one_pixel(bound([(1, sampled(counting()))]), |_| {}), &bits(&[73., 77., 69., 65.]));
     }
+    for call in
+        ["textureGatherLodOffsetAMD(map, uv, 1.0, ivec2(1, 0))", "textureGatherOffset(map, uv, ivec2(-1, 0), 0, 1.0)"]
+    {
+        check(&gather(call), &one_pixel(bound([(1, sampled(counting()))]), |_| {}), &bits(&[76., 72., 64., 68.]));
+    }
 }
 
 #[test]

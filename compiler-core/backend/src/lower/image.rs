@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use wavescope_ir::{Alu, Builder, Dimension, ImageAction, ImageArgs, ImageOp, Op, Slot, Type, Value};
+use wavescope_isa::Opcode;
 
 use super::{Lowering, bit_field};
 
@@ -47,6 +48,9 @@ impl Lowering<'_> {
     }
 
     fn sampling_address(&self, builder: &mut Builder, image: &mut ImageOp, args: &mut ImageArgs) {
+        if matches!(image.action, ImageAction::Gather(_)) && !self.config.has(Opcode::image_gather4_l_o) {
+            self.offset_by_coordinates(builder, *image, args);
+        }
         // Six bits for each axis, a byte apart.
         let offsets = Slot::OFFSET.map(|slot| args[slot].take());
         for (offset, shift) in offsets.into_iter().flatten().zip([0, 8, 16]) {
@@ -70,19 +74,56 @@ impl Lowering<'_> {
         }
     }
 
+    /// From gfx11 only a gather from level 0 takes an offset. Any other moves by the size of its level's texels.
+    fn offset_by_coordinates(&self, builder: &mut Builder, image: ImageOp, args: &mut ImageArgs) {
+        if args[Slot::OffsetX].is_none() {
+            return;
+        }
+        let Some(lod) = gathered_lod(builder, image, args) else { return };
+        let levels = self.ask(builder, image, ImageAction::QueryLevels, args, None)[0];
+        let (last, nearest) = (builder.alu_with(Alu::ISub, levels, 1), builder.alu(Alu::FRoundEven, [lod]));
+        let nearest = builder.alu_with(Alu::FMax, nearest, 0);
+        let nearest = builder.convert(Alu::FToU, Type::B32, nearest);
+        let level = builder.alu(Alu::UMin, [nearest, last]);
+        let texel = self.texel_size(builder, image, args, Some(level));
+        for ((slot, offset), texel) in Slot::COORDINATES.into_iter().zip(Slot::OFFSET).zip(texel) {
+            let offset = builder.convert(Alu::IToF, Type::B32, args[offset].take().expect("a gather has two axes"));
+            let step = builder.alu(Alu::FMul, [offset, texel]);
+            args[slot] = args[slot].map(|place| builder.alu(Alu::FAdd, [place, step]));
+        }
+    }
+
+    /// The width and the height of a texel, as parts of the image's.
+    fn texel_size(&self, builder: &mut Builder, image: ImageOp, args: &ImageArgs, level: Option<Value>) -> [Value; 2] {
+        let size = self.ask(builder, image, ImageAction::QuerySize, args, level);
+        [size[0], size[1]].map(|texels| {
+            let texels = builder.convert(Alu::UToF, Type::B32, texels);
+            builder.alu(Alu::FRcp, [texels])
+        })
+    }
+
+    /// Queries the image that another operation reads.
+    fn ask(
+        &self,
+        builder: &mut Builder,
+        image: ImageOp,
+        action: ImageAction,
+        args: &ImageArgs,
+        level: Option<Value>,
+    ) -> SmallVec<[Value; 4]> {
+        let mut question = ImageArgs::default();
+        (question[Slot::Image], question[Slot::Lod]) = (args[Slot::Image], level);
+        self.query(builder, ImageOp { action, has_integer_texels: false, sparse: false, ..image }, question)
+    }
+
     /// Like the driver, this takes the size of a texel from level 0.
     fn step_back_half_a_texel(&self, builder: &mut Builder, image: ImageOp, args: &mut ImageArgs) {
         const FORCE_UNNORMALIZED: u32 = 1 << 15;
-        let mut question = ImageArgs::default();
-        question[Slot::Image] = args[Slot::Image];
-        let query = ImageOp { action: ImageAction::QuerySize, has_integer_texels: false, sparse: false, ..image };
-        let size = self.query(builder, query, question);
+        let texel = self.texel_size(builder, image, args, None);
         let sampler = builder.extract(args[Slot::Sampler].expect("a gather has a sampler"), 0);
         let mode = builder.alu_with(Alu::And, sampler, FORCE_UNNORMALIZED);
         let (is_normalized, back) = (builder.alu_with(Alu::IEq, mode, 0), builder.float(Type::B32, -0.5));
-        for (slot, texels) in [Slot::X, Slot::Y].into_iter().zip(size) {
-            let texels = builder.convert(Alu::UToF, Type::B32, texels);
-            let texel = builder.alu(Alu::FRcp, [texels]);
+        for (slot, texel) in Slot::COORDINATES.into_iter().zip(texel) {
             let scaled = builder.alu(Alu::FMul, [texel, back]);
             let step = builder.alu(Alu::Select, [is_normalized, scaled, back]);
             args[slot] = args[slot].map(|place| builder.alu(Alu::FAdd, [place, step]));
@@ -158,6 +199,21 @@ impl Lowering<'_> {
         let (is_twelve, triples) = (builder.alu_with(Alu::IEq, stride, 12), third(builder, units));
         builder.alu(Alu::Select, [is_twelve, triples, units])
     }
+}
+
+/// The level of detail of a gather, unless it is plainly 0.
+fn gathered_lod(builder: &mut Builder, image: ImageOp, args: &ImageArgs) -> Option<Value> {
+    let Some(bias) = args[Slot::Bias] else {
+        return args[Slot::Lod].filter(|&lod| builder.body().constant(lod) != Some(0));
+    };
+    let mut question = ImageArgs::default();
+    for slot in [Slot::Image, Slot::Sampler, Slot::X, Slot::Y] {
+        question[slot] = args[slot];
+    }
+    let query = ImageOp { action: ImageAction::QueryLod, arrayed: false, sparse: false, ..image };
+    let answer = builder.image(query, Type::Tuple, &question);
+    let unclamped = builder.extract(answer, 1);
+    Some(builder.alu(Alu::FAdd, [unclamped, bias]))
 }
 
 fn third(builder: &mut Builder, value: Value) -> Value {

@@ -48,6 +48,13 @@ impl Checker<'_> {
         } else if qualifiers.has(Flags::CONST) {
             fail!(self.log, span, "the constant `{}` needs a value", &self.names[name]);
         }
+        if let Some(Symbol::Variable(earlier)) = self.symbol_in_this_scope(name)
+            && self.program.types.is_open_array(self.program.variables[earlier].ty)
+            && !matches!(self.program.variables[earlier].home, Home::BuiltIn(_))
+            && initializer.is_none()
+        {
+            return self.give_size(earlier, declarator).map(|()| None);
+        }
         if self.is_global_scope() {
             self.declare_global(declarator, qualifiers, initializer)?;
             return Ok(None);
@@ -101,12 +108,6 @@ impl Checker<'_> {
         let Declarator { name, ty, span } = declarator;
         if self.is_reserved(name, span) {
             return self.redeclare_built_in(declarator, qualifiers);
-        }
-        if let Some(Symbol::Variable(earlier)) = self.symbol_in_this_scope(name)
-            && self.program.types.is_open_array(self.program.variables[earlier].ty)
-            && initializer.is_none()
-        {
-            return self.give_size(earlier, declarator);
         }
         if let Type::Array(id) = ty {
             self.require_sized(self.program.types.arrays[id].element, span)?;

@@ -186,9 +186,11 @@ impl Preprocessor<'_> {
         if open.include_depth == limits::INCLUDE_DEPTH {
             fail!(self.log, span, "includes nest more than {} deep", limits::INCLUDE_DEPTH);
         }
+        // Folders may be parted as on Windows.
+        let path = wanted.replace('\\', "/");
         // As with glslang, what is not beside its includer may be beside the shader.
         let includers = [&self.log.files[usize::from(open.file)], self.input.name];
-        let Some((name, text)) = includers.into_iter().find_map(|includer| (self.input.include)(wanted, includer))
+        let Some((name, text)) = includers.into_iter().find_map(|includer| (self.input.include)(&path, includer))
         else {
             fail!(self.log, span, "cannot find the included file `{wanted}`");
         };

@@ -76,3 +76,9 @@ fn faults_are_reported_where_they_are() {
     "#]]
     .assert_eq(&faults.map(|text| messages(&compile("a.frag", text))).concat());
 }
+
+#[test]
+fn an_include_may_part_its_folders_with_backslashes() {
+    let output = crate::compile_with("a.comp", "#include \"lib\\main.h\"", &[], &[("lib/main.h", "void main() {}")]);
+    assert_eq!((crate::messages(&output), output.spirv.is_some()), (String::new(), true));
+}
