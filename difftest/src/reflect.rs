@@ -114,7 +114,7 @@ impl Interface {
                 }
                 (Op::Variable, &[pointer, id, class, ..]) => interface.add_variable(&mut module, id, pointer, class)?,
                 (Op::Constant | Op::SpecConstant, &[_, id, ref rest @ ..]) => {
-                    drop(module.definitions.insert(id, (op, rest)))
+                    module.definitions.insert(id, (op, rest));
                 }
                 (Op::AccessChain, &[_, _, base, member, ..]) if Some(base) == module.per_vertex => {
                     interface.writes_position |= module.constant(member)? == 0;

@@ -25,13 +25,13 @@ fn optimised_spirv_computes_what_its_source_says() {
     let mut failures = Vec::new();
     for seed in 0..SEEDS {
         let program = generate(Family::Compute, seed);
-        let right = vec![model::run(&program, configuration.wave_size).into_iter().map(Some).collect::<Vec<_>>()];
+        let right = model::run(&program, configuration.wave_size);
         std::fs::write(&source, program.to_string()).unwrap();
         run(Command::new("glslang").args(["-V", "--target-env", "vulkan1.3", "-o"]).args([&plain, &source]));
         for recipe in RECIPES {
             run(Command::new("spirv-opt").args(recipe).arg(&plain).arg("-o").arg(&optimised));
             let file = File::new("optimised.spv", std::fs::read(&optimised).unwrap());
-            match configuration.run(&file, None, &environment::job(Some(program.groups))) {
+            match configuration.run(&file, &Default::default(), &environment::job(Some(program.groups))) {
                 Ok(output) if output == right => {}
                 Ok(_) => failures.push(format!("seed {seed} after {recipe:?}: the results differ")),
                 Err(failure) => failures.push(format!("seed {seed} after {recipe:?}: {}", failure.detail)),

@@ -6,7 +6,12 @@ use std::process::Command;
 #[track_caller]
 fn check(arguments: &str, least: u32) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_difftest"));
-    let output = command.args(arguments.split(' ')).args(["--output", env!("CARGO_TARGET_TMPDIR")]).output().unwrap();
+    command.args(arguments.split(' '));
+    // Only generated programs are reduced and saved.
+    if !arguments.starts_with("corpus") {
+        command.args(["--output", env!("CARGO_TARGET_TMPDIR")]);
+    }
+    let output = command.output().unwrap();
     let report = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success(), "{report}{}", String::from_utf8_lossy(&output.stderr));
     let counts = report.lines().filter_map(|line| line.split_once(" agree")?.0.rsplit(' ').next()?.parse::<u32>().ok());
