@@ -2,7 +2,7 @@
 
 use wavescope_core::{File, Options, Request};
 use wavescope_difftest::job::{self, Job, Launch, by_location};
-use wavescope_emulator::{Draw, shade_vertices};
+use wavescope_emulator::{Draw, Numeric, shade_vertices};
 
 use crate::{bits, bound, buffer, check, one_pixel, report};
 
@@ -74,7 +74,7 @@ fn a_vertex_knows_its_draw_and_view() {
 #[test]
 fn helper_lanes_stay_out_of_a_float_atomic() {
     let shader = fragment_shader("buffer B { float sum; };", "vec4(atomicAdd(sum, dFdx(gl_FragCoord.x)))");
-    let launch = Launch::Pixels { triangle: job::triangle(), targets: vec![0], depth: false };
+    let launch = Launch::Pixels { triangle: job::triangle(), targets: vec![(0, Numeric::Float)], depth: false };
     let covered = (0..256).filter(|pixel| job::is_covered(pixel % 16, pixel / 16)).count();
     check(
         &shader,

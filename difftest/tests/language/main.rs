@@ -75,7 +75,7 @@ fn dispatch(others: impl IntoIterator<Item = (u32, Resource)>) -> Job {
 fn one_pixel(resources: Resources, prepare: impl FnOnce(&mut Triangle)) -> Job {
     let mut triangle = Triangle { origin: [1, 1], size: [1, 1], ..job::triangle_at([[0., 0.], [8., 0.], [0., 8.]]) };
     prepare(&mut triangle);
-    let launch = Launch::Pixels { triangle, targets: vec![0], depth: false };
+    let launch = Launch::Pixels { triangle, targets: vec![(0, Numeric::Float)], depth: false };
     Job { resources, written: Vec::new(), launch }
 }
 
