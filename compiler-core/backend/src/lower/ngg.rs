@@ -4,7 +4,7 @@
 //! primitives go out as they came; and the shader's own code runs in the lanes that have a vertex.
 
 use smallvec::SmallVec;
-use wavescope_ir::{Alu, Builder, Launch, Origin, Type, Value};
+use wavescope_ir::{Alu, Builder, Launch, Op, Origin, Type, Value};
 use wavescope_isa::export_target;
 use wavescope_isa::launch::{UserData, global_table};
 
@@ -48,7 +48,12 @@ impl Lowering<'_> {
     pub(super) fn store_attributes(&self, builder: &mut Builder, parameters: &[(u8, Channels)]) {
         builder.origin = Origin::NONE;
         let (table, zero) = (self.table(builder, UserData::GlobalTable), builder.u32(0));
-        let ring = load_constant(builder, table, zero, global_table::ATTRIBUTE_RING, 16);
+        let shared = load_constant(builder, table, zero, global_table::ATTRIBUTE_RING, 16);
+        // One descriptor serves every pipeline, so each shader puts in its own stride.
+        let mut words = [0, 1, 2, 3].map(|word| builder.extract(shared, word));
+        let without_stride = builder.alu_with(Alu::And, words[1], !(0x3fff << 16));
+        words[1] = builder.alu_with(Alu::Or, without_stride, (16 * parameters.len() as u32) << 16);
+        let ring = builder.emit(Op::Tuple, Type::Tuple, &words);
         let [wave_info, ring_offset] = [WAVE_INFO, RING_OFFSET].map(|register| sgpr(builder, register));
         let wave_index = bit_field(builder, wave_info, WAVE_INDEX);
         let (first_vertex, lane) =

@@ -63,6 +63,7 @@ impl Banks {
                 !is_constant || !matches!(access.space, Space::Buffer | Space::Global)
             }
             Op::Const(_)
+            | Op::Tuple
             | Op::Phi { .. }
             | Op::Clock { .. }
             | Op::Launch(Launch::Sgpr(_) | Launch::Table | Launch::ConstantData)

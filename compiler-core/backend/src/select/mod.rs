@@ -142,6 +142,7 @@ impl Selector<'_> {
             Op::Const(_) => {}
             Op::Alu(alu) => self.arithmetic(value, alu)?,
             Op::Extract(component) => self.extract(value, component),
+            Op::Tuple => self.descriptor(value),
             Op::If { otherwise } => return Ok(self.begin_if(value, otherwise)),
             Op::Else { .. } => self.begin_else(value),
             Op::Block { .. } | Op::Loop { .. } => self.begin_region(value),

@@ -96,6 +96,13 @@ impl Selector<'_> {
         self.settle(value, &[dword]);
     }
 
+    /// The only tuples that are put together, and not just taken apart, are descriptors.
+    pub(super) fn descriptor(&mut self, value: Value) {
+        let dwords: SmallVec<[Operand; 8]> = self.body.args(value).iter().map(|&dword| self.get(dword)).collect();
+        let tuple = self.tuple(File::Scalar, &dwords);
+        self.settle(value, &[tuple]);
+    }
+
     /// A dword in a register of this file. A VGPR that goes to an SGPR must be uniform.
     pub(super) fn in_file(&mut self, operand: Operand, file: File) -> Operand {
         if self.is_in(operand, file) {

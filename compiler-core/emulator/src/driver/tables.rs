@@ -146,7 +146,10 @@ impl Builder<'_> {
         let mut table = Vec::new();
         put(&mut table, global_table::GRAPHICS_SCRATCH, &scratch);
         put(&mut table, global_table::COMPUTE_SCRATCH, &scratch);
-        put(&mut table, global_table::ATTRIBUTE_RING, &super::vertex::attribute_ring(self.program).encode());
+        // The driver does not know the stride: the shader must put it in.
+        let mut ring = super::vertex::attribute_ring(self.program);
+        ring.stride = 16;
+        put(&mut table, global_table::ATTRIBUTE_RING, &ring.encode());
         put(&mut table, global_table::SAMPLE_POSITIONS, &[0.5f32.to_bits(); 32]);
         self.place(&table)
     }

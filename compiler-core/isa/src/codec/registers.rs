@@ -39,7 +39,10 @@ fn has_any_width(reg: Reg) -> bool {
 #[inline]
 pub(super) fn scalar_code(reg: Reg, machine: Machine) -> Option<u16> {
     if reg.is_sgpr() {
-        return (reg.indices().end <= machine.target.addressable_sgprs as usize).then_some(reg.index);
+        // From gfx10 on VCC directly follows the SGPRs, and ACO lets a wide load run on into it.
+        let sgprs = machine.target.addressable_sgprs as usize;
+        let end = if sgprs == Reg::VCC_LO.indices().start && reg.dwords >= 4 { sgprs + 2 } else { sgprs };
+        return (reg.indices().end <= end).then_some(reg.index);
     }
     let end = reg.index + if has_any_width(reg) { 1 } else { u16::from(reg.dwords) };
     let holds = |run: Reg| run.index <= reg.index && end <= run.index + u16::from(run.dwords);

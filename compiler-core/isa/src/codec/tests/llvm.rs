@@ -63,7 +63,9 @@ fn is_beyond_llvm(inst: &Inst, machine: Machine) -> bool {
     let is_plain = Modifiers { opsel_hi: 0, long: false, ..*mods } == Modifiers::default();
     let reads_special = |first: u16| inst.source_regs().any(|reg| reg.is_scalar() && reg.index >= first);
     let mut typed = inst.srcs.iter().zip(inst.opcode.sources()).enumerate();
+    let runs_into_vcc = |reg: Reg| reg.is_sgpr() && reg.overlaps(Reg::VCC_LO);
     let cases = [
+        inst.defs.iter().copied().chain(inst.source_regs()).any(runs_into_vcc),
         // LDS direct, and apertures or conditions as addresses.
         reads_special(Reg::SCC.index + 1),
         reads_special(Reg::SHARED_BASE.index) && is_one_of(&["s_setpc", "s_rfe", "s_movrel", "s_cbranch", "v_mfma"]),
