@@ -20,7 +20,8 @@ function expectView(page, text) {
   return eventually(async () => {
     await views(page).getByRole("button", { name: /^Cop/ }).click();
     assert.equal((await user.clipboard(page)).trimEnd(), text.trimEnd());
-    assert.ok((await page.getByRole("textbox", { name: "Translated shader" }).innerText()).includes(text.trim().slice(0, 8)));
+    const shown = await page.getByRole("textbox", { name: "Translated shader" }).innerText();
+    assert.ok(shown.includes(text.trim().split("\n")[0]));
   });
 }
 
@@ -55,17 +56,21 @@ pageTest("WGSL offers its entry points and overrides", async (page) => {
   await user.expectShader(page, commandShader("a.frag", SCALED, TARGET));
 });
 
-pageTest("an error in WGSL is marked, and a crash of naga is survived", async (page) => {
-  const text = "@fragment fn shade(@location(0) x: f32) -> @location(0) f32 {\n    return sqrt(x);\n}";
-  await user.paste(page, text.replace("(x)", "(y)"));
-  await user.button(page, "2:17").waitFor();
-  assert.deepEqual(await page.locator(".cm-lintRange-error").allTextContents(), ["y"]);
+pageTest(
+  "an error in WGSL is marked, and a crash of naga is survived",
+  async (page) => {
+    const text = "@fragment fn shade(@location(0) x: f32) -> @location(0) f32 {\n    return sqrt(x);\n}";
+    await user.paste(page, text.replace("(x)", "(y)"));
+    await user.button(page, "2:17").waitFor();
+    assert.deepEqual(await page.locator(".cm-lintRange-error").allTextContents(), ["y"]);
 
-  await user.drop(page, "sum.wgsl", text.replace("(x)", `(x${"\n+x".repeat(20_000)})`));
-  await page.getByText("naga crashed on this shader").waitFor();
-  await user.paste(page, text);
-  await user.expectShader(page, commandShader("a.wgsl", text, TARGET));
-}, { errorsExpected: true });
+    await user.drop(page, "sum.wgsl", text.replace("(x)", `(x${"\n+x".repeat(20_000)})`));
+    await page.getByText("naga crashed on this shader").waitFor();
+    await user.paste(page, text);
+    await user.expectShader(page, commandShader("a.wgsl", text, TARGET));
+  },
+  { errorsExpected: true },
+);
 
 pageTest("the constants of GLSL are listed with their own values", async (page) => {
   await user.paste(page, SCALED);
