@@ -4,6 +4,7 @@ use wavescope_core::File;
 use wavescope_difftest::job::Job;
 use wavescope_emulator::{Channels, Compare, Format, Image, Numeric, Resource, Sampler};
 use wavescope_isa::Dim;
+use wavescope_isa::Opcode;
 
 use crate::{bits, bound, check, compute_shader, dispatch, image, one_pixel};
 
@@ -156,4 +157,26 @@ fn each_lane_picks_its_own_sampler() {
     let shader = compute_shader(64, "layout(binding = 1) uniform sampler2D maps[5];", body);
     let expected: Vec<_> = (0..64).map(|i| 10 + i * i % 5).collect();
     check(&shader, &dispatch((10..15).map(|value| (1, of_one_colour(value)))), &expected);
+}
+
+#[test]
+fn float_atomics_on_images_where_the_chip_has_them() {
+    for (function, opcode, expected) in [
+        ("imageAtomicAdd", Opcode::image_atomic_add_flt, 2.5),
+        ("imageAtomicMin", Opcode::image_atomic_fmin, -1.0),
+        ("imageAtomicMax", Opcode::image_atomic_fmax, 2.0),
+    ] {
+        let heat = Image { format: Format::new(Channels::R32, Numeric::Float), ..image(1, 1, &[0.5]) };
+        let body = format!(
+            "{function}(heat, ivec2(0), float(i) - 1.0); memoryBarrierImage(); barrier();
+             r[0] = floatBitsToUint(imageLoad(heat, ivec2(0)).x);"
+        );
+        let shader = compute_shader(4, "layout(binding = 1, r32f) coherent uniform image2D heat;", &body);
+        let job = dispatch([(1, Resource::Image(heat))]);
+        let able: Vec<_> = crate::configurations().filter(|it| opcode.exists_on(it.target)).collect();
+        assert!(!able.is_empty());
+        for configuration in able {
+            assert_eq!(crate::run_on(configuration, &shader, &job)[0], Some(f32::to_bits(expected)), "{configuration}");
+        }
+    }
 }

@@ -33,6 +33,9 @@ pub fn refine(body: &Body, banks: &Banks, config: &Config, covers: &mut [Cover])
     }
 }
 
+/// What partners have in common: the packed opcode, the clamp, and the register of each source that is no constant.
+type Pairing = (Opcode, bool, [Option<Value>; 3]);
+
 struct Refiner<'a> {
     body: &'a Body,
     banks: &'a Banks,
@@ -40,7 +43,7 @@ struct Refiner<'a> {
     covers: &'a mut [Cover],
     /// This block's half-float operations that could take a partner, each with its form as the low half of a pair.
     /// Partners read the same registers, so the second can always move up to the first.
-    unpaired: FxHashMap<(Opcode, bool, [Option<Value>; 3]), (Value, Form)>,
+    unpaired: FxHashMap<Pairing, (Value, Form)>,
 }
 
 impl Refiner<'_> {
