@@ -175,16 +175,19 @@ impl<'a> Translator<'a> {
             return each(&|x| x.across(Subgroup::ReadFirst, None));
         }
         let operand = self.integer(args.word(1)?)?;
+        let of_quad = |x: Term<'a>, lane: u8| x.across(Subgroup::QuadPermute(lane * 0b01_01_01_01), None);
         let source = match (args.op, operand.constant()) {
             (GroupNonUniformQuadSwap, Some(direction @ 0..3)) => {
                 return each(&|x| x.quad_neighbour(direction as u8 + 1));
             }
             (GroupNonUniformQuadSwap, _) => bail!("a quad swap's direction is 0, 1 or 2"),
             (GroupNonUniformShuffleXor, Some(bits @ 1..4)) => return each(&|x| x.quad_neighbour(bits as u8)),
-            (GroupNonUniformQuadBroadcast, Some(lane)) => {
-                return each(&|x| x.across(Subgroup::QuadPermute((lane as u8 & 3) * 0b01_01_01_01), None));
+            (GroupNonUniformQuadBroadcast, Some(lane)) => return each(&|x| of_quad(x, lane as u8 & 3)),
+            // A shuffle would not keep the quad's helper lanes running.
+            (GroupNonUniformQuadBroadcast, None) => {
+                let choose = |x, rest, lane: u8| operand.eq(u32::from(lane)).select(of_quad(x, lane), rest);
+                return each(&|x| (1..4).fold(of_quad(x, 0), |rest: Term<'a>, lane| choose(x, rest, lane)));
             }
-            (GroupNonUniformQuadBroadcast, None) => self.lane() & !3 | operand & 3,
             (GroupNonUniformShuffle, None) => operand,
             (GroupNonUniformShuffleXor, _) => self.lane() ^ operand,
             (GroupNonUniformShuffleUp, _) => self.lane() - operand,
