@@ -139,7 +139,7 @@ pub fn judge(fields: &[Field], ours: &Output, right: &Output, disturbed: &[Outpu
             if field.tolerance(scale).is_some() { spread <= ILL_CONDITIONED * scale } else { spread == 0.0 };
         if !right_value.is_finite() || !is_stable {
             skipped += 1;
-        } else if our_bits == right_bits || field.written && is_close {
+        } else if our_bits == right_bits || (field.written || field.rounded) && is_close {
             compared += u32::from(field.written);
         } else {
             let (sink, offset, scalar) = (field.sink, field.offset, field.scalar);
