@@ -71,14 +71,50 @@ fn a_vertex_knows_its_draw_and_view() {
     check(&file, &job, &bits(&[5., 2., 9., 1.]));
 }
 
+/// Shades a whole triangle, and gives the one word of the buffer at binding 0.
+fn counting_pixels() -> Job {
+    let mut triangle = job::triangle();
+    triangle.corners.iter_mut().for_each(|corner| corner.parameters = by_location([[0; 4]]));
+    let launch = Launch::Pixels { triangle, targets: vec![(0, Numeric::Float)], depth: false };
+    Job { resources: bound([(0, buffer(&[0]))]), written: vec![(0, 0)], launch }
+}
+
+fn covered_pixels() -> usize {
+    (0..256).filter(|pixel| job::is_covered(pixel % 16, pixel / 16)).count()
+}
+
 #[test]
 fn helper_lanes_stay_out_of_a_float_atomic() {
     let shader = fragment_shader("buffer B { float sum; };", "vec4(atomicAdd(sum, dFdx(gl_FragCoord.x)))");
-    let launch = Launch::Pixels { triangle: job::triangle(), targets: vec![(0, Numeric::Float)], depth: false };
-    let covered = (0..256).filter(|pixel| job::is_covered(pixel % 16, pixel / 16)).count();
-    check(
-        &shader,
-        &Job { resources: bound([(0, buffer(&[0]))]), written: vec![(0, 0)], launch },
-        &bits(&[covered as f32]),
-    );
+    check(&shader, &counting_pixels(), &bits(&[covered_pixels() as f32]));
+}
+
+/// Every other row of quads would step by 0. The derivative keeps helpers running until after the loop.
+#[test]
+fn a_discard_keeps_its_lanes_out_of_a_later_loop() {
+    let source = "#version 460
+        #extension GL_EXT_terminate_invocation : enable
+        buffer B { uint rounds; }; out float slope;
+        void main() {
+            uint stride = uint(gl_FragCoord.y) & 2u, count = 0;
+            if (stride == 0) discard;
+            for (uint at = 0; at < 6; at += stride) count++;
+            slope = dFdx(gl_FragCoord.x * count);
+            atomicMax(rounds, uint(slope));
+        }";
+    for kill in ["discard", "terminateInvocation"] {
+        check(&File::new("a.frag", source.replace("discard", kill)), &counting_pixels(), &[3]);
+    }
+}
+
+#[test]
+fn an_input_read_after_a_swap_loop_brings_no_helpers_into_it() {
+    let source = "#version 460
+        coherent buffer B { uint sum; }; in float v; out float shade;
+        void main() {
+            uint guess = 0, found;
+            while ((found = atomicCompSwap(sum, guess, guess + 1)) != guess) guess = found;
+            if (found < 1000) shade = v;
+        }";
+    check(&File::new("a.frag", source), &counting_pixels(), &[covered_pixels() as u32]);
 }

@@ -1,9 +1,10 @@
 //! What only pixel shaders have: helper lanes, kills, interpolation and derivatives.
 //!
 //! A shader that needs whole quads runs with its helper lanes on until the last region that needs them has ended.
-//! Until then a kill only marks its lanes as helpers, and each store switches the helpers off for a moment.
+//! Until then a kill only marks its lanes as helpers, unless a loop is ahead, and each store switches the helpers off
+//! for a moment.
 
-use wavescope_ir::{Op, Type, Value};
+use wavescope_ir::{ImageAction, ImageOp, Op, Type, Value};
 use wavescope_isa::Opcode::*;
 use wavescope_isa::{Dpp, Features, Modifiers};
 use wavescope_source::Varying;
@@ -19,6 +20,8 @@ pub struct Helpers {
     pub real_lanes: Option<Operand>,
     /// The first instruction that runs without them.
     until: u32,
+    /// The last loop before `until` that each lane leaves in its own time.
+    last_divergent_loop: Option<Value>,
     /// A kill has switched off parts of quads.
     are_quads_broken: bool,
     pub were_used: bool,
@@ -27,25 +30,45 @@ pub struct Helpers {
 impl Selector<'_> {
     pub(super) fn enter_whole_quad_mode(&mut self) {
         let loads_parameters = self.config.has(lds_param_load);
-        let mut is_needed = false;
+        let (mut is_needed, mut is_convenient, mut has_atomics) = (false, false, false);
         let mut depth = 0;
         for value in self.body.values() {
             match self.body[value].op {
                 Op::If { .. } | Op::Block { .. } | Op::Loop { .. } => depth += 1,
                 Op::End { .. } => depth -= 1,
-                Op::Interpolate { .. } | Op::VertexValue { .. } => is_needed |= loads_parameters,
+                Op::Interpolate { .. } | Op::VertexValue { .. } => is_convenient |= loads_parameters,
                 Op::IsHelper => is_needed = true,
+                Op::Atomic(..) | Op::Image(ImageOp { action: ImageAction::Atomic(_), .. }) => has_atomics = true,
                 op => is_needed |= op.needs_whole_quads(),
             }
-            if depth == 0 && std::mem::take(&mut is_needed) {
+            // A helper's atomic has no result, so it would never leave a loop that waits for one. Parameter loads
+            // are not worth that: they can switch the helpers on for themselves.
+            if depth == 0 && (is_needed || (is_convenient && !has_atomics)) {
                 self.helpers.until = value.0 + 1;
+                (is_needed, is_convenient) = (false, false);
             }
         }
         if self.helpers.until > 0 {
             self.helpers.real_lanes = Some(self.new_mask(s_mov_b64, &[EXEC]));
             self.helpers.were_used = true;
+            self.helpers.last_divergent_loop = self.last_divergent_loop_before(self.helpers.until);
             self.emit_mask(s_wqm_b64, EXEC, &[EXEC]);
         }
+    }
+
+    fn last_divergent_loop_before(&self, end: u32) -> Option<Value> {
+        let (mut open, mut last) = (Vec::new(), None);
+        for value in (0..end).map(Value) {
+            match self.body[value].op {
+                Op::Loop { .. } => open.push(value),
+                Op::End { begin, .. } => _ = open.pop_if(|innermost| *innermost == begin),
+                Op::Break { target } if self.divergence.is_divergent(value) => {
+                    last = last.max(open.last().copied().filter(|&innermost| target <= innermost));
+                }
+                _ => {}
+            }
+        }
+        last
     }
 
     pub(super) fn leave_whole_quad_mode_before(&mut self, value: Value) {
@@ -69,17 +92,22 @@ impl Selector<'_> {
     pub(super) fn kill(&mut self, value: Value) {
         let condition = self.arg(value, 0);
         let lanes = self.new_mask(s_and_b64, &[condition, EXEC]);
-        if let Some(real_lanes) = self.helpers.real_lanes {
-            let killed = if self.is_inside_masked_region() { lanes } else { condition };
-            self.emit_mask(s_andn2_b64, real_lanes, &[real_lanes, killed]).order = Order::Fence;
-            self.jump(s_cbranch_scc0, Destination::NoLanesLeft);
-            // A discard may be what ends a loop, so there it must really stop its lanes.
-            if self.body[value].op == Op::Demote || !self.is_inside_loop() {
-                return;
-            }
-            self.helpers.are_quads_broken = true;
+        let Some(real_lanes) = self.helpers.real_lanes else { return self.remove_lanes(condition, lanes, 0) };
+        let killed = if self.is_inside_masked_region() { lanes } else { condition };
+        self.emit_mask(s_andn2_b64, real_lanes, &[real_lanes, killed]).order = Order::Fence;
+        self.jump(s_cbranch_scc0, Destination::NoLanesLeft);
+        // A kill may be what ends a loop, or what keeps lanes out of one that they would never leave.
+        if !self.is_inside_loop() && self.helpers.last_divergent_loop < Some(value) {
+            return;
         }
-        self.remove_lanes(condition, lanes, 0);
+        self.helpers.are_quads_broken = true;
+        if self.body[value].op == Op::Discard {
+            return self.remove_lanes(condition, lanes, 0);
+        }
+        // Demoted lanes go on only where their quad has a lane to help.
+        let helping = self.new_mask(s_wqm_b64, &[real_lanes]);
+        let idle = self.new_mask(s_not_b64, &[helping]);
+        self.remove_lanes(idle, idle, 0);
     }
 
     pub(super) fn is_helper(&mut self, value: Value) {
@@ -98,7 +126,8 @@ impl Selector<'_> {
     /// From gfx11 on: loads an input's three vertex values into the lanes of each quad, for `read` to use.
     fn with_parameter(&mut self, attribute: Modifiers, read: impl FnOnce(&mut Self, Operand)) {
         let modifiers = Modifiers { wait: 15, ..attribute };
-        if !self.is_inside_masked_region() && !self.helpers.are_quads_broken && !self.is_inside_loop() {
+        let has_whole_quads = self.helpers.real_lanes.is_some() && !self.helpers.are_quads_broken;
+        if has_whole_quads && !self.is_inside_masked_region() && !self.is_inside_loop() {
             let parameter = self.fresh(File::Vector, 1);
             let load = self.emit(lds_param_load, &[parameter], &[]);
             (load.modifiers, load.latency) = (modifiers, Some(Latency::Lds));
