@@ -229,6 +229,14 @@ fn a_limit_that_cannot_be_met_is_an_error() {
 }
 
 #[test]
+fn a_refused_sgpr_limit_is_named_as_it_was_given() {
+    let source = format!("{PIXEL}void main() {{ shade = texture(map, st).x; }}");
+    let refused = report("a.frag", &source, Options { sgpr_limit: Some(12), ..on("gfx900") });
+    expect!["this shader cannot be made to fit in 12 SGPRs, even with spilling"]
+        .assert_eq(&refused.diagnostics[0].message);
+}
+
+#[test]
 fn waves_per_eu_bounds_the_registers() {
     let shader = kernel(&pressure(60), Options { waves_per_eu: Some(8), ..on("gfx900") });
     assert!(shader.statistics.waves_per_simd >= Some(8), "{:?}", shader.statistics);

@@ -122,10 +122,14 @@ impl<'a> Room<'a> {
     }
 
     fn too_few(&self, file: File) -> Diagnostic {
-        let name = if file == File::Scalar { "SGPRs" } else { "VGPRs" };
-        Diagnostic::error(format!(
-            "this shader cannot be made to fit in {} {name}, even with spilling",
-            self.limits[file]
-        ))
+        let (count, name) = match file {
+            // The limit that the user gave counts VCC and the like.
+            File::Scalar => {
+                let asked = self.config.options.sgpr_limit.filter(|&limit| limit > 0);
+                (asked.unwrap_or(u32::MAX).min(self.limits[file] + self.extra_sgprs), "SGPRs")
+            }
+            File::Vector => (self.limits[file], "VGPRs"),
+        };
+        Diagnostic::error(format!("this shader cannot be made to fit in {count} {name}, even with spilling"))
     }
 }
