@@ -265,6 +265,18 @@ fn wgp_mode_reaches_its_field() {
 }
 
 #[test]
+fn a_shader_that_runs_per_sample_sees_only_its_own_coverage() {
+    let masks = |qualifier: &str| {
+        let source = format!(
+            "layout(location = 0) {qualifier} in float v; layout(location = 0) out uvec2 o;
+            void main() {{ o = uvec2(v, gl_SampleMaskIn[0]); }}"
+        );
+        count(&shader("a.frag", &source, on("gfx803")), "v_and_b32")
+    };
+    assert_eq!((masks("centroid"), masks("sample")), (0, 1));
+}
+
+#[test]
 fn with_xnack_a_load_keeps_its_address() {
     let overwrites =
         |xnack| count(&kernel("r[0] = r[i * 3u];", Options { xnack, ..on("gfx900") }), "buffer_load_dword v0, v0");

@@ -95,6 +95,12 @@ impl Lowering<'_> {
                 builder.alu(Alu::FLt, [zero, input])
             }
             BuiltIn::SampleId => bit_field(builder, input, (8, 4)),
+            // The hardware gives the whole pixel's coverage to each of its samples.
+            BuiltIn::SampleMask if self.launched.runs_per_sample => {
+                let (one, sample) = (builder.u32(1), self.pixel_input(builder, BuiltIn::SampleId));
+                let own = builder.alu(Alu::Shl, [one, sample]);
+                builder.alu(Alu::And, [input, own])
+            }
             BuiltIn::Layer => bit_field(builder, input, (16, self.config.abilities.layer_bits)),
             // Vulkan has the vertical rate in bits 1:0 and the horizontal one in 3:2.
             BuiltIn::ShadingRate => {

@@ -46,6 +46,8 @@ pub struct Launched {
     pub(super) binding_order: Vec<usize>,
     pub(super) kills: bool,
     pub(super) writes_memory: bool,
+    /// Each invocation shades one sample, not a whole pixel.
+    pub(super) runs_per_sample: bool,
 }
 
 /// What the code asks of the user SGPRs.
@@ -91,6 +93,7 @@ impl Launched {
             binding_order: Vec::new(),
             kills: false,
             writes_memory: false,
+            runs_per_sample: false,
         };
         let mut wishes = Wishes::default();
         for value in shader.body.values() {
@@ -188,6 +191,8 @@ impl Launched {
     }
 
     fn note_built_in(&mut self, built_in: BuiltIn, config: &Config, wishes: &mut Wishes) {
+        self.runs_per_sample |=
+            matches!(built_in, BuiltIn::SampleId | BuiltIn::Barycentric { at: SamplePoint::Sample, .. });
         let usage = &mut self.usage;
         let ids_in_sgprs = !config.target.has(Features::IDS_IN_TTMP);
         match built_in {
@@ -256,6 +261,8 @@ impl Launched {
             // The hardware hangs without barycentrics, and needs perspective ones for W.
             let wanted = if usage.ps_inputs >> ps_input::POS_W & 1 != 0 { 0x0f } else { 0x7f };
             usage.ps_inputs |= if usage.ps_inputs & wanted == 0 { 1 << ps_input::PERSP_CENTER } else { 0 };
+            let masks_coverage = self.runs_per_sample && usage.ps_inputs >> ps_input::SAMPLE_COVERAGE & 1 != 0;
+            usage.ps_inputs |= u32::from(masks_coverage) << ps_input::ANCILLARY;
         }
         let system_sgprs = match self.stage {
             HardwareStage::Cs if !target.has(Features::IDS_IN_TTMP) => {
