@@ -265,6 +265,17 @@ fn wgp_mode_reaches_its_field() {
 }
 
 #[test]
+fn a_workgroup_on_two_compute_units_drops_stale_cache_lines() {
+    let source =
+        BUFFERS.replace("64", "256") + "void main() { r[i] = n; groupMemoryBarrier(); barrier(); f[i] = r[255u - i]; }";
+    for (target, invalidation) in [("gfx1030", "buffer_gl0_inv"), ("gfx1201", "global_inv scope:SCOPE_SE")] {
+        let code = |wgp_mode| listing(&shader("a.comp", &source, Options { wgp_mode, ..on(target) }));
+        assert!(code(Some(true)).rsplit_once("s_barrier").unwrap().1.contains(invalidation), "{}", code(Some(true)));
+        assert!(!code(Some(false)).contains(invalidation));
+    }
+}
+
+#[test]
 fn a_shader_that_runs_per_sample_sees_only_its_own_coverage() {
     let masks = |qualifier: &str| {
         let source = format!(

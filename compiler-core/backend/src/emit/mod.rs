@@ -37,6 +37,8 @@ pub fn emit(program: &Program, fitted: &Fitted, launched: &Launched, config: &Co
     if needs_descriptor {
         usage.sgprs = descriptor + 6;
     }
+    let orders_memory = |inst: &mir::Inst| matches!(inst.kind, Kind::Barrier(it) if it.contains(Barrier::MEMORY));
+    let spans_two_caches = config.wgp_mode && config.workgroup_threads > config.wave_size;
     let mut emitter = Emitter {
         program,
         config,
@@ -45,6 +47,7 @@ pub fn emit(program: &Program, fitted: &Fitted, launched: &Launched, config: &Co
         first_whole_wave: fitted.registers[File::Vector] as u16,
         first_lane_vgpr: first_lane_vgpr as u16,
         local_bytes,
+        barriers_invalidate: spans_two_caches && program.insts.iter().any(orders_memory),
         usage,
         out: Vec::new(),
         origin: Origin::NONE,
@@ -68,6 +71,8 @@ struct Emitter<'a> {
     first_lane_vgpr: u16,
     /// The spill slots in scratch come after this many bytes.
     local_bytes: u32,
+    /// The two compute units of a WGP each have a cache, which does not see the other's stores.
+    barriers_invalidate: bool,
     usage: Usage,
     out: Vec<Noted>,
     origin: Origin,
@@ -213,7 +218,7 @@ impl Emitter<'_> {
         self.plain(s_addc_u32, &[high], &[high.into(), Operand::Const(0)]);
     }
 
-    /// Memory that other waves may see is accessed past the caches that they do not share, so only waits are needed.
+    /// Memory that other workgroups may see is accessed past the caches that they do not share, so waits are enough.
     fn barrier(&mut self, barrier: Barrier) {
         let mut counters = SmallVec::<[Counter; 4]>::new();
         if barrier.contains(Barrier::SHARED) {
@@ -232,5 +237,18 @@ impl Emitter<'_> {
             self.plain(s_barrier_signal, &[], &[u32::MAX.into()]);
             self.push(Inst::control(s_barrier_wait, 0xffff));
         }
+        if self.barriers_invalidate {
+            self.invalidate_nearest_cache();
+        }
+    }
+
+    fn invalidate_nearest_cache(&mut self) {
+        const SHADER_ENGINE_SCOPE: u8 = 1;
+        if self.config.has(buffer_gl0_inv) {
+            return self.plain(buffer_gl0_inv, &[], &[]);
+        }
+        let mut invalidate = Inst::new(global_inv, &[], &[]);
+        invalidate.mods.cache.scope = SHADER_ENGINE_SCOPE;
+        self.push(invalidate);
     }
 }
