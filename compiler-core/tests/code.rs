@@ -276,6 +276,18 @@ fn a_workgroup_on_two_compute_units_drops_stale_cache_lines() {
 }
 
 #[test]
+fn memory_that_is_not_private_goes_past_the_cache() {
+    let bypasses = |qualifier: &str| {
+        let source = format!(
+            "#extension GL_KHR_memory_scope_semantics : enable\n#pragma use_vulkan_memory_model
+            layout(binding = 0) {qualifier} buffer B {{ uint r[]; }}; void main() {{ r[0] = r[r[1]]; }}"
+        );
+        count(&shader("a.comp", &source, on("gfx900")), "glc")
+    };
+    assert_eq!((bypasses(""), bypasses("nonprivate")), (0, 3));
+}
+
+#[test]
 fn a_shader_that_runs_per_sample_sees_only_its_own_coverage() {
     let masks = |qualifier: &str| {
         let source = format!(

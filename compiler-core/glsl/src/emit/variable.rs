@@ -28,7 +28,7 @@ const FLAG_DECORATIONS: [(Flags, Decoration); 12] = [
     (Flags::EXPLICIT_INTERPOLATION, Decoration::ExplicitInterpAMD),
     (Flags::PER_VERTEX, Decoration::PerVertexKHR),
     (Flags::INVARIANT, Decoration::Invariant),
-    (Flags::COHERENT.union(Flags::VOLATILE), Decoration::Coherent),
+    (Flags::COHERENT.union(Flags::VOLATILE).union(Flags::NON_PRIVATE), Decoration::Coherent),
     (Flags::VOLATILE, Decoration::Volatile),
     (Flags::RESTRICT, Decoration::Restrict),
     (Flags::READ_ONLY, Decoration::NonWritable),

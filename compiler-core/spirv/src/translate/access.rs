@@ -205,7 +205,9 @@ impl<'a> Translator<'a> {
 fn operand_flags(operands: &[u32]) -> AccessFlags {
     let Some(&mask) = operands.first() else { return AccessFlags::empty() };
     let (mask, mut flags) = (MemoryAccess::from_bits_retain(mask), AccessFlags::empty());
-    let synchronises = MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE;
+    // A barrier may make any access that is not private available or visible, and barriers leave the caches alone.
+    let synchronises =
+        MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE | MemoryAccess::NON_PRIVATE_POINTER;
     flags.set(AccessFlags::VOLATILE, mask.contains(MemoryAccess::VOLATILE));
     flags.set(AccessFlags::COHERENT, mask.intersects(synchronises | MemoryAccess::VOLATILE));
     flags

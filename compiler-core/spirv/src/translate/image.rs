@@ -253,13 +253,16 @@ impl<'a> Translator<'a> {
                 ImageOperands::MIN_LOD if samples && !mask.contains(ImageOperands::LOD) => {
                     request.set(&[Slot::MinLod], &[self.image_scalar(next()?, Class::Float)?]);
                 }
-                ImageOperands::MAKE_TEXEL_AVAILABLE | ImageOperands::MAKE_TEXEL_VISIBLE => {
-                    next()?;
+                ImageOperands::MAKE_TEXEL_AVAILABLE
+                | ImageOperands::MAKE_TEXEL_VISIBLE
+                | ImageOperands::NON_PRIVATE_TEXEL => {
+                    if operand != ImageOperands::NON_PRIVATE_TEXEL {
+                        next()?;
+                    }
                     request.op.flags = AccessFlags::COHERENT | request.op.flags & AccessFlags::VOLATILE;
                 }
                 ImageOperands::VOLATILE_TEXEL => request.op.flags = AccessFlags::COHERENT | AccessFlags::VOLATILE,
-                ImageOperands::NON_PRIVATE_TEXEL | ImageOperands::NONTEMPORAL => {}
-                ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND => {}
+                ImageOperands::NONTEMPORAL | ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND => {}
                 _ => bail!("image operand {:#x} does not belong here", operand.bits()),
             }
         }

@@ -146,3 +146,21 @@ fn an_output_has_the_line_of_its_store() {
     assert_eq!(place(path, "OpLine %path 9 0"), ("a.hlsl".into(), 9));
     assert_eq!(place(&debug, "%_ = OpExtInst %void %debug DebugLine %source %c7 %c7 %c0 %c0"), ("a.hlsl".into(), 7));
 }
+
+#[test]
+fn an_access_that_is_not_private_is_coherent() {
+    let declarations = "OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0
+        OpDecorate %buffer DescriptorSet 0
+        OpDecorate %buffer Binding 0
+        %block = OpTypeStruct %u32
+        %to_block = OpTypePointer StorageBuffer %block
+        %to_word = OpTypePointer StorageBuffer %u32
+        %buffer = OpVariable %to_block StorageBuffer";
+    let is_coherent = |operands: &str| {
+        let code = format!("%word = OpAccessChain %to_word %buffer %c0\nOpStore %word %x {operands}\nOpReturn");
+        let body = from_assembly(&module(declarations, &code)).unwrap().body;
+        body.values().any(|value| matches!(body[value].op, Op::Store(access) if access.flags == AccessFlags::COHERENT))
+    };
+    assert_eq!((is_coherent(""), is_coherent("NonPrivatePointer")), (false, true));
+}
