@@ -312,3 +312,11 @@ fn an_offset_folds_even_where_its_sum_could_be_one_instruction() {
         format!("{BUFFERS}shared uint tile[99]; void main() {{ tile[r[i]] = i; r[i] = tile[r[i + 64u] + 3u]; }}");
     assert_eq!(count(&shader("a.comp", &source, on("gfx900")), "offset:12"), 1);
 }
+
+#[test]
+fn a_global_past_a_limit_is_refused_at_its_declaration() {
+    for declaration in ["layout(set = 40, binding = 0) buffer B { uint a[]; };", "uint a[1000000];"] {
+        let refused = report("a.comp", &format!("{declaration}\nvoid main() {{ a[a[0]] = 1u; }}"), on("gfx900"));
+        assert_eq!(refused.diagnostics[0].line, Some(3), "{:?}", refused.diagnostics);
+    }
+}

@@ -35,7 +35,7 @@ fn wgsl(text: &str, job: &Job) -> Result<Module, Diagnostic> {
 fn spirv(words: &[u32]) -> Result<Module, String> {
     let options =
         front::spv::Options { adjust_coordinate_space: false, strict_capabilities: false, ..Default::default() };
-    let words = words::split_combined_samplers(&words::kill_for_discard(words));
+    let words = words::split_combined_samplers(&words::kill_for_discard(&words::drop_global_lines(words)));
     front::spv::Frontend::new(words.into_iter(), &options).parse().map_err(|error| describe(&error))
 }
 

@@ -40,6 +40,16 @@ pub fn tidy_debug_information(words: &[u32]) -> Vec<u32> {
     header(words).into_iter().chain(kept.flat_map(|(_, inst)| inst).copied()).collect()
 }
 
+/// naga reads positions only inside functions.
+pub fn drop_global_lines(words: &[u32]) -> Vec<u32> {
+    let mut is_global = true;
+    let kept = instructions(words).filter(|&(op, _)| {
+        is_global &= op != Op::Function;
+        !(is_global && matches!(op, Op::Line | Op::NoLine))
+    });
+    header(words).into_iter().chain(kept.flat_map(|(_, inst)| inst).copied()).collect()
+}
+
 /// naga reads only `OpKill`, and writes it as a `discard` that demotes. Since `OpKill` must end its block, a demote
 /// becomes the call of a function that holds one.
 pub fn kill_for_discard(words: &[u32]) -> Vec<u32> {

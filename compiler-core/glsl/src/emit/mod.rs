@@ -135,17 +135,24 @@ impl Emitter<'_> {
     }
 
     fn write_line(&mut self) {
-        let Span { line, column, file } = self.span;
         self.body.marked = self.span;
+        match self.line_operands(self.span) {
+            Some(operands) => self.body.code.push(Op::Line, &operands),
+            None => self.body.code.push(Op::NoLine, &[]),
+        }
+    }
+
+    /// Those of the `OpLine` for a span that has a position.
+    fn line_operands(&mut self, Span { line, column, file }: Span) -> Option<[Word; 3]> {
         if line == 0 {
-            return self.body.code.push(Op::NoLine, &[]);
+            return None;
         }
         let id = &mut self.file_ids[usize::from(file)];
         if *id == 0 {
             *id = self.module.new_id();
             self.module.strings.push_text(Op::String, &[*id], &self.log.files[usize::from(file)], &[]);
         }
-        self.body.code.push(Op::Line, &[*id, line, column.into()]);
+        Some([*id, line, column.into()])
     }
 
     /// Makes the next instruction give its position, even if the line is the same.
