@@ -75,7 +75,9 @@ pub fn register(text: &str, dwords: u8) -> Option<Reg> {
     let numbers = numbers.strip_prefix('[').map_or(Some(numbers), |inner| inner.strip_suffix(']'))?;
     let (first, last) = numbers.split_once(':').unwrap_or((numbers, numbers));
     let (first, last): (u8, u8) = (first.trim().parse().ok()?, last.trim().parse().ok()?);
-    let is_in_file = !file.is_scalar() || last < file.dwords;
+    // A wide tuple may run on into VCC.
+    let runs_into_vcc = file.is_sgpr() && last == 107 && first <= 104;
+    let is_in_file = !file.is_scalar() || last < file.dwords || runs_into_vcc;
     let dwords = last.checked_sub(first).filter(|&more| more < 32 && is_in_file)? + 1;
     Some(Reg::new(file.index + u16::from(first), dwords))
 }
