@@ -180,3 +180,19 @@ fn float_atomics_on_images_where_the_chip_has_them() {
         }
     }
 }
+
+#[test]
+fn storage_images_work_without_image_instructions() {
+    let texels: Vec<f32> = (0..32).map(|count| count as f32).collect();
+    let layers = Image { dim: Dim::D2Array, layers: 2, ..image(2, 1, &texels) };
+    let body = "put(imageLoad(layers, ivec3(1, 0, 1))); put(vec4(imageSize(layers), 0));
+                imageStore(layers, ivec3(2, 0, 0), vec4(9)); imageStore(layers, ivec3(1, 1, 0), vec4(7));
+                memoryBarrierImage(); put(imageLoad(layers, ivec3(0, 1, 0))); put(imageLoad(layers, ivec3(1, 1, 0)));";
+    let shader = compute_shader(1, &format!("layout(binding = 1, rgba32f) uniform image2DArray layers; {PUT}"), body);
+    let expected = bits([[20., 21., 22., 23.], [2., 2., 2., 0.], [8., 9., 10., 11.], [7.; 4]].as_flattened());
+    let job = dispatch([(1, Resource::Image(layers))]);
+    for configuration in crate::configurations() {
+        let words: Vec<u32> = crate::run_on(configuration, &shader, &job).into_iter().flatten().take(16).collect();
+        assert_eq!(words, expected, "{configuration}");
+    }
+}

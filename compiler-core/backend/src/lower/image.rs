@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use wavescope_ir::{Alu, Builder, Dimension, ImageAction, ImageArgs, ImageOp, Op, Slot, Type, Value};
 use wavescope_isa::Opcode;
 
-use super::{Lowering, bit_field};
+use super::{Lowering, bit_field, buffer_images};
 
 /// A bit for each component that the result has.
 pub(super) fn result_components(image: ImageOp) -> u8 {
@@ -18,7 +18,7 @@ pub(super) fn result_components(image: ImageOp) -> u8 {
     ((1 << count) - 1) | u8::from(image.sparse) << 4
 }
 
-fn size_axes(image: ImageOp) -> u8 {
+pub(super) fn size_axes(image: ImageOp) -> u8 {
     match image.dimension {
         Dimension::One | Dimension::Buffer => 1,
         Dimension::Two | Dimension::Cube => 2,
@@ -29,6 +29,11 @@ fn size_axes(image: ImageOp) -> u8 {
 impl Lowering<'_> {
     pub(super) fn image(&self, builder: &mut Builder, mut image: ImageOp, ty: Type, args: &[Value]) -> Value {
         let mut args = ImageArgs::unpack(image, args);
+        if !self.config.has(Opcode::image_load)
+            && let Some(result) = buffer_images::lower(builder, image, ty, args)
+        {
+            return result;
+        }
         let is_sampled = matches!(image.action, ImageAction::Sample | ImageAction::Gather(_) | ImageAction::QueryLod);
         match image.action {
             ImageAction::QuerySize | ImageAction::QueryLevels | ImageAction::QuerySamples => {
@@ -176,12 +181,8 @@ impl Lowering<'_> {
         let mut size: SmallVec<[Value; 4]> =
             (0..size_axes(image)).map(|axis| builder.extract(reported, axis)).collect();
         if image.arrayed {
-            let mut layers = builder.extract(reported, size_axes(query));
-            if image.dimension == Dimension::Cube {
-                let pairs = builder.alu_with(Alu::UShr, layers, 1);
-                layers = third(builder, pairs);
-            }
-            size.push(layers);
+            let layers = builder.extract(reported, size_axes(query));
+            size.push(array_length(builder, image, layers));
         }
         size
     }
@@ -216,13 +217,22 @@ fn gathered_lod(builder: &mut Builder, image: ImageOp, args: &ImageArgs) -> Opti
     Some(builder.alu(Alu::FAdd, [unclamped, bias]))
 }
 
+/// A cube takes six layers.
+pub(super) fn array_length(builder: &mut Builder, image: ImageOp, layers: Value) -> Value {
+    if image.dimension != Dimension::Cube {
+        return layers;
+    }
+    let pairs = builder.alu_with(Alu::UShr, layers, 1);
+    third(builder, pairs)
+}
+
 fn third(builder: &mut Builder, value: Value) -> Value {
     let two_thirds = builder.alu_with(Alu::UMulHigh, value, 0xaaaa_aaab);
     builder.alu_with(Alu::UShr, two_thirds, 1)
 }
 
 /// Integer coordinates take no offset, and see a cube as an array of faces.
-fn texel_address(builder: &mut Builder, image: &mut ImageOp, args: &mut ImageArgs) {
+pub(super) fn texel_address(builder: &mut Builder, image: &mut ImageOp, args: &mut ImageArgs) {
     args[Slot::Sampler] = None;
     for (coordinate, offset) in Slot::COORDINATES.into_iter().zip(Slot::OFFSET) {
         if let (Some(place), Some(offset)) = (args[coordinate], args[offset].take()) {

@@ -5,6 +5,7 @@
 //! that arithmetic, and keeps selection small.
 
 mod atomics;
+mod buffer_images;
 mod built_ins;
 mod exports;
 mod image;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use wavescope_isa::Generation;
 use wavescope_isa::launch::{Binding, DescriptorKind, UserData, global_table};
 use wavescope_isa::program::Program;
+use wavescope_isa::{Generation, Opcode};
 
-use super::{Abi, Draw, Resource, Resources};
+use super::{Abi, Draw, Image, Resource, Resources};
 use crate::descriptor::{BufferDescriptor, ImageDescriptor};
 use crate::error::{Fault, Outcome};
 use crate::format::{Channels, Format, Numeric};
@@ -192,7 +192,17 @@ impl Builder<'_> {
         let length = |bytes: &[u8]| {
             u32::try_from(bytes.len()).map_err(|_| Fault::Launch.error("a buffer must be smaller than 4 GiB"))
         };
-        let image_words = |image| ImageDescriptor::new(image, address, generation)?.encode(generation);
+        let image_words = |image: &Image| {
+            let descriptor = ImageDescriptor::new(image, address, generation)?;
+            if Opcode::image_load.exists_on(self.program.target) {
+                return descriptor.encode(generation);
+            }
+            // With no image instructions, an image is a texel buffer followed by its extent.
+            let [a, b, c, d] =
+                BufferDescriptor::formatted(generation, address, length(&image.bytes)?, image.format)?.encode();
+            let [width, height, depth] = descriptor.extent;
+            Ok([a, b, c, d, width, height, depth, 0])
+        };
         Ok(match (binding.kind, resource) {
             (DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer, Resource::Buffer(bytes)) => {
                 BufferDescriptor::raw(generation, address, length(bytes)?).encode().into()
