@@ -163,6 +163,7 @@ fn load(listing: &str, Configuration { target, .. }: Configuration, workgroup_si
         vgprs: statistics.vgprs,
         sgprs: statistics.sgprs.min(target.addressable_sgprs),
         uses_vcc: true,
+        uses_flat_scratch: has_scratch && target.generation == Generation::Gfx9,
         scratch_bytes: statistics.scratch_bytes_per_wave / statistics.wave,
         lds_bytes: statistics.lds_bytes,
         user_sgprs: 3,

@@ -217,3 +217,10 @@ fn a_local_array_takes_its_size_from_its_indices() {
     let body = "uint rows[][2]; rows[0] = uint[](1, 2); rows[2] = uint[](3, 4); r[i] = 10 * rows[0][i] + rows[2][i];";
     check(&compute_shader(2, "", body), &dispatch([]), &[13, 24]);
 }
+
+#[test]
+fn a_half_is_scaled_by_any_exponent() {
+    let body = "float16_t x = float16_t(i + 3);
+                r[i] = packFloat2x16(f16vec2(ldexp(x, -1), ldexp(x, int(i) * 65536)));";
+    check(&compute_shader(2, "", body), &dispatch([]), &[0x4200_3e00, 0x7c00_4000]);
+}

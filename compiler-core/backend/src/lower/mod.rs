@@ -74,6 +74,13 @@ impl Pass for Lowering<'_> {
                 let single = rebuild.builder.convert(Alu::FToF, Type::B32, half);
                 Some(rebuild.builder.alu(Alu::FrexpExponent, [single]))
             }
+            // The half instruction has only 16 bits for the exponent.
+            Op::Alu(Alu::FLdexp) if inst.ty == Type::B16 => {
+                let (args, builder) = (rebuild.args(old), &mut rebuild.builder);
+                let single = builder.convert(Alu::FToF, Type::B32, args[0]);
+                let scaled = builder.alu(Alu::FLdexp, [single, args[1]]);
+                Some(builder.convert(Alu::FToF, Type::B16, scaled))
+            }
             Op::BuiltIn(built_in) => {
                 let args = rebuild.args(old);
                 Some(self.built_in(&mut rebuild.builder, built_in, &args))

@@ -138,3 +138,12 @@ fn refuses_what_does_not_fit() {
     "#]],
     );
 }
+
+/// LLVM cannot write either of these, but ACO emits them.
+#[test]
+fn reads_what_only_aco_writes() {
+    let decode = |target, words: [u32; 2]| Machine::new(Target::find(target).unwrap(), 64).decode(&words).unwrap().0;
+    let select = decode("gfx900", [0x000c_0cf9, 0x060b_060b]);
+    assert_eq!((select.opcode, select.mods.sdwa.map(|sdwa| sdwa.sext)), (Opcode::v_cndmask_b32, Some(1)));
+    assert_eq!(decode("gfx1030", [0xf408_1a01, 0xfa00_0010]).defs[0], Reg::sgpr(104, 4));
+}

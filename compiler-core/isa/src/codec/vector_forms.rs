@@ -116,7 +116,8 @@ pub(super) fn sdwa_fields(c: &mut impl Codec, format: Format, takes: Takes) {
     for source in 0..if format == Format::Vop1 { 1 } else { 2 } {
         let byte = 48 + 8 * source;
         c.modifier(Field(byte, 3), |m| &mut sdwa(m).src[source as usize]);
-        if takes.sign_mask() >> source & 1 == 0 {
+        // v_cndmask_b32 moves floats and integers alike, so it has both kinds of modifier.
+        if takes.sign_mask() >> source & 1 == 0 || c.inst().opcode == Opcode::v_cndmask_b32 {
             c.modifier_part(bit(byte + 3), source, |m| &mut sdwa(m).sext);
         }
         c.modifier_part(bit(byte + 4), source, |m| &mut m.neg);

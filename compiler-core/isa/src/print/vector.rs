@@ -127,10 +127,14 @@ impl Printer<'_> {
             // A minus sign would become part of the constant.
             (true, false) if source.constant().is_some() => ("neg(", ")"),
             (true, false) => ("-", ""),
-            _ if mods.sdwa.is_some_and(|sdwa| is_set(sdwa.sext)) => ("sext(", ")"),
+
             _ => ("", ""),
         };
+        let is_extended = mods.sdwa.is_some_and(|sdwa| is_set(sdwa.sext));
         self.item(before)?;
+        if is_extended {
+            self.out.write_str("sext(")?;
+        }
         match source {
             // LLVM applies modifiers to a double only if it is written as one.
             Operand::Const(bits)
@@ -141,6 +145,9 @@ impl Printer<'_> {
             _ => self.bare_source(index)?,
         }
         self.half(halves && ty.is_16_bit() && source.is_vgpr(), index)?;
+        if is_extended {
+            self.out.write_str(")")?;
+        }
         self.out.write_str(after)
     }
 

@@ -66,6 +66,9 @@ fn is_beyond_llvm(inst: &Inst, machine: Machine) -> bool {
     let runs_into_vcc = |reg: Reg| reg.is_sgpr() && reg.overlaps(Reg::VCC_LO);
     let cases = [
         inst.defs.iter().copied().chain(inst.source_regs()).any(runs_into_vcc),
+        inst.opcode == Opcode::v_cndmask_b32 && mods.sdwa.is_some_and(|sdwa| sdwa.sext != 0),
+        // LLVM takes this integer for a half.
+        inst.opcode == Opcode::v_ldexp_f16 && inst.src(1).constant().is_some_and(|bits| bits > 64),
         // LDS direct, and apertures or conditions as addresses.
         reads_special(Reg::SCC.index + 1),
         reads_special(Reg::SHARED_BASE.index) && is_one_of(&["s_setpc", "s_rfe", "s_movrel", "s_cbranch", "v_mfma"]),
