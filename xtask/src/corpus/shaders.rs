@@ -111,7 +111,12 @@ fn is_glsl(path: &Path) -> bool {
 pub fn glslang(source: &Path, stage: &str, selection: &Selection) -> Result<Answer> {
     let mut glslang = command("glslang");
     glslang.args(["-V", "--target-env", "vulkan1.3", "--amb", "--aml", "-S", stage]);
-    ask(glslang, &selection.preprocessor_arguments()?, source)
+    let (mut options, text) = (selection.preprocessor_arguments()?, read_text(source));
+    // Engines resolve their own includes, so their shaders do not ask for the extension that glslang wants.
+    if text.contains("#include") && !text.contains("_include") {
+        options.push("-P#extension GL_GOOGLE_include_directive : require".into());
+    }
+    ask(glslang, &options, source)
 }
 
 fn assemble(source: &Path) -> Result<Answer> {
