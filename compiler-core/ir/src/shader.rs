@@ -24,8 +24,6 @@ pub struct Shader {
     pub shared_bytes: u32,
     pub constant_data: Vec<u32>,
     pub workgroup_size: [u32; 3],
-    /// The source uses subgroup operations or built-ins, so it can tell the wave size.
-    pub observes_wave_size: bool,
     /// 32-bit arithmetic must keep denormals.
     pub keeps_denormals: bool,
     pub files: Vec<String>,
@@ -45,7 +43,6 @@ impl Shader {
             shared_bytes: 0,
             constant_data: Vec::new(),
             workgroup_size: [1; 3],
-            observes_wave_size: false,
             keeps_denormals: false,
             files: Vec::new(),
             positions: Vec::new(),

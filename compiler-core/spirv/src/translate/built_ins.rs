@@ -9,12 +9,6 @@ use super::interface::{Interpolant, Sampling, distance};
 use crate::error::{Result, bail};
 use crate::term::{Scalar, Term};
 
-pub fn tells_wave_size(built_in: BuiltIn) -> bool {
-    use BuiltIn::*;
-    matches!(built_in, SubgroupSize | NumSubgroups | SubgroupId | SubgroupLocalInvocationId)
-        || (SubgroupEqMask..=SubgroupLtMask).contains(&built_in)
-}
-
 impl<'a> Translator<'a> {
     pub(super) fn built_in(&self, built_in: BuiltIn, component: u32) -> Result<Term<'a>> {
         self.qualified_built_in(built_in, component, Sampling::SMOOTH, None)

@@ -185,7 +185,6 @@ impl<'a> Translator<'a> {
     pub(super) fn read_input(&mut self, slot: Slot, at: Option<Interpolant<'a>>) -> Result<Term<'a>> {
         let Slot { scalar, position, sampling, .. } = slot;
         if let Some(built_in) = slot.built_in {
-            self.shader.observes_wave_size |= super::built_ins::tells_wave_size(built_in);
             let value = self.qualified_built_in(built_in, position, sampling, at)?;
             return match (value.scalar, scalar) {
                 (found, wanted) if found == wanted => Ok(value),

@@ -97,7 +97,6 @@ impl<'a> Translator<'a> {
             }
             op => return Err(Error::unsupported(op)),
         };
-        self.shader.observes_wave_size = true;
         let args = Instruction { operands: args, ..inst };
         let result = if let Some((alu, class)) = combiner(inst.op) {
             self.scan(args, alu, class)?
@@ -261,7 +260,6 @@ impl<'a> Translator<'a> {
 
     pub(super) fn amd_ballot(&mut self, op: SpvAmdShaderBallotOp, inst: Instruction) -> Result<()> {
         use SpvAmdShaderBallotOp::*;
-        self.shader.observes_wave_size = true;
         if op == MbcntAMD {
             return self.map(inst, Class::Integer, |[mask]| mask.resize(Scalar::I64).count_below());
         }
