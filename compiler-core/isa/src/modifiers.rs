@@ -82,6 +82,14 @@ pub struct Modifiers {
     pub filler: u8,
 }
 
+impl Modifiers {
+    /// Whether a vector ALU instruction's modifiers leave it free to take its plain short encoding.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.neg | self.abs | self.opsel == 0 && !self.clamp && self.omod == Omod::None && self.sdwa.is_none()
+    }
+}
+
 pub mod export_target {
     pub const MRT0: u8 = 0;
     pub const MRTZ: u8 = 8;

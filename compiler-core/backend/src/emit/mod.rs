@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use wavescope_ir::{Barrier, Origin};
 use wavescope_isa::Opcode::{self, *};
 use wavescope_isa::launch::Usage;
-use wavescope_isa::{Counter, Inst, Omod, Operand, Reg, Waits};
+use wavescope_isa::{Counter, Inst, Operand, Reg, Waits};
 
 use self::branches::Block;
 use crate::allocate::VCC;
@@ -192,12 +192,8 @@ impl Emitter<'_> {
             v_fma_f16 => v_fmac_f16,
             _ => return,
         };
-        let mods = &inst.mods;
-        let fits = inst.srcs[2] == inst.defs[0].into()
-            && inst.srcs[1].is_vgpr()
-            && mods.neg | mods.abs | mods.opsel == 0
-            && !mods.clamp
-            && mods.omod == Omod::None;
+
+        let fits = inst.srcs[2] == inst.defs[0].into() && inst.srcs[1].is_vgpr() && inst.mods.is_plain();
         if fits && self.config.has(opcode) {
             inst.opcode = opcode;
         }

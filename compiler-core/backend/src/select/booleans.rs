@@ -6,10 +6,10 @@ use wavescope_ir::{Alu, Op, Value};
 use wavescope_isa::Opcode::{self, *};
 use wavescope_source::Diagnostic;
 
+use super::Selector;
 use super::instructions::EXEC;
 use super::legalise::Sources;
 use super::patterns::{self, Cover};
-use super::{Selector, opcodes};
 use crate::mir::{File, Operand, Order};
 
 /// An instruction that sets SCC, with its sources ready.
@@ -29,7 +29,7 @@ impl Selector<'_> {
         };
         let mask = match alu {
             _ if self.scalar_condition(value).is_some() => {
-                let opcode = if self.config.wave_size == 32 { s_cselect_b32 } else { s_cselect_b64 };
+                let opcode = self.mask_opcode(s_cselect_b64);
                 self.scalar_select(value, opcode, [self.all_lanes(), Operand::Constant(0)])
             }
             Alu::Not => match (self.body[args[0]].op, self.body.args(args[0])) {
@@ -69,7 +69,7 @@ impl Selector<'_> {
     /// Prepares to test a uniform condition.
     pub(super) fn test(&mut self, condition: Value) -> Test {
         let Some((opcode, comparison, is_negated)) = self.scalar_condition(condition) else {
-            let opcode = if self.config.wave_size == 32 { opcodes::narrow_mask(s_and_b64) } else { s_and_b64 };
+            let opcode = self.mask_opcode(s_and_b64);
             return Test { opcode, sources: [self.get(condition), EXEC].into_iter().collect(), is_negated: false };
         };
         let args = self.body.args(comparison);

@@ -53,10 +53,14 @@ impl Selector<'_> {
         Operand::Constant(u64::MAX >> (64 - self.config.wave_size))
     }
 
+    /// The opcode for this wave's lane masks, given the 64-bit one.
+    pub(super) fn mask_opcode(&self, opcode: Opcode) -> Opcode {
+        if self.config.wave_size == 32 { opcodes::narrow_mask(opcode) } else { opcode }
+    }
+
     /// Emits an operation on lane masks, given its 64-bit opcode.
     pub(super) fn emit_mask(&mut self, opcode: Opcode, result: Operand, sources: &[Operand]) -> &mut Inst {
-        let opcode = if self.config.wave_size == 32 { opcodes::narrow_mask(opcode) } else { opcode };
-        self.emit(opcode, &[result], sources)
+        self.emit(self.mask_opcode(opcode), &[result], sources)
     }
 
     pub(super) fn new_mask(&mut self, opcode: Opcode, sources: &[Operand]) -> Operand {

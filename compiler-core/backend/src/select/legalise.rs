@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{Family, Features, Flags, Format, Modifiers, Omod, Type, is_inline_constant, literal_word};
+use wavescope_isa::{Family, Features, Flags, Format, Modifiers, Type, is_inline_constant, literal_word};
 
 use super::Selector;
 use crate::mir::{Constraint, File, Operand, Order};
@@ -87,8 +87,7 @@ impl Selector<'_> {
         }
         self.respect_constant_bus(opcode, &mut sources);
         let target = self.config.target;
-        let is_plain =
-            mods.neg | mods.abs | mods.opsel == 0 && !mods.clamp && mods.omod == Omod::None && mods.sdwa.is_none();
+        let is_plain = mods.is_plain();
 
         // The short encodings take anything as source 0, but only a VGPR as source 1.
         let is_swapped = mods.sdwa.is_none()
