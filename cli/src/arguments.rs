@@ -89,7 +89,7 @@ pub struct CodeOptions {
     #[command(flatten)]
     machine: Machine,
     /// The stage [default: from the file's name, or else its content]
-    #[arg(long, value_parser = one_of(&Stage::ALL.map(|stage| (stage.name(), stage))))]
+    #[arg(long, value_parser = one_of(&Stage::ALL.map(|stage| (stage.key(), stage))))]
     stage: Option<Stage>,
     /// The entry point, where SPIR-V or WGSL has several [default: the first]
     #[arg(long, value_name = "NAME")]

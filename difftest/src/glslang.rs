@@ -13,6 +13,8 @@ use libloading::{Library, library_filename};
 #[derive(Clone, Copy)]
 pub enum Language {
     Vertex = 0,
+    TessellationControl = 1,
+    TessellationEvaluation = 2,
     Geometry = 3,
     Fragment = 4,
     Compute = 5,
@@ -22,6 +24,9 @@ impl From<wavescope_core::Stage> for Language {
     fn from(stage: wavescope_core::Stage) -> Self {
         match stage {
             wavescope_core::Stage::Vertex => Self::Vertex,
+            wavescope_core::Stage::TessellationControl => Self::TessellationControl,
+            wavescope_core::Stage::TessellationEvaluation => Self::TessellationEvaluation,
+            wavescope_core::Stage::Geometry => Self::Geometry,
             wavescope_core::Stage::Fragment => Self::Fragment,
             wavescope_core::Stage::Compute => Self::Compute,
         }

@@ -139,7 +139,7 @@ pub fn run(plan: &Plan) -> Result<Tally> {
             };
             let name = format!("{:?}-{seed}-{configuration}", plan.family).to_lowercase();
             if tally.fail(&name, &failure) <= plan.reductions && !std::mem::replace(&mut is_reduced, true) {
-                let path = plan.folder.join(name).with_extension(extension(program.stage));
+                let path = plan.folder.join(name).with_extension(program.stage.extension());
                 let (program, failure) = reduced(&program, configuration, options, &failure);
                 match Case::new(&program, &mut references)? {
                     Ok(case) => {
@@ -185,13 +185,5 @@ fn groups(program: &Program) -> Option<[u32; 3]> {
 }
 
 fn file(program: &Program) -> File {
-    File::new(format!("generated.{}", extension(program.stage)), program.to_string())
-}
-
-pub fn extension(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Vertex => "vert",
-        Stage::Fragment => "frag",
-        Stage::Compute => "comp",
-    }
+    File::new(format!("generated.{}", program.stage.extension()), program.to_string())
 }

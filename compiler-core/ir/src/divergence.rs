@@ -68,6 +68,7 @@ fn is_source(op: Op) -> bool {
                 | BuiltIn::BaseInstance
                 | BuiltIn::DrawIndex
                 | BuiltIn::ViewIndex
+                | BuiltIn::PatchVertices
                 | BuiltIn::SamplePosition(_)
                 | BuiltIn::WorkgroupId(_)
                 | BuiltIn::WorkgroupCount(_)
@@ -80,6 +81,8 @@ fn is_source(op: Op) -> bool {
         Op::Attribute { .. }
         | Op::Interpolate { .. }
         | Op::VertexValue { .. }
+        | Op::StageInput { .. }
+        | Op::LoadOutput { .. }
         | Op::Atomic(..)
         | Op::Derivative { .. }
         | Op::IsHelper

@@ -48,5 +48,5 @@ pub use op::{
 pub use optimise::{Options, optimise};
 pub use range::Range;
 pub use rebuild::{Pass, Rebuild};
-pub use shader::{Shader, SourcePosition};
+pub use shader::{Capture, Feedback, Shader, SourcePosition};
 pub use validate::validate;

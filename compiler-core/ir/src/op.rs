@@ -62,10 +62,35 @@ pub enum Op {
         component: u8,
         vertex: u8,
     },
-    /// `[32 bits]`. Outputs stand outside every region, at the end, each component once.
+    /// `[vertex]`: 32 bits that the stage before wrote, in a tessellation or geometry shader. What belongs to the whole
+    /// patch has vertex 0.
+    StageInput {
+        output: Output,
+        component: u8,
+    },
+    /// `[32 bits]`. Outputs stand outside every region, at the end, each component once. In a geometry shader they
+    /// stand directly before each `EmitVertex` instead, and a tessellation control shader has none.
     Output {
         output: Output,
         component: u8,
+    },
+    /// `[vertex, 32 bits]`: an output of a tessellation control shader, which the patch's other invocations can read.
+    StoreOutput {
+        output: Output,
+        component: u8,
+    },
+    /// `[vertex]`: what a `StoreOutput` left there.
+    LoadOutput {
+        output: Output,
+        component: u8,
+    },
+    /// Makes a vertex of the `Output`s before it: each component of the stream that may have been written by then.
+    EmitVertex {
+        stream: u8,
+    },
+    /// Ends the stream's strip.
+    EndPrimitive {
+        stream: u8,
     },
 
     /// `[array index]`: a tuple. `binding` indexes `Shader::bindings`; `sampler` picks that half of a combined one.
@@ -115,6 +140,14 @@ pub enum BuiltIn {
     BaseInstance,
     DrawIndex,
     ViewIndex,
+    /// The control point that a tessellation control shader makes, or the instance of a geometry shader.
+    InvocationId,
+    /// In tessellation and geometry shaders; a fragment shader reads it as a varying.
+    PrimitiveId,
+    /// How many vertices the input patch has.
+    PatchVertices,
+    /// A float; there are three.
+    TessCoord(u8),
     FragCoord(u8),
     /// A boolean.
     FrontFacing,
@@ -159,9 +192,21 @@ pub enum Output {
     Distances(u8),
     /// A varying, or a colour target.
     Location(u8),
+    /// A varying that a whole patch shares.
+    Patch(u8),
+    TessLevelOuter,
+    TessLevelInner,
+    PrimitiveId,
     Depth,
     Stencil,
     SampleMask,
+}
+
+impl Output {
+    /// Whether a patch has one of it, rather than each of its vertices.
+    pub fn is_per_patch(self) -> bool {
+        matches!(self, Output::Patch(_) | Output::TessLevelOuter | Output::TessLevelInner)
+    }
 }
 
 /// Where memory lies, and so what the `base` argument is. Where there is none, it is the constant 0.
@@ -327,8 +372,11 @@ impl Op {
                 _ => Effect::Pure,
             },
             Op::Subgroup(Subgroup::CountBelow) => Effect::Pure,
-            Op::IsHelper | Op::Subgroup(_) | Op::Clock { .. } => Effect::Reads,
+            Op::LoadOutput { .. } | Op::IsHelper | Op::Subgroup(_) | Op::Clock { .. } => Effect::Reads,
             Op::Output { .. }
+            | Op::StoreOutput { .. }
+            | Op::EmitVertex { .. }
+            | Op::EndPrimitive { .. }
             | Op::Store(_)
             | Op::Atomic(..)
             | Op::Barrier(_)

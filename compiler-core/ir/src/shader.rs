@@ -1,8 +1,8 @@
 //! A shader: its code, and what that code refers to.
 
-use wavescope_source::{Binding, Diagnostic, Position, Stage};
+use wavescope_source::{Binding, Diagnostic, Geometry, Position, Stage, Tessellation};
 
-use crate::{Body, Origin};
+use crate::{Body, Origin, Output};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SourcePosition {
@@ -10,6 +10,26 @@ pub struct SourcePosition {
     pub file: u32,
     pub line: u32,
     pub column: u32,
+}
+
+/// One 32-bit word of each vertex that transform feedback writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capture {
+    pub output: Output,
+    pub component: u8,
+    pub stream: u8,
+    pub buffer: u8,
+    /// In bytes, from the start of the vertex in the buffer.
+    pub offset: u32,
+}
+
+/// Transform feedback, which is off if nothing is captured.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Feedback {
+    /// In order of buffer and offset. The shader may never write some of them.
+    pub captures: Vec<Capture>,
+    /// The bytes from one vertex to the next in each buffer.
+    pub strides: [u32; 4],
 }
 
 #[derive(Clone, Debug)]
@@ -24,6 +44,9 @@ pub struct Shader {
     pub shared_bytes: u32,
     pub constant_data: Vec<u32>,
     pub workgroup_size: [u32; 3],
+    pub tessellation: Tessellation,
+    pub geometry: Geometry,
+    pub feedback: Feedback,
     /// 32-bit arithmetic must keep denormals.
     pub keeps_denormals: bool,
     pub files: Vec<String>,
@@ -43,6 +66,9 @@ impl Shader {
             shared_bytes: 0,
             constant_data: Vec::new(),
             workgroup_size: [1; 3],
+            tessellation: Tessellation::default(),
+            geometry: Geometry::default(),
+            feedback: Feedback::default(),
             keeps_denormals: false,
             files: Vec::new(),
             positions: Vec::new(),

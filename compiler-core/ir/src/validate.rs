@@ -1,6 +1,6 @@
 //! Checks a finished body against the rules of the IR: structure, scoping and types.
 
-use crate::{Alu, Body, Op, Shader, Space, Subgroup, Type, Value};
+use crate::{Alu, Body, Effect, Op, Shader, Space, Subgroup, Type, Value};
 
 type Check = Result<(), &'static str>;
 
@@ -79,7 +79,11 @@ impl Walk<'_> {
                 )?;
                 require(body[value].ty != Type::Tuple, "a tuple goes through a phi")?;
             }
-            Op::Output { .. } => require(self.open.is_empty(), "an output lies inside a region")?,
+            Op::Output { .. } if !self.open.is_empty() => {
+                let mut later = (value.0..body.end().0).map(|at| body[Value(at)].op);
+                let next = later.find(|op| matches!(op, Op::EmitVertex { .. }) || op.effect() == Effect::Control);
+                require(matches!(next, Some(Op::EmitVertex { .. })), "an output lies inside a region")?;
+            }
             _ => {}
         }
         if let Some(marker) = body.edge_destination(value) {
@@ -129,6 +133,8 @@ fn check_types(shader: &Shader, value: Value) -> Check {
         Op::If { .. } | Op::Discard | Op::Demote => args == [Bool],
         Op::Interpolate { .. } => args == [B32, B32],
         Op::Output { .. } => args == [B32],
+        Op::StageInput { .. } | Op::LoadOutput { .. } => args == [B32] && ty == B32,
+        Op::StoreOutput { .. } => args == [B32, B32],
         Op::Descriptor { binding, .. } => args == [B32] && ty == Tuple && usize::from(binding) < shader.bindings.len(),
         Op::Load(access) => args == [base_of(access.space), B32] && ty == if access.bytes > 4 { Tuple } else { B32 },
         Op::Store(access) => args == [base_of(access.space), B32, B32],

@@ -2,28 +2,53 @@
 
 mod interface;
 mod outline;
+mod primitives;
 mod translation;
 
 pub use interface::{Binding, DescriptorKind, Varying};
 pub use outline::{Constant, EntryPoint, Outline};
+pub use primitives::{Domain, Geometry, Primitive, Spacing, Tessellation};
 use serde::{Deserialize, Serialize};
 pub use translation::{Code, Job, Language, Translation};
 
-/// A stage of the Vulkan pipeline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// A stage of the Vulkan pipeline. The graphics stages are in the order in which they run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     Vertex,
+    TessellationControl,
+    TessellationEvaluation,
+    Geometry,
     Fragment,
     Compute,
 }
 
 impl Stage {
-    pub const ALL: [Stage; 3] = [Stage::Vertex, Stage::Fragment, Stage::Compute];
+    pub const ALL: [Stage; 6] = [
+        Stage::Vertex,
+        Stage::TessellationControl,
+        Stage::TessellationEvaluation,
+        Stage::Geometry,
+        Stage::Fragment,
+        Stage::Compute,
+    ];
 
+    /// One word for options and JSON.
+    pub fn key(self) -> &'static str {
+        match self {
+            Stage::TessellationControl => "tessellation_control",
+            Stage::TessellationEvaluation => "tessellation_evaluation",
+            _ => self.name(),
+        }
+    }
+
+    /// As a sentence has it.
     pub fn name(self) -> &'static str {
         match self {
             Stage::Vertex => "vertex",
+            Stage::TessellationControl => "tessellation control",
+            Stage::TessellationEvaluation => "tessellation evaluation",
+            Stage::Geometry => "geometry",
             Stage::Fragment => "fragment",
             Stage::Compute => "compute",
         }
@@ -33,6 +58,9 @@ impl Stage {
     pub fn extension(self) -> &'static str {
         match self {
             Stage::Vertex => "vert",
+            Stage::TessellationControl => "tesc",
+            Stage::TessellationEvaluation => "tese",
+            Stage::Geometry => "geom",
             Stage::Fragment => "frag",
             Stage::Compute => "comp",
         }

@@ -68,6 +68,7 @@ pub fn job(interface: &Interface, variation: Variation) -> Result<Job> {
         Stage::Compute => Launch::Dispatch([1; 3]),
         Stage::Vertex => values.vertices(interface, if alone { 1 } else { VERTICES }),
         Stage::Fragment => values.pixels(interface, alone),
+        other => bail!("a {} shader does not run alone", other.name()),
     };
     Ok(Job { resources, written, launch })
 }

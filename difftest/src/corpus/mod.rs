@@ -11,7 +11,6 @@ use wavescope_core::{File, Options, Stage};
 use crate::cache::cached;
 use crate::job::{Job, Output};
 use crate::ours::Configuration;
-use crate::programs::extension;
 use crate::reference::{Answer, Recipe, References};
 use crate::reflect::Interface;
 use crate::tally::{Failure, Tally};
@@ -138,8 +137,9 @@ impl Trial {
 
 fn find_shaders(path: &Path, shaders: &mut Vec<(PathBuf, Stage)>) -> Result<()> {
     if !path.metadata()?.is_dir() {
-        let stage =
-            Stage::ALL.into_iter().find(|&stage| path.extension().is_some_and(|found| found == extension(stage)));
+        let stage = [Stage::Vertex, Stage::Fragment, Stage::Compute]
+            .into_iter()
+            .find(|stage| path.extension().is_some_and(|found| found == stage.extension()));
         shaders.extend(stage.map(|stage| (path.to_owned(), stage)));
         return Ok(());
     }

@@ -74,6 +74,7 @@ impl Launched {
             Stage::Vertex => HardwareStage::Vs,
             Stage::Fragment => HardwareStage::Ps,
             Stage::Compute => HardwareStage::Cs,
+            other => return Err(Diagnostic::error(format!("{} shaders are not supported yet", other.name()))),
         };
         let mut launched = Launched {
             stage,

@@ -220,7 +220,9 @@ impl Checker<'_> {
         let allowed = match (self.stage, qualifiers.storage) {
             (Stage::Compute, _) => fail!(self.log, span, "compute shaders have no inputs or outputs"),
             (Stage::Vertex, Storage::In) => Allowed { flags: Flags::empty(), keys, what: "a vertex input" },
-            (Stage::Vertex, _) => Allowed { flags: VARYING_FLAGS - Flags::PER_VERTEX, keys, what: "a vertex output" },
+            (Stage::Vertex | Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry, _) => {
+                Allowed { flags: VARYING_FLAGS - Flags::PER_VERTEX, keys, what: "a vertex output" }
+            }
             (Stage::Fragment, Storage::In) => {
                 Allowed { flags: VARYING_FLAGS | Flags::NON_UNIFORM, keys, what: "a fragment input" }
             }

@@ -25,12 +25,15 @@ impl Emitter<'_> {
         }
         let model = match self.stage {
             Stage::Vertex => ExecutionModel::Vertex,
+            Stage::TessellationControl => ExecutionModel::TessellationControl,
+            Stage::TessellationEvaluation => ExecutionModel::TessellationEvaluation,
+            Stage::Geometry => ExecutionModel::Geometry,
             Stage::Fragment => ExecutionModel::Fragment,
             Stage::Compute => ExecutionModel::GLCompute,
         };
         self.module.entry.push_text(Op::EntryPoint, &[model as Word, main], "main", &self.interface);
         match self.stage {
-            Stage::Vertex => {}
+            Stage::Vertex | Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry => {}
             Stage::Fragment => self.fragment_modes(main),
             Stage::Compute => self.local_size(main),
         }

@@ -198,9 +198,9 @@ impl<'a> Translator<'a> {
 
     pub(super) fn has_derivatives(&self) -> bool {
         match self.shader.stage {
-            Stage::Vertex => false,
             Stage::Fragment => true,
             Stage::Compute => self.interface.derivative_group.is_some(),
+            _ => false,
         }
     }
 

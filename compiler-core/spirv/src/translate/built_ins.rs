@@ -29,6 +29,7 @@ impl<'a> Translator<'a> {
         let value = self.subgroup_built_in(built_in, narrow).or_else(|| match stage {
             _ if built_in == BuiltIn::DeviceIndex => Some(self.code.u32(0)),
             Stage::Vertex => self.vertex_built_in(built_in),
+            Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry => None,
             Stage::Fragment => {
                 self.fragment_built_in(built_in, narrow).or_else(|| self.weight(built_in, narrow, sampling, at))
             }
