@@ -142,6 +142,7 @@ impl CodeOptions {
             robust_buffer_access: self.robust_buffer_access,
             xnack: self.xnack,
             defines: self.defines.clone(),
+            ..Options::default()
         }
     }
 }

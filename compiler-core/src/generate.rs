@@ -56,6 +56,11 @@ fn backend_options(options: &Options, target: &'static Target) -> wavescope_back
         wgp_mode: options.wgp_mode,
         robust_buffer_access: options.robust_buffer_access,
         xnack: options.xnack,
+        state: options.state.clone(),
+        gs_on_chip: !options.disable_gs_on_chip,
+        tess_off_chip: options.tess_off_chip,
+        optimise: !options.disable_optimisation,
+        verify_ir: options.verify_ir,
     }
 }
 

@@ -22,4 +22,7 @@ pub use request::{Denormals, File, Options, Request, parse_define};
 pub use wavescope_analysis::{StatisticRow, Statistics, Unit};
 pub use wavescope_isa::Target;
 pub use wavescope_isa::occupancy::{Limit, Occupancy};
-pub use wavescope_source::{Constant, Diagnostic, EntryPoint, Job, Language, Outline, Severity, Stage, Translation};
+pub use wavescope_source::{
+    ColourTarget, Constant, Diagnostic, EntryPoint, Format, InputRate, Job, Language, Outline, PipelineState, Severity,
+    Stage, Topology, Translation, VertexAttribute, VertexBinding,
+};

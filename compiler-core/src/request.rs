@@ -1,7 +1,7 @@
 //! What to compile, and how.
 
 use serde::{Deserialize, Serialize};
-use wavescope_source::{Code, Job, Language, Stage, Translation};
+use wavescope_source::{Code, Job, Language, PipelineState, Stage, Translation};
 
 use crate::input;
 
@@ -57,6 +57,15 @@ pub struct Options {
     pub xnack: bool,
     /// Preprocessor macros, as name and replacement text.
     pub defines: Vec<(String, String)>,
+    /// A `.pipe` file brings its own state, which replaces this.
+    pub state: PipelineState,
+    /// Keeps the geometry shader's rings in memory, where the target has the choice.
+    pub disable_gs_on_chip: bool,
+    /// Passes the tessellation control shader's outputs through memory, where the target has the choice.
+    pub tess_off_chip: bool,
+    pub disable_optimisation: bool,
+    /// Checks the IR after each pass.
+    pub verify_ir: bool,
 }
 
 impl Options {

@@ -3,7 +3,7 @@
 use wavescope_ir::{Alu, Shader, Type};
 use wavescope_isa::Opcode::{self, *};
 use wavescope_isa::{Cache, Family, Features, Flags, Target, export_target};
-use wavescope_source::{Diagnostic, Stage};
+use wavescope_source::{Diagnostic, PipelineState, Stage};
 
 use crate::abilities::{Abilities, Coherence};
 use crate::mir::Constraint;
@@ -12,7 +12,7 @@ use crate::select::opcodes;
 const MAX_WORKGROUP_SIZE: u64 = Target::MAX_WORKGROUP_THREADS as u64;
 
 /// Whatever is `None` is chosen as the driver would. The caller has checked that the target has what they ask for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Options {
     pub target: &'static Target,
     pub wave_size: Option<u32>,
@@ -25,6 +25,14 @@ pub struct Options {
     pub wgp_mode: Option<bool>,
     pub robust_buffer_access: bool,
     pub xnack: bool,
+    pub state: PipelineState,
+    /// The geometry shader's rings are in LDS where they fit and the target has the choice.
+    pub gs_on_chip: bool,
+    /// The tessellation control shader's outputs go through memory, even where they could stay in LDS.
+    pub tess_off_chip: bool,
+    pub optimise: bool,
+    /// Check the IR after each pass, as debug builds always do.
+    pub verify_ir: bool,
 }
 
 impl Options {
@@ -39,6 +47,11 @@ impl Options {
             wgp_mode: None,
             robust_buffer_access: false,
             xnack: false,
+            state: PipelineState::default(),
+            gs_on_chip: true,
+            tess_off_chip: false,
+            optimise: true,
+            verify_ir: false,
         }
     }
 }
@@ -81,7 +94,10 @@ impl Config {
         Ok(Config {
             target,
             abilities: Abilities::of(target.generation),
-            options: Options { keep_denormals: options.keep_denormals.or(Some(shader.keeps_denormals)), ..*options },
+            options: Options {
+                keep_denormals: options.keep_denormals.or(Some(shader.keeps_denormals)),
+                ..options.clone()
+            },
             wave_size,
             wave_size_reason,
             workgroup_threads: threads as u32,

@@ -1,13 +1,19 @@
 //! Shader stages, source positions and diagnostics: the vocabulary that every part of the compiler shares.
 
+mod format;
 mod interface;
 mod outline;
+mod pipeline;
 mod primitives;
+mod resources;
 mod translation;
 
+pub use format::{Channel, Format, Numeric};
 pub use interface::{Binding, DescriptorKind, Varying};
 pub use outline::{Constant, EntryPoint, Outline};
+pub use pipeline::{ColourTarget, InputRate, PipelineState, Topology, VertexAttribute, VertexBinding};
 pub use primitives::{Domain, Geometry, Primitive, Spacing, Tessellation};
+pub use resources::{DescriptorRange, ImmutableSampler, RangeKind, ResourceMapping, RootContent, RootNode};
 use serde::{Deserialize, Serialize};
 pub use translation::{Code, Job, Language, Translation};
 
