@@ -57,7 +57,7 @@ pub fn run(arguments: &RunArguments, out: &mut impl Write) -> io::Result<Outcome
         counts = emulate(arguments, &pipeline).map_err(|error| pipeline.fail(error)).ok();
     }
     pipeline.print(arguments.format, out)?;
-    if let (Some(Counts { waves, instructions }), Format::Text) = (counts, arguments.format) {
+    if let (Some(Counts { waves, instructions, .. }), Format::Text) = (counts, arguments.format) {
         writeln!(out, "Waves run: {waves}\nWave instructions run: {instructions}")?;
     }
     Ok(Outcome::bad_input_if(pipeline.report.has_errors()))

@@ -122,7 +122,7 @@ impl fmt::Display for Configuration {
 }
 
 pub fn emulate(program: &Program, abi: Abi, job: &Job) -> Result<Output, Failure> {
-    let options = wavescope_emulator::Options { budget: BUDGET, abi };
+    let options = wavescope_emulator::Options { budget: BUDGET, abi, observer: None };
     guarded(|| job.emulate(program, &options))?.map_err(|error| Failure {
         detail: error.to_string(),
         ..Failure::from_message(&format!("stopped ({:?})", error.fault), &error.message)

@@ -21,8 +21,10 @@ pub enum Fault {
     Memory,
     /// Exports, messages or barriers are used in a way that hangs or corrupts the pipeline.
     Protocol,
-    /// A workgroup used up its instruction budget.
+    /// A workgroup used up its instruction budget. The instruction is the branch of the loop that did not end.
     Budget,
+    /// The observer ended the run.
+    Stopped,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -59,6 +59,12 @@ impl Memory {
         self.regions.extract_if(.., |region| region.kind == kind).map(|region| region.bytes).collect()
     }
 
+    /// The bytes of the workgroup's LDS, and their undefined bits.
+    pub fn lds(&self) -> (&[u8], &[u8]) {
+        let region = self.regions.iter().rfind(|region| region.kind == Kind::Lds);
+        region.map_or((&[], &[]), |region| (&region.bytes, &region.undefined))
+    }
+
     fn region_below(&self, address: u64) -> Option<usize> {
         self.regions.partition_point(|region| region.base <= address).checked_sub(1)
     }

@@ -6,11 +6,12 @@ use crate::access::{Parts, Port};
 use crate::check::Checks;
 use crate::code::{Action, Code, Step};
 use crate::control::{self, Flow};
-use crate::driver::Counts;
-use crate::error::{Fault, Outcome};
+use crate::driver::{Counts, Options};
+use crate::error::{Error, Fault, Outcome};
 use crate::export;
 use crate::image::{ImageAccess, ImageOp};
 use crate::memory::{ADDRESS_MASK, Memory};
+use crate::observe::{Moment, Observer};
 use crate::vector::Workspace;
 use crate::wave::Wave;
 
@@ -26,11 +27,15 @@ pub struct Runner<'a> {
     budget: u64,
     /// The count of instructions at which the current group's budget is used up.
     deadline: u64,
+    /// By step, the count of instructions when its branch was last taken.
+    last_taken: Vec<u64>,
+    observer: Option<&'a dyn Observer>,
     workspace: Box<Workspace>,
 }
 
 /// A wave's progress.
 struct Progress {
+    wave_number: u64,
     step: usize,
     checks: Checks,
     /// How often it has arrived at the barrier.
@@ -46,24 +51,28 @@ enum State {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(code: &'a Code, memory: Memory, code_address: u64, budget: u64) -> Self {
+    pub fn new(code: &'a Code, memory: Memory, code_address: u64, options: &Options<'a>) -> Self {
         Runner {
             code,
             memory,
             counts: Counts::default(),
             code_address,
-            budget,
+            budget: options.budget,
             deadline: 0,
+            last_taken: vec![0; code.steps.len()],
+            observer: options.observer,
             workspace: Workspace::new(),
         }
     }
 
     pub fn run_group(&mut self, waves: &mut [Wave]) -> Outcome {
         self.deadline = self.counts.instructions.saturating_add(self.budget);
+        let start = |wave_number| {
+            let checks = Checks::new(self.code, waves.len());
+            Progress { wave_number, step: 0, checks, arrivals: 0, state: State::Running }
+        };
+        let mut group: Vec<Progress> = (self.counts.waves..).take(waves.len()).map(start).collect();
         self.counts.waves += waves.len() as u64;
-        let start =
-            || Progress { step: 0, checks: Checks::new(self.code, waves.len()), arrivals: 0, state: State::Running };
-        let mut group: Vec<Progress> = std::iter::repeat_with(start).take(waves.len()).collect();
         // A wave that has ended no longer holds up a barrier.
         let unfinished = |progress: &&Progress| progress.state != State::Ended;
         while let Some(completed_barriers) = group.iter().filter(unfinished).map(|progress| progress.arrivals).min() {
@@ -71,29 +80,60 @@ impl<'a> Runner<'a> {
                 if progress.state == State::AtBarrier && progress.arrivals <= completed_barriers {
                     progress.state = State::Running;
                 }
-                self.take_turn(wave, progress)?;
+                match self.observer {
+                    Some(_) => self.take_turn::<true>(wave, progress)?,
+                    None => self.take_turn::<false>(wave, progress)?,
+                }
             }
         }
+        self.counts.groups += 1;
         Ok(())
     }
 
-    fn take_turn(&mut self, wave: &mut Wave, progress: &mut Progress) -> Outcome {
+    fn take_turn<const OBSERVED: bool>(&mut self, wave: &mut Wave, progress: &mut Progress) -> Outcome {
         let (code, end_of_turn) = (self.code, self.counts.instructions + TURN_LENGTH);
         while progress.state == State::Running && self.counts.instructions < end_of_turn {
             let Some(step) = code.steps.get(progress.step) else {
                 return Fault::Protocol.stop("a wave runs past the end of the code");
             };
+            if self.counts.instructions == self.deadline {
+                return Err(self.out_of_budget(progress.step));
+            }
+            if OBSERVED {
+                self.show(wave, progress)?;
+            }
             self.advance(step, wave, progress).map_err(|error| code.blame(step.offset, error))?;
         }
         Ok(())
     }
 
     #[inline]
-    fn advance(&mut self, step: &Step, wave: &mut Wave, progress: &mut Progress) -> Outcome {
-        if self.counts.instructions == self.deadline {
-            return Fault::Budget
-                .stop(format_args!("the workgroup has used up its budget of {} instructions", self.budget));
+    fn show(&self, wave: &mut Wave, progress: &Progress) -> Outcome {
+        let (wave_number, group_number, index) = (progress.wave_number, self.counts.groups, progress.step);
+        let mut moment = Moment { wave_number, group_number, index, code: self.code, wave, memory: &self.memory };
+        match self.observer.is_some_and(|observer| observer.observe(&mut moment).is_break()) {
+            true => Fault::Stopped.stop("the run was stopped"),
+            false => Ok(()),
         }
+    }
+
+    /// Blames the outermost loop around a step that still went round in the second half of the budget. A loop further
+    /// out than that is only waiting for it to end.
+    #[cold]
+    fn out_of_budget(&self, current: usize) -> Box<Error> {
+        let steps = &self.code.steps;
+        let is_turning = |&branch: &usize| {
+            steps[branch].target.is_some_and(|start| start <= current)
+                && self.last_taken[branch] > self.deadline - self.budget / 2
+        };
+        let branch = (current..steps.len()).rfind(is_turning);
+        let subject = if branch.is_some() { "this loop does not end" } else { "the shader does not end" };
+        let message = format!("{subject} within the workgroup's budget of {} instructions", self.budget);
+        self.code.blame(steps[branch.unwrap_or(current)].offset, Fault::Budget.error(message))
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, step: &Step, wave: &mut Wave, progress: &mut Progress) -> Outcome {
         self.counts.instructions += 1;
         progress.checks.issue(step, wave)?;
         let flow = match &step.action {
@@ -105,7 +145,10 @@ impl<'a> Runner<'a> {
         };
         let lost = || Fault::Protocol.error("no instruction starts where this one leads");
         progress.step = match flow {
-            Flow::Branch => step.target.ok_or_else(lost)?,
+            Flow::Branch => {
+                self.last_taken[progress.step] = self.counts.instructions;
+                step.target.ok_or_else(lost)?
+            }
             Flow::Jump(address) => {
                 self.code.step_at(address.wrapping_sub(self.code_address) & ADDRESS_MASK).ok_or_else(lost)?
             }

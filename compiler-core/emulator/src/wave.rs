@@ -85,7 +85,7 @@ impl From<u64> for Pair {
 }
 
 /// One dword per lane. Wave32 uses the first half.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(64))]
 pub struct Lanes(pub [u32; 64]);
 
@@ -113,7 +113,7 @@ pub fn whole_quads(mask: u64) -> u64 {
 }
 
 /// A VGPR or an AGPR.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Vector {
     pub bits: Lanes,
     /// The lanes that have undefined bits. Code that keeps this zero never touches `undefined_bits`.
@@ -250,6 +250,10 @@ impl Wave {
             *word = self.scalars[index].require("the descriptor")?;
         }
         Ok(words)
+    }
+
+    pub fn vectors(&self) -> &[Vector] {
+        &self.vectors
     }
 
     #[inline]

@@ -6,6 +6,7 @@ mod address;
 pub mod atomic;
 pub mod formatted;
 pub mod scalar;
+pub mod traffic;
 
 use address::Space;
 use atomic::Atomic;

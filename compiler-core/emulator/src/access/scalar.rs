@@ -11,7 +11,7 @@ use crate::wave::Wave;
 
 pub struct ScalarLoad {
     /// What goes to each register.
-    element: Element,
+    pub(super) element: Element,
     from_buffer: bool,
 }
 

@@ -46,7 +46,7 @@ impl Launch<'_> {
         let user_sgprs = field(program.stage.rsrc2(), "USER_SGPR") + 32 * field(program.stage.rsrc2(), "USER_SGPR_MSB");
         user_data.resize(user_sgprs as usize, Word::UNDEFINED);
         tables::lend(resources, &mut memory);
-        let runner = Runner::new(&code, memory, code_address, options.budget);
+        let runner = Runner::new(&code, memory, code_address, options);
         let mode = Mode(field(program.stage.rsrc1(), "FLOAT_MODE") as u8);
         let mut launch = Launch { program, runner, abi: options.abi, user_data, mode };
         let outcome = work(&mut launch);

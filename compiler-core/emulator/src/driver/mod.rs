@@ -14,11 +14,14 @@ pub use raster::{Corner, Triangle};
 pub use resources::{Border, Compare, Filter, Image, Resource, Resources, Sampler, Wrap};
 pub use vertex::{Draw, Vertex, shade_vertices};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Options {
+use crate::observe::Observer;
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
     /// How many wave instructions the waves of one workgroup may execute between them.
     pub budget: u64,
     pub abi: Abi,
+    pub observer: Option<&'a dyn Observer>,
 }
 
 /// Whose conventions the code follows where its layout does not say.
@@ -29,15 +32,16 @@ pub enum Abi {
     Radv,
 }
 
-impl Default for Options {
+impl Default for Options<'_> {
     fn default() -> Self {
-        Options { budget: 100_000_000, abi: Abi::Pal }
+        Options { budget: 100_000_000, abi: Abi::Pal, observer: None }
     }
 }
 
 /// How much work a run did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
+    pub groups: u64,
     pub waves: u64,
     /// One for each time that a wave issues an instruction.
     pub instructions: u64,
