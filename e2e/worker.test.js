@@ -5,7 +5,7 @@ import { commandShader, example, pageTest } from "./harness.js";
 import * as user from "./playground.js";
 
 const FAULTS = `addEventListener("message", (event) => {
-  const text = new TextDecoder().decode(new Uint8Array(event.data.request.files[0].bytes));
+  const text = new TextDecoder().decode(event.data);
   if (text.includes("HANG")) for (console.log("hanging"); ; );
   if (!text.includes("TRAP")) return;
   event.stopImmediatePropagation();

@@ -8,6 +8,7 @@ mod components;
 mod decoding;
 mod document;
 mod examples;
+mod overlay;
 mod state;
 mod syntax;
 mod tabs;

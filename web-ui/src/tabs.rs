@@ -46,6 +46,18 @@ impl Tabs {
         self.get_mut(self.compiled().id)
     }
 
+    /// The documents that hold something and that no other includes.
+    pub fn shaders(&self) -> impl Iterator<Item = &Document> {
+        let is_header = |document: &Document| self.open.iter().any(|other| self.includes(other, document));
+        self.open.iter().filter(move |document| !document.bytes().is_empty() && !is_header(document))
+    }
+
+    /// Takes the place of `earlier`. The editor remembers documents by id, so none of its ids is used again.
+    pub fn succeed(&mut self, earlier: &Tabs) {
+        let documents = self.open.iter_mut().chain(&mut self.closed).map(|document| &mut document.id);
+        documents.chain(&mut self.recent).chain([&mut self.last_id]).for_each(|id| *id += earlier.last_id);
+    }
+
     pub fn named(&self, name: &str) -> Option<&Document> {
         self.open.iter().find(|document| *document.name == *name)
     }
@@ -83,9 +95,7 @@ impl Tabs {
         }
         let first_id = self.last_id + 1;
         documents.into_iter().for_each(|document| self.insert(document));
-        let is_shader = |new: &&Document| !self.open.iter().any(|other| self.includes(other, new));
-        let shaders = self.open.iter().filter(|document| document.id >= first_id).filter(is_shader);
-        if let Some(id) = shaders.map(|document| document.id).min() {
+        if let Some(id) = self.shaders().map(|document| document.id).filter(|&id| id >= first_id).min() {
             self.show(id);
         }
     }

@@ -1,6 +1,7 @@
 //! The page's end of the compiler: one task at a time goes through the workers, and only the newest is reported.
 
 use std::pin::Pin;
+use std::rc::Rc;
 
 use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use futures::stream::Peekable;
@@ -9,10 +10,10 @@ use wavescope_core::{Diagnostic, Job, Outline, Report, Translation, View};
 use yew::Callback;
 
 use super::link::Link;
-use super::{Compiled, Task};
+use super::{Compiled, Input, Task};
 
 pub enum News {
-    Report(Box<Report>, Option<Outline>),
+    Report(Rc<Input>, Box<Report>, Option<Outline>),
     /// The shader in the task's language, or why not. It follows the report, which naga must not delay.
     Text(Result<String, String>),
 }
@@ -51,8 +52,8 @@ impl Client {
 
     async fn perform(&mut self, mut task: Task) {
         let mut naga_ms = 0.0;
-        for file in &mut task.request.files {
-            if let Some(job) = file.wgsl_job(&task.request.options) {
+        for file in &mut task.input.request.files {
+            if let Some(job) = file.wgsl_job(&task.input.request.options) {
                 let (translation, ms) = self.translate(&job).await;
                 file.translation = Some(translation);
                 naga_ms += ms;
@@ -60,7 +61,7 @@ impl Client {
         }
         let Compiled { mut report, outline, view } = self.compile(&task).await;
         report.compile_us += (naga_ms * 1000.0) as u32;
-        self.tell(News::Report(Box::new(report), outline));
+        self.tell(News::Report(Rc::new(task.input), Box::new(report), outline));
         let text = match view {
             Some(Ok(View::Text(text))) => Ok(text),
             Some(Ok(View::Job(job))) if !self.is_superseded() => self.translate(&job).await.0.into_text(),

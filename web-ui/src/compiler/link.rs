@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
 use web_sys::{ErrorEvent, Event, MessageEvent, WorkerOptions, WorkerType};
 
-use super::Reply;
+use super::{Reply, message};
 
 /// How long a worker may run before it counts as hung.
 const HANG_LIMIT_MS: u32 = 20_000;
@@ -79,8 +79,7 @@ impl<A: DeserializeOwned + 'static> Worker<A> {
     }
 
     async fn ask(&mut self, question: &impl Serialize) -> Result<A, String> {
-        let message = serde_wasm_bindgen::to_value(question).map_err(|error| error.to_string())?;
-        self.handle.post_message(&message).map_err(|error| format!("{error:?}"))?;
+        self.handle.post_message(&message::encode(question)).map_err(|error| format!("{error:?}"))?;
         match self.replies.next().await {
             Some(Reply::Answer(answer)) => Ok(answer),
             Some(Reply::Failed(cause)) => Err(cause),
@@ -96,8 +95,8 @@ impl<A> Drop for Worker<A> {
 }
 
 fn reply_of<A: DeserializeOwned>(event: &Event) -> Reply<A> {
-    if let Some(message) = event.dyn_ref::<MessageEvent>() {
-        return serde_wasm_bindgen::from_value(message.data()).unwrap_or_else(|error| Reply::Failed(error.to_string()));
+    if let Some(event) = event.dyn_ref::<MessageEvent>() {
+        return message::decode(&event.data()).unwrap_or_else(Reply::Failed);
     }
     // A script that could not be fetched gives a plain event.
     Reply::Failed(event.dyn_ref().map_or_else(|| "its script did not arrive".to_owned(), ErrorEvent::message))

@@ -2,26 +2,44 @@
 
 mod client;
 mod link;
+mod message;
 mod serve;
 mod worker;
 
 use serde::{Deserialize, Serialize};
-use wavescope_core::{Diagnostic, Language, Outline, Report, Request, View};
+use wavescope_core::{Compilation, Diagnostic, Language, Outline, Report, Request, View};
 
 pub use client::{Compiler, News};
+pub use link::Link;
 pub use serve::{now_ms, serve};
 pub use worker::compile;
 
-/// One file to compile.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Task {
+/// All that a compile reads.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
     pub request: Request,
     pub headers: Vec<Header>,
+}
+
+impl Input {
+    /// For workers only: the page must not link the compiler.
+    pub fn compile(&self) -> Compilation {
+        let include = |wanted: &str, _: &str| {
+            let header = self.headers.iter().find(|header| header.wanted_as.iter().any(|name| name == wanted))?;
+            Some((header.name.clone(), header.text.clone()))
+        };
+        wavescope_core::compile_with_includes(&self.request, &include)
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Task {
+    pub input: Input,
     /// The language in which to show it as well.
     pub language: Option<Language>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Header {
     /// The names by which `#include` asks for it.
     pub wanted_as: Vec<String>,

@@ -6,15 +6,15 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use super::Reply;
+use super::{Reply, message};
 
 /// Answers the page's questions for as long as the worker lives.
 pub fn serve<Q: DeserializeOwned + 'static, A: Serialize + 'static>(answer: fn(Q) -> A) {
     std::panic::set_hook(Box::new(|panic| post(&Reply::<A>::Failed(panic.to_string()))));
     let on_message = move |event: &web_sys::Event| {
-        post(&match serde_wasm_bindgen::from_value(event.unchecked_ref::<MessageEvent>().data()) {
+        post(&match message::decode(&event.unchecked_ref::<MessageEvent>().data()) {
             Ok(question) => Reply::Answer(answer(question)),
-            Err(error) => Reply::Failed(error.to_string()),
+            Err(cause) => Reply::Failed(cause),
         });
     };
     EventListener::new(&scope(), "message", on_message).forget();
@@ -26,8 +26,7 @@ pub fn now_ms() -> f64 {
 }
 
 fn post(reply: &impl Serialize) {
-    let message = serde_wasm_bindgen::to_value(reply).expect("a reply is plain data");
-    scope().post_message(&message).expect("plain data can be posted");
+    scope().post_message(&message::encode(reply)).expect("bytes can be posted");
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {

@@ -2,14 +2,11 @@
 
 use super::{Compiled, Task};
 
-pub fn compile(Task { request, headers, language }: &Task, now_ms: impl Fn() -> f64) -> Compiled {
-    let include = |wanted: &str, _: &str| {
-        let header = headers.iter().find(|header| header.wanted_as.iter().any(|name| name == wanted))?;
-        Some((header.name.clone(), header.text.clone()))
-    };
+pub fn compile(Task { input, language }: &Task, now_ms: impl Fn() -> f64) -> Compiled {
     let start = now_ms();
-    let compilation = wavescope_core::compile_with_includes(request, &include);
+    let compilation = input.compile();
     let compile_us = (now_ms() - start) * 1000.0;
+    let request = &input.request;
     let viewed = language.zip(request.files.first());
     Compiled {
         report: compilation.report(compile_us.round() as u32),
@@ -24,6 +21,7 @@ mod tests {
     use wavescope_core::{File, Options, Report, Request};
 
     use super::*;
+    use crate::compiler::{Input, message};
     use crate::examples::EXAMPLES;
 
     fn request(name: &str, text: &str, target: &str) -> Request {
@@ -33,12 +31,12 @@ mod tests {
 
     /// The report as the page gets it, after both conversions to JavaScript and back.
     fn through_worker(request: &Request) -> Report {
-        let task = Task { request: request.clone(), headers: Vec::new(), language: None };
+        let task = Task { input: Input { request: request.clone(), headers: Vec::new() }, language: None };
         posted(&compile(&posted(&task), || 0.0)).report
     }
 
     fn posted<T: serde::Serialize + serde::de::DeserializeOwned>(message: &T) -> T {
-        serde_wasm_bindgen::from_value(serde_wasm_bindgen::to_value(message).unwrap()).unwrap()
+        message::decode(&message::encode(message)).unwrap()
     }
 
     #[wasm_bindgen_test]

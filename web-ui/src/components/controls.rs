@@ -9,7 +9,7 @@ use yew::prelude::*;
 const OUTCOME_MS: u32 = 1500;
 
 /// A labelled drop-down list of values.
-pub(super) fn choice<T: Copy + PartialEq + 'static>(
+pub fn choice<T: Copy + PartialEq + 'static>(
     label: impl Into<AttrValue>,
     current: T,
     choices: impl IntoIterator<Item = (T, impl Into<AttrValue>)>,
@@ -23,7 +23,7 @@ pub(super) fn choice<T: Copy + PartialEq + 'static>(
 }
 
 /// A drop-down list that acts on what is picked and then shows its label again.
-pub(super) fn menu(label: &'static str, items: impl Iterator<Item = &'static str>, on_pick: Callback<usize>) -> Html {
+pub fn menu(label: &'static str, items: impl Iterator<Item = &'static str>, on_pick: Callback<usize>) -> Html {
     let items: Vec<AttrValue> = items.map(Into::into).collect();
     html! { <Select {label} {items} selected={None} {on_pick} /> }
 }
@@ -59,7 +59,7 @@ fn Select(SelectProps { label, items, selected, on_pick }: &SelectProps) -> Html
 }
 
 /// A button, with a badge for what is set, and the pop-over that it opens.
-pub(super) fn popover(id: &'static str, label: &'static str, badge: Option<String>, body: Html) -> Html {
+pub fn popover(id: &'static str, label: &'static str, badge: Option<String>, body: Html) -> Html {
     let style = format!("--anchor: --{id}");
     html! {
         <>
@@ -73,23 +73,23 @@ pub(super) fn popover(id: &'static str, label: &'static str, badge: Option<Strin
 }
 
 /// A callback that passes on what `convert` makes of its input, if that is anything.
-pub(super) fn when_some<T, U: 'static>(next: &Callback<U>, convert: impl Fn(T) -> Option<U> + 'static) -> Callback<T> {
+pub fn when_some<T, U: 'static>(next: &Callback<U>, convert: impl Fn(T) -> Option<U> + 'static) -> Callback<T> {
     let next = next.clone();
     Callback::from(move |input| convert(input).map_or((), |value| next.emit(value)))
 }
 
 /// The value of the input, text area or list that an event came from.
-pub(super) fn value_of(event: &Event) -> String {
+pub fn value_of(event: &Event) -> String {
     event.target_unchecked_into::<HtmlInputElement>().value()
 }
 
-pub(super) fn checkbox(label: &'static str, checked: bool, disabled: bool, on_toggle: Callback<bool>) -> Html {
+pub fn checkbox(label: &'static str, checked: bool, disabled: bool, on_toggle: Callback<bool>) -> Html {
     let onchange = on_toggle.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
     html! { <label class="check"><input type="checkbox" {checked} {disabled} {onchange} />{ label }</label> }
 }
 
 #[derive(Properties, PartialEq)]
-pub(super) struct NumberProps {
+pub struct NumberProps {
     pub label: AttrValue,
     pub value: Option<u32>,
     #[prop_or_default]
@@ -103,7 +103,7 @@ pub(super) struct NumberProps {
 
 /// An input for a whole number. What is out of range stays in view, marked as invalid, and is not passed on.
 #[component]
-pub(super) fn Number(props: &NumberProps) -> Html {
+pub fn Number(props: &NumberProps) -> Html {
     let node = use_node_ref();
     // Yew would set a `value` property on every render, and so overwrite what is being typed.
     use_effect_with((props.value, node.clone()), |(value, node)| {
@@ -133,13 +133,13 @@ fn number_in(input: &HtmlInputElement) -> Option<u32> {
 }
 
 #[derive(Properties, PartialEq)]
-pub(super) struct CopyProps {
+pub struct CopyProps {
     /// Makes the text when it is wanted.
     pub text: Callback<(), String>,
 }
 
 #[component]
-pub(super) fn CopyButton(CopyProps { text }: &CopyProps) -> Html {
+pub fn CopyButton(CopyProps { text }: &CopyProps) -> Html {
     let outcome = use_state(|| None);
     let label = outcome.unwrap_or("Copy");
     let text = text.clone();

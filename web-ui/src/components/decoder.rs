@@ -15,7 +15,7 @@ const MOST_SHOWN: usize = 100;
 
 #[component]
 pub(super) fn Decoder(StoreProps { store }: &StoreProps) -> Html {
-    let (words, errors) = store.decoding.words(store.target);
+    let (words, errors) = store.decoding.words(store.work.target);
     let diagnostics: Rc<[Diagnostic]> = errors.into();
     let text = store.decoding.text.clone();
     let oninput = action(store, |event: InputEvent| Action::EditWords(value_of(&event).into()));
@@ -31,7 +31,7 @@ pub(super) fn Decoder(StoreProps { store }: &StoreProps) -> Html {
                 <Problems {diagnostics} />
             </section>
             <section class="pane" aria-label="Decoded words">
-                <header><h2>{ "Decoded words" }</h2><span class="hint">{ store.target.name }</span></header>
+                <header><h2>{ "Decoded words" }</h2><span class="hint">{ store.work.target.name }</span></header>
                 <div class="body cards">
                     for (position, word) in words.iter().take(MOST_SHOWN).enumerate() {
                         { card(store, position, *word) }
@@ -48,14 +48,14 @@ pub(super) fn Decoder(StoreProps { store }: &StoreProps) -> Html {
 }
 
 fn append_menu(store: &Store) -> Html {
-    let known: Vec<_> = registers::list(store.target).collect();
-    let names = registers::list(store.target).map(|register| register.name);
+    let known: Vec<_> = registers::list(store.work.target).collect();
+    let names = registers::list(store.work.target).map(|register| register.name);
     menu("Add a register", names, action(store, move |index: usize| Action::AppendWord(known[index])))
 }
 
 fn card(store: &Store, position: usize, word: Word) -> Html {
-    let target = store.target;
-    let decoded = registers::decode(word.register, word.value, target, store.options.wave_size);
+    let target = store.work.target;
+    let decoded = registers::decode(word.register, word.value, target, store.work.options.wave_size);
     let change = action(store, move |value| Action::ChangeWord(position, Word { value, ..word }));
     let on_change = when_some(&change, move |(name, value): (String, u32)| {
         word.register.field(target, &name)?.write(word.value, value)

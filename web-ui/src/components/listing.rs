@@ -26,13 +26,13 @@ const LEGEND: [(Unit, &str); 7] = [
 ];
 
 #[derive(Properties, PartialEq)]
-pub(super) struct ListingProps {
+pub struct ListingProps {
     pub shader: Rc<ShaderReport>,
     pub show_words: bool,
 }
 
 #[component]
-pub(super) fn Listing(ListingProps { shader, show_words }: &ListingProps) -> Html {
+pub fn Listing(ListingProps { shader, show_words }: &ListingProps) -> Html {
     let step = use_state_eq(|| 0);
     let code = &shader.code;
     let rows = rendered_rows(*step, code.len());
@@ -58,7 +58,7 @@ pub(super) fn Listing(ListingProps { shader, show_words }: &ListingProps) -> Htm
 }
 
 /// The listing as an assembler takes it.
-pub(super) fn plain_text(code: &[CodeLine]) -> String {
+pub fn plain_text(code: &[CodeLine]) -> String {
     code.iter().flat_map(|line| [if line.unit == Unit::Label { "" } else { "    " }, &line.text, "\n"]).collect()
 }
 

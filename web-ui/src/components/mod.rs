@@ -1,21 +1,21 @@
 //! The parts of the page. Those that change the state take the [`Store`]; the rest take plain data.
 
 mod app;
-mod controls;
+pub mod controls;
 mod decoder;
 mod device_card;
 mod editor;
 mod files;
 mod languages;
-mod listing;
+pub mod listing;
 mod occupancy;
 mod options;
 mod parameters;
 mod problems;
-mod register;
+pub mod register;
 mod results;
 mod source;
-mod statistics;
+pub mod statistics;
 mod tab_bar;
 mod target_picker;
 mod toolbar;
@@ -26,15 +26,15 @@ use crate::state::{Action, State};
 
 pub use app::App;
 
-type Store = UseReducerHandle<State>;
+pub type Store = UseReducerHandle<State>;
 
 #[derive(Properties, PartialEq)]
-struct StoreProps {
-    store: Store,
+pub struct StoreProps {
+    pub store: Store,
 }
 
 /// A callback that sends the store the action which `make` gives for its input.
-fn action<T: 'static>(store: &Store, make: impl Fn(T) -> Action + 'static) -> Callback<T> {
+pub fn action<T: 'static>(store: &Store, make: impl Fn(T) -> Action + 'static) -> Callback<T> {
     let dispatcher = store.dispatcher();
     Callback::from(move |input| dispatcher.dispatch(make(input)))
 }

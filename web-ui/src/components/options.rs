@@ -14,8 +14,8 @@ const WORKGROUP_MODES: [(Option<bool>, &str); 3] = [(None, "auto"), (Some(false)
 
 #[component]
 pub(super) fn OptionsMenu(StoreProps { store }: &StoreProps) -> Html {
-    let options = &store.options;
-    let device = Device::new(store.target);
+    let options = &store.work.options;
+    let device = Device::new(store.work.target);
     let defaults = Options { wave_size: options.wave_size, ..Options::default() };
     let changed = *options != defaults;
     let modes = WORKGROUP_MODES.into_iter().filter(|(mode, _)| device.wgp || *mode == Some(false));
@@ -44,7 +44,7 @@ pub(super) fn OptionsMenu(StoreProps { store }: &StoreProps) -> Html {
 
 /// A callback that sets one of the options.
 fn setter<T: 'static>(store: &Store, option: fn(&mut Options) -> &mut T) -> Callback<T> {
-    let current = store.options.clone();
+    let current = store.work.options.clone();
     action(store, move |value| {
         let mut options = current.clone();
         *option(&mut options) = value;

@@ -18,16 +18,16 @@ pub(super) fn DefinesMenu(StoreProps { store }: &StoreProps) -> Html {
                 spellcheck="false"
                 autofocus=true
                 placeholder={"SHADOWS\nLIGHTS=4"}
-                value={store.defines.clone()}
+                value={store.work.defines.clone()}
                 {oninput}
             />
             <p class="hint">{ "One macro a line, for GLSL. The value is 1 unless given." }</p>
-            if let Some(problem) = store.macros().find_map(Result::err) {
+            if let Some(problem) = store.work.macros().find_map(Result::err) {
                 <p class="hint refused" role="alert">{ format!("A line is left out: {problem}.") }</p>
             }
         </>
     };
-    popover("defines", "Defines", count(store.macros().flatten().count()), body)
+    popover("defines", "Defines", count(store.work.macros().flatten().count()), body)
 }
 
 /// Nothing, if the shader has no constants.
@@ -40,12 +40,12 @@ pub(super) fn ConstantsMenu(StoreProps { store }: &StoreProps) -> Html {
             <p class="hint">{ "Empty fields keep the shader’s values." }</p>
         </>
     };
-    popover("constants", "Constants", count(store.tabs.compiled().constants.len()), body)
+    popover("constants", "Constants", count(store.work.tabs.compiled().constants.len()), body)
 }
 
 fn constant(store: &Store, constant: &Constant) -> Html {
     let key = constant.key();
-    let value = store.tabs.compiled().constants.get(&key).map_or("", String::as_str);
+    let value = store.work.tabs.compiled().constants.get(&key).map_or("", String::as_str);
     let label = AttrValue::from(constant.name.clone().unwrap_or_else(|| format!("Constant {key}")));
     let about = constant.id.map_or_else(|| constant.scalar.clone(), |id| format!("{}, id {id}", constant.scalar));
     let default = constant.default.clone().unwrap_or_default();

@@ -13,16 +13,16 @@ const FIELD_COLOURS: usize = 6;
 const COLUMNS: [&str; 4] = ["Field", "Bits", "Value", "Meaning"];
 
 /// Gets a field's name and the value that was typed for it.
-pub(super) type FieldChange = Callback<(String, u32)>;
+pub type FieldChange = Callback<(String, u32)>;
 
 #[derive(Properties, PartialEq)]
-pub(super) struct RegistersProps {
+pub struct RegistersProps {
     pub shader: Rc<ShaderReport>,
 }
 
 /// A shader's registers, with the PGM_RSRC ones first and open.
 #[component]
-pub(super) fn Registers(RegistersProps { shader }: &RegistersProps) -> Html {
+pub fn Registers(RegistersProps { shader }: &RegistersProps) -> Html {
     let is_main = |register: &DecodedRegister| register.name.contains("PGM_RSRC");
     let mut registers: Vec<_> = shader.registers.iter().collect();
     registers.sort_by_key(|register| !is_main(register));
@@ -41,16 +41,16 @@ pub(super) fn Registers(RegistersProps { shader }: &RegistersProps) -> Html {
     }
 }
 
-pub(super) fn hexadecimal(word: u32) -> String {
+pub fn hexadecimal(word: u32) -> String {
     format!("{word:#010x}")
 }
 
-pub(super) fn heading(register: &DecodedRegister) -> Html {
+pub fn heading(register: &DecodedRegister) -> Html {
     html! { <><strong>{ &register.name }</strong>{ " " }<code class="word">{ hexadecimal(register.value) }</code></> }
 }
 
 /// The diagram and the fields, whose values can be typed if there is someone to tell.
-pub(super) fn contents(register: &DecodedRegister, on_change: Option<&FieldChange>) -> Html {
+pub fn contents(register: &DecodedRegister, on_change: Option<&FieldChange>) -> Html {
     let rows = register.fields.iter().enumerate().map(|(index, field)| field_row(index, field, on_change));
     html! {
         <>

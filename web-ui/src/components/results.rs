@@ -10,7 +10,7 @@ use super::listing::{self, Listing};
 use super::register::Registers;
 use super::statistics::Statistics;
 use super::{Store, StoreProps, action};
-use crate::state::{Action, GoodResult};
+use crate::state::{Action, GoodResult, View};
 
 #[component]
 pub(super) fn Results(StoreProps { store }: &StoreProps) -> Html {
@@ -32,11 +32,25 @@ pub(super) fn Results(StoreProps { store }: &StoreProps) -> Html {
     let stale = store.stale && store.last_good.is_some();
     html! {
         <>
+            <nav class="views" aria-label="Views">{ for View::ALL.map(|view| view_tab(store, view)) }</nav>
             { pane("isa", "Machine code", stale, listing) }
-            { pane("statistics", "Statistics", stale, statistics) }
-            { pane("registers", "Registers", stale, registers) }
+            if store.view != View::Run {
+                { pane("statistics", "Statistics", stale, statistics) }
+                { pane("registers", "Registers", stale, registers) }
+            }
+            { run(store) }
         </>
     }
+}
+
+fn view_tab(store: &Store, view: View) -> Html {
+    let current = (store.view == view).then_some("true");
+    html! { <button aria-current={current} onclick={action(store, move |_| Action::Show(view))}>{ view.name() }</button> }
+}
+
+/// The Run view stands beside the listing.
+fn run(store: &Store) -> Html {
+    html! { <section class="pane run" aria-label="Run" hidden={store.view != View::Run}></section> }
 }
 
 fn pane(id: &'static str, title: &'static str, stale: bool, (header, body): (Html, Html)) -> Html {
@@ -86,7 +100,7 @@ fn assumptions(result: &GoodResult, shader: &ShaderReport) -> Html {
 
 fn statistics(store: &Store, result: &GoodResult, shader: &Rc<ShaderReport>) -> Html {
     // Two targets can share an LLVM name, so the picked one comes first.
-    let target = Some(store.target).filter(|target| target.name == result.target).or(Target::find(&result.target));
+    let target = Some(store.work.target).filter(|target| target.name == result.target).or(Target::find(&result.target));
     html! { <Statistics {shader} {target} /> }
 }
 

@@ -11,7 +11,7 @@ use crate::state::Action;
 
 #[component]
 pub(super) fn Source(StoreProps { store }: &StoreProps) -> Html {
-    let tabs = &store.tabs;
+    let tabs = &store.work.tabs;
     let (shown, compiled) = (tabs.shown(), tabs.compiled());
     let links = Links {
         shown: shown.name.clone(),

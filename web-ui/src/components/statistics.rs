@@ -13,13 +13,13 @@ const HEADLINES: [&str; 8] = ["instructions", "vgprs", "sgprs", "waves_per_simd"
 const UNKNOWN: &str = "–";
 
 #[derive(Properties, PartialEq)]
-pub(super) struct StatisticsProps {
+pub struct StatisticsProps {
     pub shader: Rc<ShaderReport>,
     pub target: Option<&'static Target>,
 }
 
 #[component]
-pub(super) fn Statistics(StatisticsProps { shader, target }: &StatisticsProps) -> Html {
+pub fn Statistics(StatisticsProps { shader, target }: &StatisticsProps) -> Html {
     let rows = shader.statistics.rows();
     let headlines = HEADLINES.iter().filter_map(|key| rows.iter().find(|row| row.key == *key));
     let statistics = rows.iter().map(|row| figure(Some(row.key), row.label, value(row), row.meaning));

@@ -13,7 +13,7 @@ pub(super) fn TabBar(StoreProps { store }: &StoreProps) -> Html {
     html! {
         <nav class="tabs" aria-label="Files">
             <ul>
-                for document in &store.tabs.open {
+                for document in &store.work.tabs.open {
                     <Tab key={document.id} store={store.clone()} document={document.clone()} />
                 }
             </ul>
@@ -33,7 +33,7 @@ struct TabProps {
 #[component]
 fn Tab(TabProps { store, document }: &TabProps) -> Html {
     let (id, name) = (document.id, document.name.clone());
-    let is_shown = store.tabs.shown().id == id;
+    let is_shown = store.work.tabs.shown().id == id;
     let (node, renaming) = (use_node_ref(), use_state_eq(|| false));
     use_effect_with((is_shown, node.clone()), |(is_shown, node)| {
         if let Some(tab) = node.cast::<web_sys::Element>().filter(|_| *is_shown) {

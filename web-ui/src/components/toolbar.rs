@@ -10,11 +10,11 @@ use super::parameters::{ConstantsMenu, DefinesMenu};
 use super::target_picker::TargetPicker;
 use super::{Store, StoreProps, action};
 use crate::examples::EXAMPLES;
-use crate::state::{Action, View};
+use crate::state::{Action, Tool};
 
 #[component]
 pub(super) fn Toolbar(StoreProps { store }: &StoreProps) -> Html {
-    let compiling = store.view == View::Playground;
+    let compiling = store.tool == Tool::Playground;
     html! {
         <section class="toolbar" aria-label="Settings">
             if compiling {
@@ -24,7 +24,7 @@ pub(super) fn Toolbar(StoreProps { store }: &StoreProps) -> Html {
                 </div>
             }
             <div class="group">
-                <TargetPicker target={store.target} on_pick={action(store, Action::PickTarget)} />
+                <TargetPicker target={store.work.target} on_pick={action(store, Action::PickTarget)} />
                 { wave_size(store) }
                 if compiling {
                     <OptionsMenu store={store.clone()} />
@@ -48,7 +48,7 @@ fn examples(store: &Store) -> Html {
 }
 
 fn stage(store: &Store) -> Html {
-    let picked = store.tabs.compiled().stage;
+    let picked = store.work.tabs.compiled().stage;
     let found = store.shader().and_then(|shader| shader.stages.first()).filter(|_| picked.is_none());
     let automatic = found.map_or_else(|| "auto".to_owned(), |stage| format!("auto ({})", stage.name()));
     let stages = Stage::ALL.map(|stage| (Some(stage), stage.name().to_owned()));
@@ -60,7 +60,7 @@ fn stage(store: &Store) -> Html {
 fn entry_point(store: &Store) -> Option<Html> {
     let outline = store.outline().filter(|outline| outline.entry_points.len() > 1)?.clone();
     let entries = &outline.entry_points;
-    let picked = entries.iter().position(|entry| Some(entry) == store.tabs.compiled().entry_point.as_ref());
+    let picked = entries.iter().position(|entry| Some(entry) == store.work.tabs.compiled().entry_point.as_ref());
     let names = entries.iter().map(|entry| format!("{} ({})", entry.name, entry.stage.name()));
     let choices: Vec<_> = std::iter::once((None, "auto".to_owned())).chain((0..).map(Some).zip(names)).collect();
     let pick = action(store, move |index: Option<usize>| {
@@ -70,10 +70,10 @@ fn entry_point(store: &Store) -> Option<Html> {
 }
 
 fn wave_size(store: &Store) -> Html {
-    let options = store.options.clone();
+    let options = store.work.options.clone();
     let pick = action(store, move |wave_size| Action::SetOptions(Options { wave_size, ..options.clone() }));
-    let sizes = store.target.wave_sizes();
+    let sizes = store.work.target.wave_sizes();
     let automatic = (sizes.len() > 1).then(|| (None, "auto".to_owned()));
     let choices = automatic.into_iter().chain(sizes.iter().map(|size| (Some(*size), size.to_string())));
-    choice("Wave", store.options.wave_size, choices, pick)
+    choice("Wave", store.work.options.wave_size, choices, pick)
 }

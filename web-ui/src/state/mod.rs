@@ -1,41 +1,42 @@
 //! Everything that the page shows, and every way in which it changes.
 
+mod session;
+mod work;
+
 use std::rc::Rc;
 
-use wavescope_core::devices::Device;
 use wavescope_core::registers::Register;
-use wavescope_core::{
-    Diagnostic, EntryPoint, Language, Options, Outline, Report, Request, ShaderReport, Stage, Target, parse_define,
-};
+use wavescope_core::{Diagnostic, EntryPoint, Language, Options, Outline, Report, ShaderReport, Stage, Target};
 use yew::Reducible;
 
-use crate::compiler::{Header, News, Task};
+use crate::compiler::{Input, News, Task};
 use crate::decoding::{Decoding, Word};
 use crate::document::Document;
-use crate::examples::EXAMPLES;
-use crate::tabs::Tabs;
+use crate::overlay::Overlay;
 
-const FIRST_TARGET: &str = "gfx1100";
+pub use session::{Comparison, Lines, Session, View};
+pub use work::Work;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum View {
+pub enum Tool {
     Playground,
     Decoder,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
+    pub tool: Tool,
+    // These four are the session.
+    pub work: Work,
+    pub comparison: Option<Comparison>,
     pub view: View,
-    pub tabs: Tabs,
+    pub selected_lines: Option<Lines>,
+    /// What the Run view draws over the listing and the editor.
+    pub overlay: Rc<Overlay>,
     /// A count of the messages that have been clicked, and the line and column of the last.
     pub visit: Option<(u32, u32, Option<u32>)>,
     /// Something about a file that the user should know.
     pub notice: Option<Rc<str>>,
-    pub target: &'static Target,
-    /// The target, the defines and a document's own choices are kept apart, and join these in the request.
-    pub options: Options,
-    /// As typed, one a line.
-    pub defines: Rc<str>,
     /// The last that was learnt, with the id of its document.
     outline: Option<(u32, Rc<Outline>)>,
     /// The other language in which the shader is shown.
@@ -61,6 +62,8 @@ pub enum Translated {
 /// A report with at least one shader. Components share the shaders, so telling that one is unchanged is free.
 #[derive(Debug, PartialEq, Eq)]
 pub struct GoodResult {
+    /// What was compiled, with WGSL already translated.
+    pub input: Rc<Input>,
     pub target: String,
     pub compile_us: u32,
     pub assumptions: Vec<String>,
@@ -68,7 +71,10 @@ pub struct GoodResult {
 }
 
 pub enum Action {
+    ShowTool(Tool),
     Show(View),
+    Resume(Box<Session>),
+    SetOverlay(Rc<Overlay>),
     Edit {
         text: Rc<str>,
         is_whole: bool,
@@ -102,13 +108,14 @@ pub enum Action {
 impl Default for State {
     fn default() -> Self {
         State {
-            view: View::Playground,
-            tabs: Tabs::new(EXAMPLES[0].document()),
+            tool: Tool::Playground,
+            work: Work::default(),
+            comparison: None,
+            view: View::default(),
+            selected_lines: None,
+            overlay: Rc::default(),
             visit: None,
             notice: None,
-            target: Target::find(FIRST_TARGET).expect("the first target is in the table"),
-            options: Options::default(),
-            defines: Rc::default(),
             outline: None,
             language: None,
             translated: Translated::Awaited,
@@ -131,34 +138,23 @@ impl Reducible for State {
 }
 
 impl State {
-    pub fn task(&self) -> Task {
-        let document = self.tabs.compiled();
-        let entry_point = document.entry_point.as_ref();
-        let options = Options {
-            target: Some(self.target.unique_name().into()),
-            stage: entry_point.map(|entry| entry.stage).or(document.stage),
-            entry_point: entry_point.map(|entry| entry.name.clone()),
-            specialisation: document.constants.iter().map(|(key, value)| (key.clone(), value.trim().into())).collect(),
-            defines: self.macros().flatten().collect(),
-            ..self.options.clone()
-        };
-        let headers = self.tabs.open.iter().filter_map(|header| {
-            let wanted_as = self.tabs.names_for(header);
-            let text = header.text().filter(|_| !wanted_as.is_empty())?.to_string();
-            Some(Header { wanted_as, name: header.name.to_string(), text })
-        });
-        let request = Request { files: vec![document.file()], options };
-        Task { request, headers: headers.collect(), language: self.language }
+    pub fn session(&self) -> Session {
+        let State { work, comparison, view, selected_lines, .. } = self;
+        Session {
+            work: work.clone(),
+            comparison: comparison.clone(),
+            view: *view,
+            selected_lines: selected_lines.clone(),
+        }
     }
 
-    /// The lines of `defines`, as name and value.
-    pub fn macros(&self) -> impl Iterator<Item = Result<(String, String), &'static str>> {
-        self.defines.lines().map(str::trim).filter(|line| !line.is_empty()).map(parse_define)
+    pub fn task(&self) -> Task {
+        Task { input: self.work.input(), language: self.language }
     }
 
     /// What the compiled document offers to choose from.
     pub fn outline(&self) -> Option<&Rc<Outline>> {
-        self.outline.as_ref().filter(|(id, _)| *id == self.tabs.compiled().id).map(|(_, outline)| outline)
+        self.outline.as_ref().filter(|(id, _)| *id == self.work.tabs.compiled().id).map(|(_, outline)| outline)
     }
 
     pub fn shader(&self) -> Option<&Rc<ShaderReport>> {
@@ -167,29 +163,32 @@ impl State {
 
     fn apply(&mut self, action: Action) {
         match action {
+            Action::ShowTool(tool) => self.tool = tool,
             Action::Show(view) => self.view = view,
-            Action::Edit { text, is_whole } => self.tabs.edit(text, is_whole),
+            Action::Resume(session) => self.resume(*session),
+            Action::SetOverlay(overlay) => self.overlay = overlay,
+            Action::Edit { text, is_whole } => self.work.tabs.edit(text, is_whole),
             Action::Open(documents) => self.open(documents),
-            Action::AddTab => self.tabs.add_empty(),
-            Action::ShowTab(id) => self.tabs.show(id),
-            Action::Rename(id, name) => self.notice = self.tabs.rename(id, name.trim()).err().map(Into::into),
-            Action::Close(id) => self.tabs.close(id),
-            Action::Restore(id) => self.tabs.restore(id),
-            Action::Discard(id) => drop(self.tabs.forget(id)),
+            Action::AddTab => self.work.tabs.add_empty(),
+            Action::ShowTab(id) => self.work.tabs.show(id),
+            Action::Rename(id, name) => self.notice = self.work.tabs.rename(id, name.trim()).err().map(Into::into),
+            Action::Close(id) => self.work.tabs.close(id),
+            Action::Restore(id) => self.work.tabs.restore(id),
+            Action::Discard(id) => drop(self.work.tabs.forget(id)),
             Action::Visit(diagnostic) => self.visit(&diagnostic),
             Action::Notify(notice) => self.notice = notice,
             Action::PickStage(stage) => self.pick_shader(stage, None),
             Action::PickEntryPoint(entry_point) => self.pick_shader(None, entry_point),
             Action::SetConstant(key, value) if value.trim().is_empty() => {
-                drop(self.tabs.compiled_mut().constants.remove(&key))
+                drop(self.work.tabs.compiled_mut().constants.remove(&key))
             }
-            Action::SetConstant(key, value) => drop(self.tabs.compiled_mut().constants.insert(key, value)),
-            Action::EditDefines(text) => self.defines = text,
+            Action::SetConstant(key, value) => drop(self.work.tabs.compiled_mut().constants.insert(key, value)),
+            Action::EditDefines(text) => self.work.defines = text,
             Action::PickLanguage(language) => (self.language, self.translated) = (language, Translated::Awaited),
-            Action::PickTarget(target) => self.pick_target(target),
-            Action::SetOptions(options) => self.options = options,
-            Action::Compiled(News::Report(report, outline)) => {
-                self.take_report(*report);
+            Action::PickTarget(target) => self.work.pick_target(target),
+            Action::SetOptions(options) => self.work.options = options,
+            Action::Compiled(News::Report(input, report, outline)) => {
+                self.take_report(input, *report);
                 self.take_outline(outline);
             }
             Action::Compiled(News::Text(text)) if self.language.is_some() => self.take_text(text),
@@ -201,49 +200,45 @@ impl State {
         }
     }
 
+    fn resume(&mut self, Session { mut work, comparison, view, selected_lines }: Session) {
+        work.tabs.succeed(&self.work.tabs);
+        *self = State { work, comparison, view, selected_lines, decoding: self.decoding.clone(), ..State::default() };
+    }
+
     fn open(&mut self, documents: Vec<Document>) {
-        self.tabs.open_all(documents);
+        self.work.tabs.open_all(documents);
         self.notice = None;
-        self.view = View::Playground;
+        self.tool = Tool::Playground;
     }
 
     fn visit(&mut self, diagnostic: &Diagnostic) {
-        let document = diagnostic.file.as_deref().and_then(|name| self.tabs.named(name));
+        let document = diagnostic.file.as_deref().and_then(|name| self.work.tabs.named(name));
         if let Some((id, line)) = document.map(|document| document.id).zip(diagnostic.line) {
-            self.tabs.show(id);
+            self.work.tabs.show(id);
             self.visit = Some((self.visit.map_or(0, |(count, ..)| count + 1), line, diagnostic.column));
         }
     }
 
     fn pick_shader(&mut self, stage: Option<Stage>, entry_point: Option<EntryPoint>) {
-        let document = self.tabs.compiled_mut();
+        let document = self.work.tabs.compiled_mut();
         (document.stage, document.entry_point) = (stage, entry_point);
     }
 
-    /// Options that the new target lacks go back to their defaults, since their controls are about to be disabled.
-    fn pick_target(&mut self, target: &'static Target) {
-        let device = Device::new(target);
-        self.target = target;
-        self.options.wave_size.take_if(|size| !device.wave_sizes.contains(size));
-        self.options.wgp_mode.take_if(|_| !device.wgp);
-        self.options.xnack &= device.xnack;
-    }
-
-    fn take_report(&mut self, report: Report) {
+    fn take_report(&mut self, input: Rc<Input>, report: Report) {
         let Report { target, compile_us, diagnostics, assumptions, shaders, .. } = report;
         self.diagnostics = diagnostics.into();
         self.stale = shaders.is_empty();
         if !self.stale {
             self.shader_index = self.shader_index.min(shaders.len() - 1);
             let shaders = shaders.into_iter().map(Rc::new).collect();
-            self.last_good = Some(Rc::new(GoodResult { target, compile_us, assumptions, shaders }));
+            self.last_good = Some(Rc::new(GoodResult { input, target, compile_us, assumptions, shaders }));
         }
     }
 
     /// Choices that the shader no longer offers are dropped. One that cannot be read keeps its last outline.
     fn take_outline(&mut self, outline: Option<Outline>) {
         let Some(outline) = outline.or_else(|| (!self.stale).then(Outline::default)) else { return };
-        let document = self.tabs.compiled_mut();
+        let document = self.work.tabs.compiled_mut();
         document.entry_point.take_if(|picked| !outline.entry_points.contains(picked));
         document.constants.retain(|key, _| outline.constants.iter().any(|constant| constant.key() == *key));
         self.outline = Some((document.id, Rc::new(outline)));
@@ -265,6 +260,7 @@ mod tests {
 
     use super::*;
     use crate::compiler::Compiled;
+    use crate::examples::EXAMPLES;
 
     fn pick(state: &mut State, target: &str) {
         state.apply(Action::PickTarget(Target::find(target).unwrap()));
@@ -272,7 +268,7 @@ mod tests {
 
     fn compile(state: &mut State) {
         let Compiled { report, outline, .. } = crate::compile(&state.task(), || 0.0);
-        state.apply(Action::Compiled(News::Report(Box::new(report), outline)));
+        state.apply(Action::Compiled(News::Report(Rc::new(state.work.input()), Box::new(report), outline)));
     }
 
     fn edit(state: &mut State, text: &str) {
@@ -305,7 +301,7 @@ mod tests {
             edit(&mut state, text);
             compile(&mut state);
             assert_eq!(state.outline().unwrap().constants.len(), usize::from(is_kept));
-            assert_eq!(state.task().request.options.specialisation.len(), usize::from(is_kept));
+            assert_eq!(state.work.input().request.options.specialisation.len(), usize::from(is_kept));
         }
     }
 
@@ -315,8 +311,8 @@ mod tests {
         let shared = Options { vgpr_limit: Some(64), ..Options::default() };
         state.apply(Action::SetOptions(Options { wave_size: Some(32), wgp_mode: Some(true), ..shared.clone() }));
         pick(&mut state, "gfx1030");
-        assert_eq!(state.options.wave_size, Some(32));
+        assert_eq!(state.work.options.wave_size, Some(32));
         pick(&mut state, "gfx900");
-        assert_eq!(state.options, shared);
+        assert_eq!(state.work.options, shared);
     }
 }
