@@ -7,6 +7,7 @@ use wavescope_source::{Code, Diagnostic, Job, Language, Outline, Severity, Stage
 use wavescope_spirv::TextModule;
 
 use crate::devices::{default_target, find_target};
+use crate::explain::{self, Explanation, Inspection, Part};
 use crate::import::{self, Module};
 use crate::input::{Content, MAX_FILE_BYTES, identify, stage_from_name, unsupported_kind};
 use crate::shader::Shader;
@@ -71,6 +72,16 @@ impl Compilation {
             assumptions: self.assumptions.clone(),
             shaders: self.shaders.iter().map(Shader::report).collect(),
         }
+    }
+
+    /// Analyses of the shader with this index in the report.
+    pub fn explain(&self, shader: usize, parts: &[Part]) -> Option<Explanation> {
+        Some(explain::explain(self.shaders.get(shader)?, parts))
+    }
+
+    /// One instruction of that shader, by its index in `code`. A label has no inspection.
+    pub fn inspect(&self, shader: usize, row: u32) -> Option<Inspection> {
+        explain::inspect(self.shaders.get(shader)?, row)
     }
 
     /// The SPIR-V of each file that has some, even if a later step failed.

@@ -3,8 +3,10 @@
 //! [`compile`] does the work and [`Compilation::report`] prints it, so that a caller can time the first alone. The
 //! crate does no I/O and reads no clock.
 
+pub mod compare;
 mod compile;
 pub mod devices;
+pub mod explain;
 mod generate;
 mod import;
 pub mod input;
@@ -15,11 +17,12 @@ mod report;
 mod request;
 mod shader;
 mod suggest;
+pub mod sweep;
 
 pub use compile::{Compilation, View, compile, compile_with_includes};
 pub use report::{CodeLine, Quantity, Report, ShaderReport};
 pub use request::{Denormals, File, Options, Request, parse_define};
-pub use wavescope_analysis::{StatisticRow, Statistics, Unit};
+pub use wavescope_analysis::{Better, StatisticRow, Statistics, Unit};
 pub use wavescope_isa::Target;
 pub use wavescope_isa::occupancy::{Limit, Occupancy};
 pub use wavescope_source::{

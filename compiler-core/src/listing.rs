@@ -11,7 +11,8 @@ pub(crate) fn lines(shader: &Shader) -> Vec<CodeLine> {
         let offset = line.offset * 4;
         if let Some(label) = line.label {
             let text = format!("{label}:");
-            lines.push(CodeLine { offset, words: Vec::new(), text, line: None, file: None, unit: Unit::Label });
+            let unit = Unit::Label;
+            lines.push(CodeLine { offset, words: Vec::new(), text, line: None, file: None, unit, target: None });
         }
         let position = shader.positions.get(index).copied().flatten();
         let file = position.and_then(|position| shader.files.get(position.file as usize));
@@ -22,6 +23,7 @@ pub(crate) fn lines(shader: &Shader) -> Vec<CodeLine> {
             line: position.map(|position| position.line),
             file: file.filter(|&file| *file != shader.name).cloned(),
             unit: Unit::of(line.inst.opcode),
+            target: line.target.and_then(|target| Some(target + shader.listing.lines[target as usize].label?.0 - 1)),
         });
     }
     lines

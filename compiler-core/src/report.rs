@@ -71,4 +71,6 @@ pub struct CodeLine {
     /// That line's file, if it is not the shader's own.
     pub file: Option<String>,
     pub unit: Unit,
+    /// For a branch, the index in `code` of the label at which it lands.
+    pub target: Option<u32>,
 }

@@ -57,6 +57,8 @@ pub struct Options {
     pub xnack: bool,
     /// Preprocessor macros, as name and replacement text.
     pub defines: Vec<(String, String)>,
+    /// Keep the program as each pass leaves it, for [`Part::Passes`](crate::explain::Part::Passes). This is slow.
+    pub keep_passes: bool,
     /// A `.pipe` file brings its own state, which replaces this.
     pub state: PipelineState,
     /// Keeps the geometry shader's rings in memory, where the target has the choice.

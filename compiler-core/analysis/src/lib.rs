@@ -2,13 +2,19 @@
 
 mod clauses;
 mod demands;
+mod graph;
 mod loops;
 mod statistics;
 mod unit;
+mod uses;
+mod waits;
 
 pub use demands::Demands;
-pub use statistics::{StatisticRow, Statistics};
+pub use graph::{Edge, Exit, Graph, GraphBlock};
+pub use statistics::{Better, StatisticRow, Statistics};
 pub use unit::Unit;
+pub use uses::RegisterUses;
+pub use waits::Wait;
 use wavescope_isa::Listing;
 
 const CYCLES_PER_INSTRUCTION: u32 = 4;

@@ -11,6 +11,16 @@ pub struct StatisticRow {
     pub meaning: &'static str,
     /// Absent when the input cannot give it.
     pub value: Option<String>,
+    /// The value, if it is a number.
+    pub number: Option<u32>,
+    pub better: Better,
+}
+
+/// Which way a statistic should move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Better {
+    Lower,
+    Higher,
 }
 
 macro_rules! statistics {
@@ -23,7 +33,14 @@ macro_rules! statistics {
 
         impl Statistics {
             pub fn rows(&self) -> Vec<StatisticRow> {
-                vec![$(StatisticRow { key: stringify!($key), label: $label, meaning: $meaning, value: self.$key.text() },)*]
+                vec![$(StatisticRow {
+                    key: stringify!($key),
+                    label: $label,
+                    meaning: $meaning,
+                    value: self.$key.text(),
+                    number: self.$key.number(),
+                    better: if stringify!($key) == "waves_per_simd" { Better::Higher } else { Better::Lower },
+                },)*]
             }
         }
     };
@@ -57,22 +74,30 @@ statistics! {
 }
 
 trait Value {
-    fn text(&self) -> Option<String>;
+    fn number(&self) -> Option<u32>;
+
+    fn text(&self) -> Option<String> {
+        Some(self.number()?.to_string())
+    }
 }
 
 impl Value for u32 {
-    fn text(&self) -> Option<String> {
-        Some(self.to_string())
+    fn number(&self) -> Option<u32> {
+        Some(*self)
     }
 }
 
 impl Value for Option<u32> {
-    fn text(&self) -> Option<String> {
-        self.as_ref()?.text()
+    fn number(&self) -> Option<u32> {
+        *self
     }
 }
 
 impl Value for String {
+    fn number(&self) -> Option<u32> {
+        None
+    }
+
     fn text(&self) -> Option<String> {
         Some(self.clone())
     }
