@@ -64,8 +64,6 @@ pub fn stage_from_name(name: &str) -> Option<Stage> {
 pub(crate) fn unsupported_kind(name: &str) -> Option<&'static str> {
     endings(name).take(2).find_map(|ending| {
         Some(match ending.to_ascii_lowercase().as_str() {
-            "tesc" | "tese" => "tessellation shaders",
-            "geom" => "geometry shaders",
             "task" | "mesh" => "task and mesh shaders",
             "rgen" | "rint" | "rahit" | "rchit" | "rmiss" | "rcall" => "ray tracing shaders",
             "pipe" => "pipeline files",
@@ -127,6 +125,6 @@ mod tests {
     fn the_stage_comes_from_any_ending_of_the_name() {
         assert_eq!(stage_from_name("dir.vert/a.FRAG.glsl"), Some(Stage::Fragment));
         assert_eq!(stage_from_name("dir.vert/comp"), None);
-        assert_eq!(unsupported_kind("a.geom.glsl"), Some("geometry shaders"));
+        assert_eq!(unsupported_kind("a.mesh.glsl"), Some("task and mesh shaders"));
     }
 }

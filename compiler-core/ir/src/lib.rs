@@ -27,6 +27,7 @@ mod image;
 mod motion;
 mod op;
 mod optimise;
+mod ports;
 mod print;
 mod range;
 mod rebuild;
@@ -46,6 +47,7 @@ pub use op::{
     Access, AccessFlags, Atomic, Barrier, BuiltIn, Effect, Launch, Op, Output, SamplePoint, Scan, Space, Subgroup,
 };
 pub use optimise::{Options, optimise};
+pub use ports::{Number, Port, Ports};
 pub use range::Range;
 pub use rebuild::{Pass, Rebuild};
 pub use shader::{Capture, Feedback, Shader, SourcePosition};

@@ -2,7 +2,7 @@
 
 use wavescope_source::{Binding, Diagnostic, Geometry, Position, Stage, Tessellation};
 
-use crate::{Body, Origin, Output};
+use crate::{Body, Origin, Output, Ports};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SourcePosition {
@@ -44,6 +44,8 @@ pub struct Shader {
     pub shared_bytes: u32,
     pub constant_data: Vec<u32>,
     pub workgroup_size: [u32; 3],
+    pub inputs: Ports,
+    pub outputs: Ports,
     pub tessellation: Tessellation,
     pub geometry: Geometry,
     pub feedback: Feedback,
@@ -66,6 +68,8 @@ impl Shader {
             shared_bytes: 0,
             constant_data: Vec::new(),
             workgroup_size: [1; 3],
+            inputs: Ports::default(),
+            outputs: Ports::default(),
             tessellation: Tessellation::default(),
             geometry: Geometry::default(),
             feedback: Feedback::default(),

@@ -51,6 +51,8 @@ pub struct Facts {
     pub end_at: u32,
     /// The variable that a pointer leads into.
     pub root: Id,
+    /// The word offset of its `OpName`, or 0.
+    name_at: u32,
     /// The latest of its decorations, counted from 1.
     decorations: u32,
 }
@@ -156,6 +158,13 @@ impl<'a> Module<'a> {
         self.annotations(id).find(|found| found.member.is_none() && found.decoration == decoration).map(|it| it.value)
     }
 
+    /// Empty if it has none.
+    pub fn name(&self, id: Id) -> String {
+        let at = self.facts(id).name_at as usize;
+        let inst = Instruction::read(self.words, at).ok().filter(|_| at != 0);
+        inst.and_then(|inst| inst.string(1).ok()).map(|(name, _)| name).unwrap_or_default()
+    }
+
     fn facts_mut(&mut self, id: Id) -> Result<&mut Facts> {
         let Some(facts) = self.facts.get_mut(id as usize) else { bail!("%{id} is past the module's id bound") };
         Ok(facts)
@@ -174,7 +183,10 @@ impl<'a> Module<'a> {
 
     fn note_declaration(&mut self, cursor: &mut Cursor, inst: Instruction, at: usize) -> Result<()> {
         match inst.op {
-            Op::Nop | Op::Source | Op::SourceContinued | Op::SourceExtension | Op::Name | Op::MemberName => {}
+            Op::Nop | Op::Source | Op::SourceContinued | Op::SourceExtension | Op::MemberName => {}
+            Op::Name => {
+                self.facts.get_mut(inst.word(0)? as usize).into_iter().for_each(|facts| facts.name_at = at as u32)
+            }
             Op::ModuleProcessed | Op::Capability | Op::Extension | Op::MemoryModel | Op::DecorationGroup => {}
             Op::DecorateId | Op::DecorateString | Op::MemberDecorateString => {}
             Op::EntryPoint => cursor.entry_points.push(at),

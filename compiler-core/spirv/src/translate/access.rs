@@ -7,6 +7,7 @@ use super::Translator;
 use super::image::Handle;
 use super::objects::Object;
 use super::pointers::{Index, Pointer, Root};
+use super::slots::Side;
 use super::variables::Cell;
 use crate::binary::Instruction;
 use crate::error::{Result, bail, ensure};
@@ -37,20 +38,14 @@ impl<'a> Translator<'a> {
     pub(super) fn load(&mut self, pointer: Pointer) -> Result<Object> {
         self.admit(pointer.place.ty)?;
         let value = self.next_value(pointer.place.ty);
-        match pointer.place.root {
-            Root::Cells { .. } => self.load_cells(pointer, Self::read_cell)?,
-            _ => self.load_parts(pointer)?,
-        }
+        self.load_parts(pointer)?;
         Ok(value)
     }
 
     pub(super) fn store(&mut self, pointer: Pointer, value: Object) -> Result<()> {
         self.admit(value.ty)?;
         self.expect_type(value.ty, pointer.place.ty)?;
-        match pointer.place.root {
-            Root::Cells { .. } => self.store_cells(pointer, value),
-            _ => self.store_parts(pointer, &mut (value.first as usize)),
-        }
+        self.store_parts(pointer, &mut (value.first as usize))
     }
 
     /// The run-time offsets other than zero that a pointer into cells may have.
@@ -68,16 +63,16 @@ impl<'a> Translator<'a> {
     pub(super) fn load_cells(
         &mut self,
         pointer: Pointer,
-        read: impl Fn(&mut Self, Cell) -> Result<Term<'a>>,
+        read: impl Fn(&mut Self, Cell, Value) -> Result<Term<'a>>,
     ) -> Result<()> {
         let (others, offset) = (self.other_offsets(pointer)?, self.code.term(Scalar::I32, pointer.run_time_offset));
         let first = pointer.place.offset as usize;
         for index in first..first + self.types[pointer.place.ty].scalars() {
-            let mut value = read(self, self.cells[index])?;
+            let mut value = read(self, self.cells[index], pointer.base)?;
             for other in others.clone() {
                 let cell = self.cells[index + other as usize];
                 if cell.scalar() == value.scalar {
-                    value = offset.eq(other).select(read(self, cell)?, value);
+                    value = offset.eq(other).select(read(self, cell, pointer.base)?, value);
                 }
             }
             self.scalars.push(value.value);
@@ -86,44 +81,70 @@ impl<'a> Translator<'a> {
     }
 
     #[inline]
-    fn read_cell(&mut self, cell: Cell) -> Result<Term<'a>> {
+    pub(super) fn read_cell(&mut self, cell: Cell, vertex: Value) -> Result<Term<'a>> {
         match cell {
             Cell::Variable { variable, scalar, .. } => Ok(self.code.term(scalar, self.code.builder().get(variable))),
-            Cell::Input(slot) => self.read_input(slot, None),
+            Cell::Input(slot) => self.read_input(slot, vertex, None),
+            Cell::PatchOutput(slot) => self.read_written(slot, vertex, Side::Output),
         }
     }
 
-    fn store_cells(&mut self, pointer: Pointer, value: Object) -> Result<()> {
+    /// Stores the scalars from `next` on.
+    fn store_cells(&mut self, pointer: Pointer, next: &mut usize) -> Result<()> {
         let (others, offset) = (self.other_offsets(pointer)?, self.code.term(Scalar::I32, pointer.run_time_offset));
-        let is_certain = others.clone().next().is_none();
-        for (index, source) in (pointer.place.offset as usize..).zip(self.range(value)) {
-            let new = self.code.term(self.cells[index].scalar(), self.scalars[source]);
+        let (is_certain, vertex) = (others.clone().next().is_none(), pointer.base);
+        let first = pointer.place.offset as usize;
+        for index in first..first + self.types[pointer.place.ty].scalars() {
+            let new = self.code.term(self.cells[index].scalar(), self.scalars[*next]);
+            *next += 1;
             if is_certain {
-                self.write_cell(index, new)?;
+                self.write_cell(index, vertex, new)?;
                 continue;
             }
             for other in std::iter::once(0).chain(others.clone()) {
-                let old = self.read_cell(self.cells[index + other as usize])?;
-                if old.scalar == new.scalar {
-                    self.write_cell(index + other as usize, offset.eq(other).select(new, old))?;
+                let index = index + other as usize;
+                match self.cells[index] {
+                    cell if cell.scalar() != new.scalar => {}
+                    // Writing the old value back could undo another invocation's store.
+                    Cell::PatchOutput(_) => {
+                        self.guarded(offset.eq(other), |translator| translator.write_cell(index, vertex, new))?;
+                    }
+                    cell => {
+                        let old = self.read_cell(cell, vertex)?;
+                        self.write_cell(index, vertex, offset.eq(other).select(new, old))?;
+                    }
                 }
             }
         }
         Ok(())
     }
 
-    #[inline]
-    fn write_cell(&mut self, index: usize, new: Term) -> Result<()> {
-        let Cell::Variable { variable, stored, .. } = &mut self.cells[index] else { bail!("an input is read-only") };
-        let mut builder = self.code.builder();
-        builder.set(*variable, new.value);
-        *stored = Some(builder.origin);
+    /// Runs stores only where a condition holds.
+    pub(super) fn guarded(&mut self, condition: Term, store: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.code.builder().begin_if(condition.value);
+        store(self)?;
+        self.code.builder().end();
         Ok(())
+    }
+
+    #[inline]
+    fn write_cell(&mut self, index: usize, vertex: Value, new: Term) -> Result<()> {
+        match &mut self.cells[index] {
+            Cell::Variable { variable, stored, .. } => {
+                let mut builder = self.code.builder();
+                builder.set(*variable, new.value);
+                *stored = Some(builder.origin);
+                Ok(())
+            }
+            &mut Cell::PatchOutput(slot) => self.store_patch_output(slot, vertex, new),
+            Cell::Input(_) => bail!("an input is read-only"),
+        }
     }
 
     fn load_parts(&mut self, pointer: Pointer) -> Result<()> {
         let ty = &self.types[pointer.place.ty];
         match (ty.kind, ty.scalar, pointer.place.root) {
+            (.., Root::Cells { .. }) => self.load_cells(pointer, Self::read_cell)?,
             (Kind::Vector | Kind::Matrix | Kind::Array | Kind::Struct { .. }, ..) => {
                 (0..ty.length).try_for_each(|index| self.load_parts(self.step(pointer, Index::Constant(index))?))?;
             }
@@ -140,6 +161,7 @@ impl<'a> Translator<'a> {
     fn store_parts(&mut self, pointer: Pointer, next: &mut usize) -> Result<()> {
         let ty = &self.types[pointer.place.ty];
         match (ty.kind, ty.scalar) {
+            _ if matches!(pointer.place.root, Root::Cells { .. }) => self.store_cells(pointer, next),
             (Kind::Vector | Kind::Matrix | Kind::Array | Kind::Struct { .. }, _) => {
                 (0..ty.length).try_for_each(|index| self.store_parts(self.step(pointer, Index::Constant(index))?, next))
             }
@@ -192,7 +214,9 @@ impl<'a> Translator<'a> {
             Root::Memory { space: Space::Shared, .. } => (Space::Shared, base, place.flags & AccessFlags::VOLATILE),
             Root::Memory { space: Space::PushConstant, .. } => (Space::PushConstant, base, AccessFlags::READ_ONLY),
             Root::Memory { space, .. } => (space, base, place.flags),
-            Root::Cells { .. } | Root::Descriptors(_) => bail!("the pointer does not lead into memory"),
+            Root::Cells { .. } | Root::Vertices | Root::Descriptors(_) => {
+                bail!("the pointer does not lead into memory")
+            }
         };
         let whole_dwords = matches!(place.root, Root::Memory { layout: Layout::Dwords, .. });
         let bytes = if whole_dwords { 4 } else { scalar.bits().min(32) / 8 };

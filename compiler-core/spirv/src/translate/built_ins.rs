@@ -5,7 +5,7 @@ use wavescope_ir::{self as ir, Alu, Op, SamplePoint};
 use wavescope_source::{Stage, Varying};
 
 use super::Translator;
-use super::interface::{Interpolant, Sampling, distance};
+use super::interface::{Interpolant, Sampling};
 use crate::error::{Result, bail};
 use crate::term::{Scalar, Term};
 
@@ -22,14 +22,12 @@ impl<'a> Translator<'a> {
         at: Option<Interpolant<'a>>,
     ) -> Result<Term<'a>> {
         let (stage, narrow) = (self.shader.stage, component.min(255) as u8);
-        if stage == Stage::Fragment && matches!(built_in, BuiltIn::ClipDistance | BuiltIn::CullDistance) {
-            let (group, component) = distance(built_in, component, self.interface.clip_inputs)?;
-            return Ok(self.varying(Varying::Distances(group), component, sampling, at));
-        }
         let value = self.subgroup_built_in(built_in, narrow).or_else(|| match stage {
             _ if built_in == BuiltIn::DeviceIndex => Some(self.code.u32(0)),
             Stage::Vertex => self.vertex_built_in(built_in),
-            Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry => None,
+            Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry => {
+                self.primitive_built_in(built_in, narrow)
+            }
             Stage::Fragment => {
                 self.fragment_built_in(built_in, narrow).or_else(|| self.weight(built_in, narrow, sampling, at))
             }
@@ -58,6 +56,26 @@ impl<'a> Translator<'a> {
             BuiltIn::ViewIndex => ir::BuiltIn::ViewIndex,
             _ => return None,
         }))
+    }
+
+    /// Those of tessellation and geometry shaders.
+    fn primitive_built_in(&self, built_in: BuiltIn, component: u8) -> Option<Term<'a>> {
+        let stage = self.shader.stage;
+        Some(match (built_in, component) {
+            (BuiltIn::ViewIndex, 0) => self.supplied(ir::BuiltIn::ViewIndex),
+            (BuiltIn::PrimitiveId, 0) => self.supplied(ir::BuiltIn::PrimitiveId),
+            (BuiltIn::InvocationId, 0) if stage == Stage::Geometry && self.shader.geometry.invocations == 1 => {
+                self.code.u32(0)
+            }
+            (BuiltIn::InvocationId, 0) if stage != Stage::TessellationEvaluation => {
+                self.supplied(ir::BuiltIn::InvocationId)
+            }
+            (BuiltIn::PatchVertices, 0) if stage != Stage::Geometry => self.supplied(ir::BuiltIn::PatchVertices),
+            (BuiltIn::TessCoord, 0..3) if stage == Stage::TessellationEvaluation => {
+                self.supplied(ir::BuiltIn::TessCoord(component)).retyped(Scalar::F32)
+            }
+            _ => return None,
+        })
     }
 
     fn fragment_built_in(&self, built_in: BuiltIn, component: u8) -> Option<Term<'a>> {

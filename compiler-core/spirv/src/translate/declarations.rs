@@ -27,8 +27,13 @@ impl<'a> Translator<'a> {
         }
         self.code.builder().origin = Origin::NONE;
         modes.into_iter().try_for_each(|at| self.execution_mode(at))?;
-        if self.shader.stage == Stage::Compute {
-            self.settle_workgroup_size()?;
+        self.at = self.module.entry_point.at;
+        match self.shader.stage {
+            Stage::Compute => self.settle_workgroup_size()?,
+            Stage::Geometry => {
+                ensure!(self.shader.geometry.max_vertices != 0, "a geometry shader needs OutputVertices")
+            }
+            _ => {}
         }
         Ok(())
     }
@@ -187,15 +192,15 @@ impl<'a> Translator<'a> {
                 bail!("flushing the denormals of {}-bit floats is not supported", inst.word(2)?)
             }
             Some(ExecutionMode::RoundingModeRTZ) => bail!("rounding towards zero (RoundingModeRTZ) is not supported"),
-            Some(ExecutionMode::Xfb) => bail!("transform feedback is not supported yet"),
-            _ => {}
+            Some(ExecutionMode::Xfb) => self.interface.has_feedback = true,
+            Some(mode) => self.primitive_mode(mode, inst)?,
+            None => {}
         }
         Ok(())
     }
 
     /// A constant that is decorated as the size overrides the execution mode.
     fn settle_workgroup_size(&mut self) -> Result<()> {
-        self.at = self.module.entry_point.at;
         if let Some(id) = self.interface.workgroup_size {
             let size = self.vector_of(id, Class::Exactly(Scalar::I32), 3)?;
             self.shader.workgroup_size = std::array::from_fn(|axis| size[axis].constant().unwrap_or(0) as u32);

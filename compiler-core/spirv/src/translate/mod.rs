@@ -16,8 +16,11 @@ mod extended;
 mod image;
 mod interface;
 mod objects;
+mod outputs;
 mod pointers;
+mod primitives;
 mod regions;
+mod slots;
 mod subgroup;
 mod synchronisation;
 mod variables;
@@ -27,7 +30,7 @@ use wavescope_ir::{Shader, Value};
 use wavescope_source::{Diagnostic, Stage};
 
 use self::calls::Frame;
-use self::interface::Interface;
+use self::interface::{Hindsight, Interface};
 use self::objects::Definition;
 use self::pointers::Place;
 use self::regions::Regions;
@@ -40,18 +43,21 @@ use crate::types::Types;
 use crate::{Options, limits};
 
 pub fn translate(mut module: Module, options: &Options) -> Result<Shader, Diagnostic> {
-    let mut work = 0;
+    let (mut work, mut hindsight) = (0, Hindsight::default());
     loop {
         let code = Code::new((module.words.len() / 4).min(1 << 14));
         let mut translator = Translator::new(&module, options, &code, work);
+        translator.interface.hindsight = hindsight;
         let outcome = translator.entry_point();
-        if translator.lessons.is_empty() {
+        let is_outdated = translator.interface.is_outdated;
+        if translator.lessons.is_empty() && !is_outdated {
             let shader = outcome.map_err(|error| translator.diagnostic(error)).map(|()| translator.shader)?;
             return Ok(Shader { body: code.finish(), ..shader });
         }
         work = translator.work + module.id_bound();
+        hindsight = translator.interface.hindsight;
         let learnt = translator.lessons.into_iter().filter(|&(id, marks)| module.mark(id, marks)).count();
-        if learnt == 0 {
+        if learnt == 0 && !is_outdated {
             return Err(module
                 .diagnostic(Error::new(format_args!("the control flow is not structured")), module.entry_point.at));
         }
@@ -111,11 +117,12 @@ impl<'a> Translator<'a> {
 
     fn entry_point(&mut self) -> Result<()> {
         self.declarations()?;
+        self.recall_stored_outputs();
         self.zero_shared_memory()?;
         self.at = self.module.entry_point.at;
         self.inline(self.module.entry_point.function, &[], None)?;
         self.at = self.module.entry_point.at;
-        self.write_outputs()
+        self.finish_outputs()
     }
 
     fn diagnostic(&self, error: Error) -> Diagnostic {
@@ -193,6 +200,7 @@ impl<'a> Translator<'a> {
             _ if within(ImageSparseSampleImplicitLod, ImageSparseTexelsResident) => self.image(inst),
             ImageSparseRead | ImageTexelPointer => self.image(inst),
             FragmentMaskFetchAMD | FragmentFetchAMD => self.fragment_fetch(inst),
+            EmitVertex | EndPrimitive | EmitStreamVertex | EndStreamPrimitive => self.geometry_instruction(inst),
             ControlBarrier | MemoryBarrier => self.barrier_instruction(inst),
             _ if within(AtomicLoad, AtomicXor) => self.atomic(inst),
             AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => self.atomic(inst),

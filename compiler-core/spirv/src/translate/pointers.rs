@@ -10,7 +10,7 @@ use crate::binary::{Id, Instruction};
 use crate::error::{Result, bail, ensure};
 use crate::limits;
 use crate::module::Marks;
-use crate::term::{Scalar, Term};
+use crate::term::{Code, Scalar, Term};
 use crate::types::{Kind, Layout, MatrixLayout, TypeId};
 
 #[derive(Clone, Copy)]
@@ -22,8 +22,11 @@ pub struct Resource {
 
 #[derive(Clone, Copy)]
 pub enum Root {
-    /// Offsets count cells. The run-time offset is a multiple of `step`, and at most `reach`.
+    /// Offsets count cells. The run-time offset is a multiple of `step`, and at most `reach`. The base is the
+    /// vertex, where the stage sees several.
     Cells { step: u32, reach: u32 },
+    /// An input or output with an element for each vertex, all of which have the same cells.
+    Vertices,
     /// The base is the address, if the space is global.
     Memory { space: Space, layout: Layout },
     /// A descriptor or an array of them. The base is the index so far.
@@ -39,7 +42,7 @@ impl Root {
 
     fn layout(self) -> Layout {
         match self {
-            Root::Cells { .. } => Layout::Scalars,
+            Root::Cells { .. } | Root::Vertices => Layout::Scalars,
             Root::Memory { layout, .. } => layout,
             Root::Descriptors(_) | Root::Buffer(_) => Layout::Explicit,
         }
@@ -86,6 +89,15 @@ impl Pointer {
 pub enum Index<'a> {
     Constant(u32),
     RunTime(Term<'a>),
+}
+
+impl<'a> Index<'a> {
+    fn term(self, code: &'a Code) -> Term<'a> {
+        match self {
+            Index::Constant(index) => code.u32(index),
+            Index::RunTime(index) => index.resize(Scalar::I32),
+        }
+    }
 }
 
 impl<'a> Translator<'a> {
@@ -207,12 +219,14 @@ impl<'a> Translator<'a> {
                 self.advance(pointer.with(member.flags), Index::Constant(1), member.offset[root.layout()], 0)
             }
             (Kind::Array | Kind::RuntimeArray, Root::Descriptors(_)) => {
-                let index = match index {
-                    Index::Constant(index) => self.code.u32(index),
-                    Index::RunTime(index) => index.resize(Scalar::I32),
-                };
+                let index = index.term(self.code);
                 place.ty = whole.element;
                 pointer.base = (self.code.term(Scalar::I32, pointer.base) * whole.length + index).value;
+                Ok(pointer)
+            }
+            (Kind::Array, Root::Vertices) => {
+                (place.ty, place.root) = (whole.element, Root::cells());
+                pointer.base = index.term(self.code).value;
                 Ok(pointer)
             }
             (Kind::Vector | Kind::Matrix | Kind::Array | Kind::RuntimeArray, _) => {

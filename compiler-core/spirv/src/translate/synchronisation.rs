@@ -30,10 +30,14 @@ impl<'a> Translator<'a> {
         let is_control = inst.op == Op::ControlBarrier;
         let [scope, semantics] = inst.take(usize::from(is_control))?;
         let (_, mut barrier) = self.ordering(scope, semantics)?;
-        if is_control && self.shader.stage == Stage::Compute && self.constant(inst.word(0)?)? <= Scope::Workgroup as u32
-        {
-            // Early compilers gave GLSL's `barrier()` no semantics, though it orders shared memory.
-            barrier |= if barrier.is_empty() { Barrier::EXECUTION | Barrier::SHARED } else { Barrier::EXECUTION };
+        if is_control && self.constant(inst.word(0)?)? <= Scope::Workgroup as u32 {
+            barrier |= match self.shader.stage {
+                // Early compilers gave GLSL's `barrier()` no semantics, though it orders shared memory.
+                Stage::Compute if !barrier.is_empty() => Barrier::EXECUTION,
+                // It orders a patch's outputs whatever its semantics.
+                Stage::Compute | Stage::TessellationControl => Barrier::EXECUTION | Barrier::SHARED,
+                _ => Barrier::empty(),
+            };
         }
         // Even with nothing to wait for, it keeps accesses to memory on their own side.
         self.code.effect(ir::Op::Barrier(barrier), &[]);
@@ -46,8 +50,12 @@ impl<'a> Translator<'a> {
         let semantics = MemorySemantics::from_bits_retain(self.constant(semantics)?);
         let mut barrier = Barrier::empty();
         if scope != Some(Scope::Invocation) {
-            let has_shared = self.shader.stage == Stage::Compute;
-            barrier.set(Barrier::SHARED, has_shared && semantics.contains(MemorySemantics::WORKGROUP_MEMORY));
+            let shared = match self.shader.stage {
+                Stage::Compute => MemorySemantics::WORKGROUP_MEMORY,
+                Stage::TessellationControl => MemorySemantics::OUTPUT_MEMORY,
+                _ => MemorySemantics::empty(),
+            };
+            barrier.set(Barrier::SHARED, semantics.intersects(shared));
             if semantics.intersects(MemorySemantics::UNIFORM_MEMORY | MemorySemantics::IMAGE_MEMORY) {
                 barrier |= Barrier::MEMORY;
                 barrier.set(Barrier::DEVICE, !matches!(scope, Some(Scope::Workgroup | Scope::Subgroup)));

@@ -5,9 +5,9 @@ use wavescope_ir::{Access, AccessFlags, Barrier, Op, Origin, Space, Type, Variab
 use wavescope_source::{Binding, DescriptorKind, Stage};
 
 use super::Translator;
-use super::interface::Slot;
 use super::objects::{Item, Object};
-use super::pointers::{Pointer, Resource, Root};
+use super::pointers::{Index, Pointer, Resource, Root};
+use super::slots::{Side, Slot};
 use crate::binary::{Id, Instruction};
 use crate::error::{Result, bail, ensure};
 use crate::limits;
@@ -28,12 +28,16 @@ pub enum Cell {
         stored: Option<Origin>,
     },
     Input(Slot),
+    /// An output of a tessellation control shader.
+    PatchOutput(Slot),
 }
 
 impl Cell {
     pub fn scalar(&self) -> Scalar {
         match self {
-            Cell::Variable { scalar, .. } | Cell::Input(Slot { scalar, .. }) => *scalar,
+            Cell::Variable { scalar, .. }
+            | Cell::Input(Slot { scalar, .. })
+            | Cell::PatchOutput(Slot { scalar, .. }) => *scalar,
         }
     }
 }
@@ -56,7 +60,8 @@ impl Translator<'_> {
         ensure!((class == Function) != (self.regions.scope() == 0), "a {class:?} variable cannot be declared here");
         let pointer = match class {
             Input | Output if !self.module.is(id, Marks::INTERFACE) => return Ok(()),
-            Input | Output => self.interface_variable(id, ty, class == Output)?,
+            Input => self.interface_variable(id, ty, Side::Input)?,
+            Output => self.interface_variable(id, ty, Side::Output)?,
             Function | Private if self.types[ty].has_array && self.module.is(id, Marks::INDEXED) => self.local(ty)?,
             Function | Private => self.cells(ty)?,
             Workgroup => return self.shared_variable(id, pointer_type, initialiser.is_some()),
@@ -66,23 +71,35 @@ impl Translator<'_> {
         };
         if let Some(initialiser) = initialiser {
             let value = self.value_of(initialiser, ty)?;
-            self.store(pointer, value)?;
+            match pointer.place.root {
+                // Each invocation sets its own vertex, or it could undo what another has stored.
+                Root::Vertices if class == Output => self.initialise_own_vertex(pointer, value)?,
+                _ => self.store(pointer, value)?,
+            }
         }
         self.define_pointer(inst, pointer)
     }
 
+    fn initialise_own_vertex(&mut self, array: Pointer, value: Object) -> Result<()> {
+        let invocation = self.supplied(wavescope_ir::BuiltIn::InvocationId);
+        for vertex in 0..self.types[value.ty].length {
+            let (ty, before) = self.types.child(value.ty, vertex)?;
+            let (target, is_own) = (self.step(array, Index::Constant(vertex))?, invocation.eq(vertex));
+            self.guarded(is_own, |translator| {
+                translator.store(target, Object { ty, first: value.first + before as u32, ..value })
+            })?;
+        }
+        Ok(())
+    }
+
     pub(super) fn cells(&mut self, ty: TypeId) -> Result<Pointer> {
         self.admit(ty)?;
-        let pointer = self.pointer_to_next_cell(ty);
+        let pointer = self.pointer_to(Root::cells(), ty).at(self.cells.len() as u32);
         let mut builder = self.code.builder();
         self.types.for_each_scalar(ty, &mut |scalar| {
             self.cells.push(Cell::Variable { variable: builder.variable(scalar.ir()), scalar, stored: None });
         });
         Ok(pointer)
-    }
-
-    pub(super) fn pointer_to_next_cell(&self, ty: TypeId) -> Pointer {
-        self.pointer_to(Root::cells(), ty).at(self.cells.len() as u32)
     }
 
     fn memory(&self, space: Space, layout: Layout, ty: TypeId) -> Pointer {

@@ -144,7 +144,6 @@ fn float_controls_are_honoured_or_refused() {
     for (line, named) in [
         ("OpExecutionMode %main RoundingModeRTZ 32", "RoundingModeRTZ"),
         ("OpExecutionMode %main DenormFlushToZero 64", "64-bit"),
-        ("OpExecutionMode %main Xfb", "transform feedback"),
         ("OpDecorate %zero FPRoundingMode RTZ", "FPRoundingMode"),
     ] {
         assert!(with(line).unwrap_err().message.contains(named), "{line}");
