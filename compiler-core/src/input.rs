@@ -52,7 +52,18 @@ pub(crate) fn wgsl_text<'a>(name: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>>
 
 /// UTF-8, or UTF-16 where a byte order mark says so.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    // A crate for all encodings would add 150 kB of tables to the page's download, and as much to the compiler's.
+    let utf16 = |units: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&units.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into()
+    };
+    match bytes {
+        [0xff, 0xfe, units @ ..] => utf16(units, u16::from_le_bytes),
+        [0xfe, 0xff, units @ ..] => utf16(units, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, text @ ..] | text => {
+            // The strict check is several times as fast as the lossy one.
+            str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::Borrowed)
+        }
+    }
 }
 
 /// The stage that a name such as `a.frag` or `a.frag.glsl` gives.
