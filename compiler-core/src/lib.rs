@@ -26,6 +26,7 @@ pub use wavescope_analysis::{Better, StatisticRow, Statistics, Unit};
 pub use wavescope_isa::Target;
 pub use wavescope_isa::occupancy::{Limit, Occupancy};
 pub use wavescope_source::{
-    ColourTarget, Constant, Diagnostic, EntryPoint, Format, InputRate, Job, Language, Outline, PipelineState, Severity,
-    Stage, Topology, Translation, VertexAttribute, VertexBinding,
+    ColourTarget, Constant, DescriptorRange, Diagnostic, EntryPoint, Format, ImmutableSampler, InputRate, Job,
+    Language, Outline, PipelineState, RangeKind, ResourceMapping, RootContent, RootNode, Severity, Stage, Topology,
+    Translation, VertexAttribute, VertexBinding,
 };

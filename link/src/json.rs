@@ -1,0 +1,63 @@
+//! Reads and writes the JSON of both formats, as leniently as is safe.
+
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use base64::{DecodeError, Engine, alphabet};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use wavescope_core::input::decode_text;
+
+use crate::Error;
+
+/// What was read, and what had to be passed over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Opened<T> {
+    pub content: T,
+    /// The paths of the keys that this release does not know: a later release's, or misspelt ones.
+    pub unknown_keys: Vec<String>,
+}
+
+pub(crate) fn read<T: DeserializeOwned>(json: &[u8]) -> Result<Opened<T>, Error> {
+    let invalid = |error: serde_json::Error| Error::Invalid(error.to_string());
+    let mut value: Value = serde_json::from_str(&decode_text(json)).map_err(invalid)?;
+    remove_nulls(&mut value);
+    let mut unknown_keys = Vec::new();
+    // The path has a `?` for each optional value on the way.
+    let note = |path: serde_ignored::Path| unknown_keys.push(path.to_string().replace("?.", ""));
+    let content = serde_ignored::deserialize(value, note).map_err(invalid)?;
+    Ok(Opened { content, unknown_keys })
+}
+
+pub(crate) fn write(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("the stored types have only strings for keys")
+}
+
+/// Scripts write `null` for what they leave out.
+fn remove_nulls(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(remove_nulls),
+        Value::Object(members) => {
+            members.retain(|_, member| !member.is_null());
+            members.values_mut().for_each(remove_nulls);
+        }
+        _ => {}
+    }
+}
+
+/// Keys with their default value are not written.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Takes either alphabet, with or without padding and line breaks.
+pub(crate) fn decode_base64(text: impl Iterator<Item = u8>) -> Result<Vec<u8>, DecodeError> {
+    const LENIENT: GeneralPurposeConfig = GeneralPurposeConfig::new()
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true);
+    let symbols = text.filter(|byte| !byte.is_ascii_whitespace()).map(|byte| match byte {
+        b'+' => b'-',
+        b'/' => b'_',
+        _ => byte,
+    });
+    GeneralPurpose::new(&alphabet::URL_SAFE, LENIENT).decode(symbols.collect::<Vec<_>>())
+}
