@@ -20,6 +20,7 @@ mod json;
 mod link;
 mod mirror;
 pub mod options;
+mod saved;
 
 pub use error::Error;
 pub use file::File;
@@ -27,3 +28,4 @@ pub use fragment::{MAX_FILES, MAX_UNPACKED_BYTES};
 pub use json::Opened;
 pub use link::{Comparison, Compiler, Lines, Link};
 pub use mirror::Mirror;
+pub use saved::SavedWork;

@@ -2,6 +2,7 @@
 
 mod links;
 mod random;
+mod saved;
 
 fn fixture(name: &str) -> String {
     std::fs::read_to_string(format!("{}/tests/formats/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
