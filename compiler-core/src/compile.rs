@@ -8,6 +8,7 @@ use wavescope_spirv::TextModule;
 
 use crate::devices::{default_target, find_target};
 use crate::explain::{self, Explanation, Inspection, Part};
+use crate::generate::Translated;
 use crate::import::{self, Module};
 use crate::input::{Content, MAX_FILE_BYTES, identify, stage_from_name, unsupported_kind};
 use crate::shader::Shader;
@@ -22,6 +23,8 @@ pub struct Compilation {
     spirv: Vec<Vec<u32>>,
     /// That of WGSL, whose SPIR-V no longer has the choices.
     wgsl_outline: Option<Outline>,
+    /// The stages that wait for the back end.
+    translated: Vec<Translated>,
     shaders: Vec<Shader>,
 }
 
@@ -109,7 +112,7 @@ impl Compilation {
 
     /// The shaders that we compiled, ready to run. Machine code that was read in lacks its launch state.
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
-        self.shaders.iter().filter(|shader| shader.stage.is_some()).map(|shader| &shader.program)
+        self.shaders.iter().filter(|shader| shader.is_compiled).map(|shader| &shader.program)
     }
 
     fn new(files: Vec<String>, options: &Options) -> Self {
@@ -127,6 +130,7 @@ impl Compilation {
             assumptions: Vec::new(),
             spirv: Vec::new(),
             wgsl_outline: None,
+            translated: Vec::new(),
             shaders: Vec::new(),
         }
     }
@@ -196,14 +200,14 @@ impl Compilation {
         self.spirv.push(spirv);
         let translated = translated?;
         self.check_fits_pipeline(translated.stage)?;
-        self.shaders.push(generate::shader(name, translated, self.target, options, &mut self.assumptions)?);
+        self.translated.push(Translated { name: name.into(), shader: translated, options: options.clone() });
         Ok(())
     }
 
     fn check_fits_pipeline(&self, stage: Stage) -> Result<(), Diagnostic> {
         let clashes = |other: Stage| other == stage || other == Stage::Compute || stage == Stage::Compute;
         let Some((other, name)) =
-            self.shaders.iter().find_map(|shader| Some((shader.stage.filter(|&other| clashes(other))?, &shader.name)))
+            self.translated.iter().map(|other| (other.shader.stage, &other.name)).find(|&(other, _)| clashes(other))
         else {
             return Ok(());
         };
@@ -234,9 +238,11 @@ impl Compilation {
     fn finish(&mut self) {
         if self.has_errors() {
             self.shaders.clear();
-        } else if self.files.len() > 1 {
-            self.shaders.sort_by_key(|shader| shader.stage.map(|stage| stage as u8));
-            self.assumptions.push("The stages are not linked: each is compiled as if it stood alone.".into());
+        } else if !self.translated.is_empty() {
+            match generate::pipeline(std::mem::take(&mut self.translated), self.target, &mut self.assumptions) {
+                Ok(shaders) => self.shaders = shaders,
+                Err(errors) => self.diagnostics.extend(errors),
+            }
         }
         if self.shaders.len() > 1 {
             let mut seen = std::collections::HashSet::new();

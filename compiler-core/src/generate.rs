@@ -1,25 +1,55 @@
-//! Runs the back end on a translated shader, and measures what it makes.
+//! Runs the back end on the translated shaders of a pipeline, and measures what it makes.
 
 use wavescope_analysis::{Statistics, measure};
-use wavescope_backend::Compiled;
+use wavescope_backend::{Compiled, Failure};
 use wavescope_isa::launch::HardwareStage;
 use wavescope_isa::program::Program;
 use wavescope_isa::{Features, Listing, Machine, Target};
-use wavescope_source::Diagnostic;
+use wavescope_source::{Diagnostic, Stage};
 
 use crate::shader::Shader;
 use crate::{Denormals, Options};
 
-pub(crate) fn shader(
-    name: &str,
-    translated: wavescope_ir::Shader,
+/// A shader that a front end has translated, with the name of its file.
+pub(crate) struct Translated {
+    pub name: String,
+    pub shader: wavescope_ir::Shader,
+    pub options: Options,
+}
+
+/// The hardware stages of one pipeline.
+pub(crate) fn pipeline(
+    stages: Vec<Translated>,
     target: &'static Target,
-    options: &Options,
+    assumptions: &mut Vec<String>,
+) -> Result<Vec<Shader>, Vec<Diagnostic>> {
+    let (mut names, mut inputs) = (Vec::new(), Vec::new());
+    for Translated { name, shader, options } in stages {
+        check_options(&options, target).map_err(|error| vec![Diagnostic { file: Some(name.clone()), ..error }])?;
+        names.push((shader.stage, name));
+        inputs.push((shader, backend_options(&options, target)));
+    }
+    let name_of = |stage: Option<Stage>| {
+        let found = names.iter().find(|&&(other, _)| Some(other) == stage);
+        found.unwrap_or(&names[0]).1.clone()
+    };
+    let programs = wavescope_backend::compile(inputs).map_err(|Failure { stage, mut errors }| {
+        errors.iter_mut().for_each(|error| _ = error.file.get_or_insert_with(|| name_of(stage)));
+        errors
+    })?;
+    let measured = programs.into_iter().map(|compiled| {
+        let name = name_of(compiled.layout.stages.last().copied().or(Some(Stage::Geometry)));
+        shader(name, compiled, target, assumptions).map_err(|error| vec![error])
+    });
+    measured.collect()
+}
+
+fn shader(
+    name: String,
+    compiled: Compiled,
+    target: &'static Target,
     assumptions: &mut Vec<String>,
 ) -> Result<Shader, Diagnostic> {
-    check_options(options, target)?;
-    let source_stage = translated.stage;
-    let compiled = wavescope_backend::compile(translated, &backend_options(options, target))?;
     let listing = Machine::new(target, compiled.wave_size)
         .disassemble(&compiled.words[..compiled.code_words])
         .map_err(|error| Diagnostic::error(format!("internal error, please report it: bad code {error}")))?;
@@ -28,8 +58,8 @@ pub(crate) fn shader(
     let pixel_inputs = if stage == HardwareStage::Ps { layout.parameters.len() as u32 } else { 0 };
     let program = Program { target, stage, wave_size, words, code_words, registers: Vec::new(), layout };
     let mut shader = Shader {
-        name: name.into(),
-        stage: Some(source_stage),
+        name,
+        is_compiled: true,
         hardware_stage: stage.name(),
         wave_size_reason: compiled.wave_size_reason,
         program: program.with_registers(&usage),

@@ -80,7 +80,7 @@ impl Function {
         let mut shader = Shader {
             files: vec![name.clone()],
             name,
-            stage: None,
+            is_compiled: false,
             hardware_stage,
             wave_size_reason: wave.reason,
             positions: listing.lines.iter().map(position).collect(),

@@ -31,7 +31,7 @@ pub(crate) fn program_info(shader: &Shader) -> Vec<Quantity> {
         ("FlatUsed", Some(usage.uses_flat_scratch.into()), "Whether the code uses FLAT_SCRATCH"),
         (
             "DynamicCallStack",
-            shader.stage.map(|_| 0),
+            shader.is_compiled.then_some(0),
             "Whether the stack's size is unknown; never, as all calls are inlined",
         ),
         ("Occupancy", waves, "Waves per SIMD"),

@@ -32,9 +32,9 @@ impl Report {
 pub struct ShaderReport {
     /// The file, or for a code object the symbol.
     pub name: String,
-    /// Empty for machine code that does not say where it came from.
+    /// Empty for a geometry shader's copy shader, and for machine code that does not say where it came from.
     pub stages: Vec<Stage>,
-    /// `vs`, `gs`, `ps` or `cs`.
+    /// `ls`, `hs`, `es`, `gs`, `vs`, `ps` or `cs`.
     pub hardware_stage: String,
     pub wave_size: u32,
     pub wave_size_reason: String,

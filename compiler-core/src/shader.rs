@@ -7,15 +7,14 @@ use wavescope_isa::launch::Usage;
 use wavescope_isa::occupancy::{Occupancy, Workgroup};
 use wavescope_isa::program::Program;
 use wavescope_isa::register::Register;
-use wavescope_source::Stage;
 
 use crate::program_info::program_info;
 use crate::{ShaderReport, listing, registers};
 
 pub(crate) struct Shader {
     pub name: String,
-    /// Absent for code that we did not compile.
-    pub stage: Option<Stage>,
+    /// We made it, so its layout is known.
+    pub is_compiled: bool,
     /// Apart from the program's, since code objects also hold stages that we never compile for.
     pub hardware_stage: &'static str,
     pub wave_size_reason: &'static str,
@@ -59,7 +58,7 @@ impl Shader {
         });
         ShaderReport {
             name: self.name.clone(),
-            stages: self.stage.into_iter().collect(),
+            stages: program.layout.stages.clone(),
             hardware_stage: self.hardware_stage.into(),
             wave_size: program.wave_size,
             wave_size_reason: self.wave_size_reason.into(),

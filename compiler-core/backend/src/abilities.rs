@@ -52,9 +52,13 @@ pub struct Abilities {
     /// A slot of the attribute ring can be reused before the stores to it have landed.
     pub ring_stores_need_wait: bool,
     pub graphics_user_sgprs: u32,
-    /// The VGPR that brings the vertex id, and how far after it the instance id comes.
-    pub vertex_id_vgpr: u8,
+    /// How many VGPRs after the vertex id the instance id comes, and how many in a shader that feeds tessellation.
     pub instance_id_distance: u8,
+    pub ls_instance_id_distance: u8,
+    /// Such a shader gets its vertex's index in the group in a VGPR.
+    pub tells_vertex_in_group: bool,
+    /// A geometry lane's inputs take three VGPRs and not five, with 9 bits and not 10 for a vertex of a primitive.
+    pub packs_geometry_inputs: bool,
     /// The lowest bit and the width of the wave's index in the workgroup's info register.
     pub wave_index_field: (u32, u32),
     /// `s_getpc_b64` extends the 48-bit address with zeros, where addresses need its sign.
@@ -108,8 +112,10 @@ const GFX7: Abilities = Abilities {
     shading_rate_bits: None,
     ring_stores_need_wait: false,
     graphics_user_sgprs: 16,
-    vertex_id_vgpr: 0,
     instance_id_distance: 1,
+    ls_instance_id_distance: 2,
+    tells_vertex_in_group: true,
+    packs_geometry_inputs: false,
     wave_index_field: (6, 6),
     program_counter_lacks_sign: false,
     layer_bits: 13,
@@ -150,8 +156,8 @@ const GFX10: Abilities = Abilities {
     scattered_addresses: 5,
     one_dimension_as_two: false,
     optional_pixel_export: true,
-    vertex_id_vgpr: 5,
     instance_id_distance: 3,
+    ls_instance_id_distance: 3,
     coherence: Coherence::GlcAndDlc,
     ..GFX9
 };
@@ -171,6 +177,7 @@ const GFX11: Abilities = Abilities {
     shading_rate_bits: Some([4, 2]),
     ring_stores_need_wait: true,
     null_exports: false,
+    tells_vertex_in_group: false,
     coherence: Coherence::Glc,
     ..GFX10_3
 };
@@ -183,8 +190,9 @@ const GFX12: Abilities = Abilities {
     images_take_unorm: false,
     ring_stores_need_wait: false,
     last_level_field: (15, 5),
-    vertex_id_vgpr: 3,
     instance_id_distance: 1,
+    ls_instance_id_distance: 1,
+    packs_geometry_inputs: true,
     wave_index_field: (25, 5),
     program_counter_lacks_sign: true,
     layer_bits: 14,
@@ -194,6 +202,18 @@ const GFX12: Abilities = Abilities {
 };
 
 impl Abilities {
+    pub fn primitive_index_bits(&self) -> u32 {
+        if self.packs_geometry_inputs { 9 } else { 10 }
+    }
+
+    pub fn primitive_id_vgpr(&self) -> u8 {
+        if self.packs_geometry_inputs { 1 } else { 2 }
+    }
+
+    /// How many VGPRs of a merged GS stage come before the vertex's.
+    pub fn primitive_vgprs(&self) -> u8 {
+        if self.packs_geometry_inputs { 3 } else { 5 }
+    }
     pub fn of(generation: Generation) -> &'static Abilities {
         match generation {
             Generation::Gfx7 => &GFX7,

@@ -62,13 +62,23 @@ pub struct Config {
     pub options: Options,
     pub wave_size: u32,
     pub wave_size_reason: &'static str,
-    /// 1 outside compute.
+    /// 1 in a graphics stage whose waves do not work together.
     pub workgroup_threads: u32,
     pub wgp_mode: bool,
 }
 
 impl Config {
-    pub fn new(shader: &Shader, options: &Options) -> Result<Self, Diagnostic> {
+    /// For the hardware stage that runs these shaders. Where two disagree, the later one's options hold.
+    pub fn new(shaders: &[Shader], options: &[Options], is_ngg: bool) -> Result<Self, Diagnostic> {
+        let (shader, first, last) = (&shaders[shaders.len() - 1], &options[0], &options[options.len() - 1]);
+        let keeps_denormals = shaders.iter().any(|shader| shader.keeps_denormals);
+        let options = Options {
+            wave_size: last.wave_size.or(first.wave_size),
+            vgpr_limit: last.vgpr_limit.or(first.vgpr_limit),
+            sgpr_limit: last.sgpr_limit.or(first.sgpr_limit),
+            keep_denormals: last.keep_denormals.or(first.keep_denormals).or(Some(keeps_denormals)),
+            ..last.clone()
+        };
         let target = options.target;
         let threads = shader.workgroup_size.iter().fold(1, |product: u64, &size| product.saturating_mul(size.into()));
         if shader.stage != Stage::Compute && !target.has(Features::GRAPHICS) {
@@ -87,6 +97,9 @@ impl Config {
         }
         let (wave_size, wave_size_reason) = match options.wave_size {
             _ if !target.has(Features::WAVE32) => (64, "this target runs only waves of 64"),
+            _ if shader.stage == Stage::Geometry && !is_ngg => {
+                (64, "a geometry shader without NGG runs only waves of 64")
+            }
             Some(size) => (size, "chosen in the options"),
             None if shader.stage == Stage::Compute && threads <= 32 => (32, "the workgroup fits in a wave of 32"),
             None => (64, "the driver's default"),
@@ -94,14 +107,12 @@ impl Config {
         Ok(Config {
             target,
             abilities: Abilities::of(target.generation),
-            options: Options {
-                keep_denormals: options.keep_denormals.or(Some(shader.keeps_denormals)),
-                ..options.clone()
-            },
+
             wave_size,
             wave_size_reason,
             workgroup_threads: threads as u32,
             wgp_mode: shader.stage == Stage::Compute && options.wgp_mode.unwrap_or(false),
+            options,
         })
     }
 

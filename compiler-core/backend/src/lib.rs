@@ -1,4 +1,4 @@
-//! Turns Wavescope's IR into AMD machine code. [`compile`] lists the passes.
+//! Turns Wavescope's IR into AMD machine code. [`compile`] and the two functions after it list the passes.
 
 mod abilities;
 mod allocate;
@@ -9,6 +9,7 @@ mod fit;
 mod liveness;
 mod lower;
 mod mir;
+mod pipeline;
 mod schedule;
 mod select;
 mod spill;
@@ -16,11 +17,12 @@ mod spill;
 use wavescope_ir::{Origin, Shader, SourcePosition};
 use wavescope_isa::launch::{HardwareStage, Layout, Usage};
 use wavescope_isa::{Machine, Opcode};
-use wavescope_source::Diagnostic;
+use wavescope_source::{Diagnostic, Stage};
 
 use self::config::Config;
 pub use self::config::Options;
 use self::mir::File;
+use self::pipeline::{Part, Plan};
 
 pub struct Compiled {
     pub stage: HardwareStage,
@@ -48,24 +50,83 @@ pub struct Notes {
     pub spilled_vgprs: u32,
 }
 
-pub fn compile(mut shader: Shader, options: &Options) -> Result<Compiled, Diagnostic> {
-    let config = Config::new(&shader, options)?;
-    lower::lower_atomics(&mut shader, &config);
-    lower::lower_subgroups(&mut shader, &config);
-    wavescope_ir::optimise(&mut shader, &wavescope_ir::Options { has_f16: config.has(Opcode::v_add_f16) })?;
-    let launched = lower::lower(&mut shader, &config)?;
+/// Why a pipeline does not compile.
+#[derive(Debug)]
+pub struct Failure {
+    /// The shader at fault, if it is only one.
+    pub stage: Option<Stage>,
+    pub errors: Vec<Diagnostic>,
+}
+
+fn blame(stage: Stage) -> impl Fn(Diagnostic) -> Failure {
+    move |error| Failure { stage: Some(stage), errors: vec![error] }
+}
+
+/// Compiles a compute shader, or graphics shaders of different stages, to one program for each hardware stage. What
+/// concerns the whole pipeline is taken from the options of its first stage.
+pub fn compile(mut stages: Vec<(Shader, Options)>) -> Result<Vec<Compiled>, Failure> {
+    stages.sort_by_key(|(shader, _)| shader.stage);
+    if let [(first, _), (second, options), ..] = &stages[..]
+        && (first.stage, second.stage) == (Stage::Vertex, Stage::TessellationEvaluation)
+    {
+        stages.insert(1, (pipeline::pass_through(second), options.clone()));
+    }
+    let (mut shaders, options): (Vec<Shader>, Vec<Options>) = stages.into_iter().unzip();
+    let Some(common) = options.first() else { return Ok(Vec::new()) };
+    let is_ngg = pipeline::uses_ngg(&shaders, common);
+    let units = pipeline::units(&shaders, common, is_ngg);
+
+    let mut configs = Vec::with_capacity(units.len());
+    for unit in &units {
+        let members = unit.configured_by();
+        let config = Config::new(&shaders[members.clone()], &options[members.clone()], is_ngg);
+        let config = config.map_err(blame(shaders[members.end - 1].stage))?;
+        for shader in &mut shaders[unit.shaders.clone()] {
+            simplify(shader, &config).map_err(blame(shader.stage))?;
+        }
+        configs.push(config);
+    }
+
+    let control = units.iter().zip(&configs).find(|(unit, _)| unit.stage == HardwareStage::Hs);
+    let mut plan = Plan::new(&shaders, common, is_ngg, control.map_or(64, |(_, config)| config.wave_size))?;
+    shaders[0].assumptions.append(&mut plan.assumptions);
+    let mut shaders = shaders.into_iter();
+    let programs = units.iter().zip(configs).map(|(unit, config)| {
+        let (shader, parts) = pipeline::merge(shaders.by_ref().take(unit.shaders.len()));
+        let blame = blame(parts.last().map_or(Stage::Geometry, |part| part.stage));
+        generate(shader, &parts, unit.stage, &plan, config).map_err(blame)
+    });
+    programs.collect()
+}
+
+/// The passes that work on one shader, before linking.
+fn simplify(shader: &mut Shader, config: &Config) -> Result<(), Diagnostic> {
+    lower::lower_atomics(shader, config);
+    lower::lower_subgroups(shader, config);
+    wavescope_ir::optimise(shader, &wavescope_ir::Options { has_f16: config.has(Opcode::v_add_f16) })
+}
+
+/// The passes that work on one hardware stage. `shader` has what the parts' code refers to.
+fn generate(
+    mut shader: Shader,
+    parts: &[Part],
+    stage: HardwareStage,
+    plan: &Plan,
+    mut config: Config,
+) -> Result<Compiled, Diagnostic> {
+    let launched = lower::lower(&mut shader, parts, stage, plan, &mut config)?;
     shader.body = wavescope_ir::move_code(&shader.body);
     debug_assert_eq!(wavescope_ir::validate(&shader), Ok(()));
     let mut program = select::select(&shader, &launched, &config)?;
     let fitted = fit::fit(&mut program, &launched, &config, shader.scratch_bytes > 0)?;
     let emitted = emit::emit(&program, &fitted, &launched, &config, shader.scratch_bytes);
     let mut code = finish::Code { blocks: emitted.blocks, constant_data: std::mem::take(&mut shader.constant_data) };
-    let assembled =
-        finish::finish(&mut code, Machine::new(config.target, config.wave_size), options.xnack).map_err(|error| {
-            shader.error(Origin(error.note), format!("internal error, please report it: {}", error.message))
-        })?;
+    let machine = Machine::new(config.target, config.wave_size);
+    let assembled = finish::finish(&mut code, machine, config.options.xnack).map_err(|error| {
+        shader.error(Origin(error.note), format!("internal error, please report it: {}", error.message))
+    })?;
 
-    shader.assumptions.extend(launched.assumptions());
+    shader.assumptions.extend(launched.assumptions(plan));
     Ok(Compiled {
         stage: launched.stage,
         wave_size: config.wave_size,

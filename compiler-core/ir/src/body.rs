@@ -235,6 +235,10 @@ impl Body {
         Body { insts: insts.collect(), args: self.args.iter().copied().map(rename).collect(), ..*self }
     }
 
+    pub(crate) fn insts_mut(&mut self) -> &mut [Inst] {
+        &mut self.insts
+    }
+
     pub(crate) fn set_op(&mut self, value: Value, op: Op) {
         self.insts[value.index()].op = op;
     }

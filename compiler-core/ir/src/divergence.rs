@@ -87,7 +87,7 @@ fn is_source(op: Op) -> bool {
         | Op::Derivative { .. }
         | Op::IsHelper
         | Op::Subgroup(Subgroup::CountBelow)
-        | Op::Launch(Launch::Vgpr(_) | Launch::LanesBelow) => true,
+        | Op::Launch(Launch::Vgpr(_) | Launch::LanesBelow | Launch::CountFeedback { .. } | Launch::AddInOrder) => true,
         _ => false,
     }
 }

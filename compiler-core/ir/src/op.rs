@@ -329,8 +329,24 @@ pub enum Launch {
         mask: u8,
         done: bool,
     },
-    /// `[payload]`: asks for room for an NGG group's vertices and primitives.
-    AllocateOutputs,
+    /// `[payload]`: `s_sendmsg` with this immediate.
+    Message(u16),
+    /// `[descriptor, lane's offset, wave's offset, value]`: a dword into a swizzled ring, this many bytes further on.
+    StoreSwizzled {
+        offset: u32,
+    },
+    /// `[ordered id]`: waits until the groups before this one have had their turn at the feedback counters, or ends
+    /// its own.
+    TakeTurn {
+        ends: bool,
+    },
+    /// `[bytes]`: changes a feedback buffer's counter, and gives its old value.
+    CountFeedback {
+        buffer: u8,
+        subtracts: bool,
+    },
+    /// `[address, offset, ordered id and addend]`: adds if the id in memory is that one. Gives what memory held.
+    AddInOrder,
     /// `[descriptor, vertex index, wave's offset, four values]`: one parameter into the attribute ring.
     StoreAttribute {
         parameter: u8,
@@ -381,10 +397,11 @@ impl Op {
             | Op::Atomic(..)
             | Op::Barrier(_)
             | Op::Discard
-            | Op::Demote
-            | Op::Launch(Launch::Export { .. } | Launch::AllocateOutputs | Launch::StoreAttribute { .. }) => {
-                Effect::Writes
-            }
+            | Op::Demote => Effect::Writes,
+            Op::Launch(
+                Launch::Sgpr(_) | Launch::Vgpr(_) | Launch::Table | Launch::ConstantData | Launch::LanesBelow,
+            ) => Effect::Pure,
+            Op::Launch(_) => Effect::Writes,
             _ => Effect::Pure,
         }
     }

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Alu, Body, Builder, Hint, Op, Value, Variable};
+use crate::{Alu, Body, Builder, Hint, Op, Origin, Value, Variable};
 
 pub trait Pass {
     /// Builds the replacement of an instruction that is not a region marker, or returns `None` to have it copied.
@@ -52,13 +52,27 @@ pub struct Rebuild<'a> {
     predicate: Option<Value>,
 }
 
+impl Builder {
+    /// Copies a whole body to where this builder stands.
+    pub fn append(&mut self, old: &Body, pass: &mut dyn Pass) {
+        let builder = std::mem::replace(self, Builder::new(0));
+        let mut rebuild = Rebuild::with_builder(old, builder, Vec::new());
+        rebuild.run(pass);
+        *self = rebuild.builder;
+        (self.origin, self.exact) = (Origin::NONE, false);
+    }
+}
+
 impl<'a> Rebuild<'a> {
     pub fn new(old: &'a Body) -> Self {
         Self::reshaping(old, Vec::new())
     }
 
     pub(crate) fn reshaping(old: &'a Body, shapes: Vec<Shape>) -> Self {
-        let builder = Builder::new(old.len() + old.len() / 2);
+        Self::with_builder(old, Builder::new(old.len() + old.len() / 2), shapes)
+    }
+
+    fn with_builder(old: &'a Body, builder: Builder, shapes: Vec<Shape>) -> Self {
         let (new, variables) = (vec![Value(u32::MAX); old.len()], vec![None; old.len()]);
         Rebuild { old, builder, new, uses: old.use_counts(), variables, shapes, predicate: None }
     }

@@ -1,8 +1,8 @@
 //! A shader: its code, and what that code refers to.
 
-use wavescope_source::{Binding, Diagnostic, Geometry, Position, Stage, Tessellation};
+use wavescope_source::{Binding, DescriptorKind, Diagnostic, Geometry, Position, Stage, Tessellation};
 
-use crate::{Body, Origin, Output, Ports};
+use crate::{Body, Op, Origin, Output, Ports, Space};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SourcePosition {
@@ -78,6 +78,46 @@ impl Shader {
             positions: Vec::new(),
             assumptions: Vec::new(),
         }
+    }
+
+    /// Takes over what an optimised shader's code refers to, and returns that code, renumbered to match. The two never
+    /// run in a lane at once, so they share their scratch.
+    pub fn absorb(&mut self, mut other: Shader) -> Body {
+        let bindings: Vec<u16> = other.bindings.into_iter().map(|binding| self.add_binding(binding)).collect();
+        let (positions, data) = (self.positions.len() as u32, 4 * self.constant_data.len() as u32);
+        for inst in other.body.insts_mut() {
+            if inst.origin != Origin::NONE {
+                inst.origin.0 += positions;
+            }
+            match &mut inst.op {
+                Op::Descriptor { binding, .. } => *binding = bindings[usize::from(*binding)],
+                Op::Load(access) if access.space == Space::ConstantData => access.offset += data,
+                _ => {}
+            }
+        }
+        let files = self.files.len() as u32;
+        self.positions.extend(other.positions.iter().map(|it| SourcePosition { file: it.file + files, ..*it }));
+        self.files.append(&mut other.files);
+        self.constant_data.append(&mut other.constant_data);
+        self.assumptions.append(&mut other.assumptions);
+        self.scratch_bytes = self.scratch_bytes.max(other.scratch_bytes);
+        other.body
+    }
+
+    /// Two shaders may see one binding as arrays of different lengths, or each see a half of a combined one.
+    fn add_binding(&mut self, binding: Binding) -> u16 {
+        let is_same = |known: &Binding| (known.set, known.binding) == (binding.set, binding.binding);
+        let index = self.bindings.iter().position(is_same).unwrap_or(self.bindings.len());
+        match self.bindings.get_mut(index) {
+            None => self.bindings.push(binding),
+            Some(known) => {
+                known.count = known.count.max(binding.count);
+                if known.kind != binding.kind && known.kind.bytes().max(binding.kind.bytes()) > 16 {
+                    known.kind = DescriptorKind::CombinedImageSampler;
+                }
+            }
+        }
+        index as u16
     }
 
     /// An error at the source position of `origin`, if it has one.

@@ -2,15 +2,24 @@
 //!
 //! Tables are addressed by 32-bit pointers whose upper half is the program counter's.
 
+use wavescope_source::Stage;
 pub use wavescope_source::{Binding, DescriptorKind, Varying};
+
+use crate::pipeline::Pipeline;
 
 /// The hardware stage that runs a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HardwareStage {
-    /// A vertex shader on the legacy path.
-    Vs,
-    /// A vertex shader as an NGG primitive shader that passes its primitives through.
+    /// Before gfx9: a vertex shader that feeds tessellation.
+    Ls,
+    /// The tessellation control shader and, from gfx9, the vertex shader before it.
+    Hs,
+    /// Before gfx9: the shader that feeds a geometry shader.
+    Es,
+    /// A geometry shader and, from gfx9, the shader before it; or any NGG primitive shader.
     Gs,
+    /// Without NGG: the last shader before the rasteriser, or the one that copies a geometry shader's vertices.
+    Vs,
     Ps,
     Cs,
 }
@@ -36,6 +45,10 @@ pub enum UserData {
     ViewIndex,
     /// The number of workgroups dispatched along this axis.
     WorkgroupCount(u8),
+    /// Pointer to the descriptors of the transform feedback buffers, 16 bytes each.
+    StreamOutTable,
+    /// gfx12: pointer to two dwords per feedback buffer: the ordered id whose turn it is, and the bytes written.
+    StreamOutCounters,
     /// Holds nothing.
     Padding,
 }
@@ -46,10 +59,21 @@ pub mod global_table {
     pub const GRAPHICS_SCRATCH: u32 = 0;
     /// The same for compute.
     pub const COMPUTE_SCRATCH: u32 = 16;
-    /// Not a descriptor but 16 pairs of floats: the positions of the samples within a pixel.
-    pub const SAMPLE_POSITIONS: u32 = 256;
+    /// The ES-GS ring as ES writes it: swizzled in units of a dword over 64 lanes, which it adds to the index.
+    pub const ES_RING_OUT: u32 = 32;
+    /// The same memory as plain bytes.
+    pub const GS_RING_IN: u32 = 48;
+    /// The GS-VS ring for stream 0, and 16 bytes on for each further stream: swizzled in units of a dword over 16
+    /// lanes, which it adds to the index. The shader puts in the stride.
+    pub const GS_RING_OUT: u32 = 64;
+    /// The same memory as plain bytes.
+    pub const VS_RING_IN: u32 = 128;
+    pub const TESS_FACTOR_RING: u32 = 144;
+    pub const OFF_CHIP_RING: u32 = 160;
     /// The attribute ring, from gfx11 on.
-    pub const ATTRIBUTE_RING: u32 = 224;
+    pub const ATTRIBUTE_RING: u32 = 176;
+    /// 16 pairs of floats: the positions of the samples within a pixel.
+    pub const SAMPLE_POSITIONS: u32 = 192;
 }
 
 /// One parameter slot: `param<n>` of a vertex stage or `attr<n>` of a pixel stage.
@@ -73,6 +97,9 @@ pub enum Reading {
 /// Everything about a program's launch that its registers do not say.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Layout {
+    /// The shaders that it runs, in order. The copy shader has none.
+    pub stages: Vec<Stage>,
+    pub pipeline: Pipeline,
     /// One entry per user SGPR, in order.
     pub user_data: Vec<UserData>,
     pub bindings: Vec<Binding>,
@@ -97,14 +124,16 @@ pub struct Usage {
     /// The FLOAT_MODE field.
     pub float_mode: u8,
     pub wgp_mode: bool,
-    /// Compute only; `[1, 1, 1]` elsewhere.
+    /// For a graphics stage whose waves share LDS, the lanes of a full group; `[1, 1, 1]` for the others.
     pub workgroup_size: [u32; 3],
     /// Which workgroup ids arrive in SGPRs.
     pub workgroup_ids: [bool; 3],
     /// The SGPR with the wave's index in its workgroup arrives.
     pub workgroup_info: bool,
-    /// The highest input VGPR that is loaded: TIDIG_COMP_CNT, VGPR_COMP_CNT or ES_VGPR_COMP_CNT.
+    /// The highest input VGPR that is loaded: TIDIG_COMP_CNT, or the VGPR_COMP_CNT of a vertex or evaluation shader.
     pub input_vgpr_components: u32,
+    /// GS_VGPR_COMP_CNT.
+    pub primitive_vgpr_components: u32,
     /// SPI_PS_INPUT_ENA, which SPI_PS_INPUT_ADDR equals.
     pub ps_inputs: u32,
     /// SPI_SHADER_COL_FORMAT.

@@ -10,6 +10,7 @@ pub mod occupancy;
 pub mod opcode;
 pub mod operand;
 mod parse;
+pub mod pipeline;
 mod print;
 pub mod program;
 pub mod register;

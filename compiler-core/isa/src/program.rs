@@ -2,7 +2,7 @@
 
 use crate::launch::{HardwareStage, Layout, Usage};
 use crate::register::{Register, SGPR_UNIT, launch_words};
-use crate::target::Target;
+use crate::target::{Features, Target};
 
 /// The value of one hardware register, named as in AMD's headers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +52,12 @@ impl Program {
 }
 
 impl HardwareStage {
-    pub const ALL: [Self; 4] = [Self::Vs, Self::Gs, Self::Ps, Self::Cs];
+    pub const ALL: [Self; 7] = [Self::Ls, Self::Hs, Self::Es, Self::Gs, Self::Vs, Self::Ps, Self::Cs];
+
+    /// Whether it starts with eight system SGPRs, and with lanes for two shaders.
+    pub fn is_merged(self, target: &Target) -> bool {
+        matches!(self, Self::Hs | Self::Gs) && target.has(Features::MERGED_STAGES)
+    }
 
     pub fn name(self) -> &'static str {
         self.names()[0]
@@ -70,6 +75,9 @@ impl HardwareStage {
 
     fn names(self) -> [&'static str; 3] {
         match self {
+            Self::Ls => ["ls", "SPI_SHADER_PGM_RSRC1_LS", "SPI_SHADER_PGM_RSRC2_LS"],
+            Self::Hs => ["hs", "SPI_SHADER_PGM_RSRC1_HS", "SPI_SHADER_PGM_RSRC2_HS"],
+            Self::Es => ["es", "SPI_SHADER_PGM_RSRC1_ES", "SPI_SHADER_PGM_RSRC2_ES"],
             Self::Vs => ["vs", "SPI_SHADER_PGM_RSRC1_VS", "SPI_SHADER_PGM_RSRC2_VS"],
             Self::Gs => ["gs", "SPI_SHADER_PGM_RSRC1_GS", "SPI_SHADER_PGM_RSRC2_GS"],
             Self::Ps => ["ps", "SPI_SHADER_PGM_RSRC1_PS", "SPI_SHADER_PGM_RSRC2_PS"],

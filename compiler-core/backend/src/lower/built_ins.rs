@@ -3,6 +3,7 @@
 use wavescope_ir::{Access, AccessFlags, Alu, Builder, BuiltIn, Op, Space, Subgroup, Type, Value};
 use wavescope_isa::launch::{HardwareStage, UserData, global_table};
 use wavescope_isa::{Features, Reg};
+use wavescope_source::Stage;
 
 use super::launch::ps_input_bit;
 use super::resources::load_constant;
@@ -32,12 +33,17 @@ impl Lowering<'_> {
             self.launched.first_system_sgpr + usage.workgroup_ids[..axis].iter().filter(|&&is_on| is_on).count() as u8
         };
         match built_in {
-            BuiltIn::VertexIndex => self.based_id(builder, abilities.vertex_id_vgpr, UserData::BaseVertex),
-            BuiltIn::InstanceIndex => self.based_id(
-                builder,
-                abilities.vertex_id_vgpr + abilities.instance_id_distance,
-                UserData::BaseInstance,
-            ),
+            BuiltIn::VertexIndex => self.based_id(builder, 0, UserData::BaseVertex),
+            BuiltIn::InstanceIndex => {
+                self.based_id(builder, self.launched.instance_id_distance(self.config), UserData::BaseInstance)
+            }
+            BuiltIn::InvocationId => self.invocation_id(builder),
+            BuiltIn::PrimitiveId => self.primitive_id(builder),
+            BuiltIn::TessCoord(axis) => self.tessellation_coordinate(builder, axis),
+            BuiltIn::PatchVertices if self.stage == Stage::TessellationControl => {
+                builder.u32(self.patches().state.input_points)
+            }
+            BuiltIn::PatchVertices => builder.u32(self.patches().state.output_points),
             BuiltIn::BaseVertex => self.user_data(builder, UserData::BaseVertex),
             BuiltIn::BaseInstance => self.user_data(builder, UserData::BaseInstance),
             BuiltIn::DrawIndex => self.user_data(builder, UserData::DrawIndex),
@@ -50,7 +56,11 @@ impl Lowering<'_> {
                 bit_field(builder, ids, (16 * u32::from(axis - 1), 16))
             }
             BuiltIn::WorkgroupId(axis) => sgpr(builder, system_sgpr(axis.into())),
-            BuiltIn::SubgroupId if self.config.workgroup_threads <= self.config.wave_size => builder.u32(0),
+            BuiltIn::SubgroupId
+                if self.stage != Stage::Compute || self.config.workgroup_threads <= self.config.wave_size =>
+            {
+                builder.u32(0)
+            }
             BuiltIn::SubgroupId => {
                 let info = sgpr(builder, if in_ttmp { TTMP_WAVE_INDEX } else { system_sgpr(3) });
                 bit_field(builder, info, abilities.wave_index_field)
@@ -58,17 +68,23 @@ impl Lowering<'_> {
             BuiltIn::SubgroupSize => builder.u32(self.config.wave_size),
             BuiltIn::SubgroupInvocation => lane_index(builder),
             BuiltIn::SamplePosition(axis) => {
-                let table = self.table(builder, UserData::GlobalTable);
+                let positions = self.ring(builder, global_table::SAMPLE_POSITIONS);
                 let sample = builder.alu_with(Alu::And, args[0], 15);
                 let offset = builder.alu_with(Alu::Shl, sample, 3);
-                load_constant(builder, table, offset, global_table::SAMPLE_POSITIONS + 4 * u32::from(axis), 4)
+                let access = Access {
+                    space: Space::Buffer,
+                    bytes: 4,
+                    flags: AccessFlags::READ_ONLY,
+                    offset: 4 * u32::from(axis),
+                };
+                builder.emit(Op::Load(access), Type::B32, &[positions, offset])
             }
             _ => self.pixel_input(builder, built_in),
         }
     }
 
-    fn based_id(&self, builder: &mut Builder, register: u8, base: UserData) -> Value {
-        let (id, base) = (vgpr(builder, register), self.user_data(builder, base));
+    fn based_id(&self, builder: &mut Builder, input: u8, base: UserData) -> Value {
+        let (id, base) = (self.vertex_input(builder, input), self.user_data(builder, base));
         builder.alu(Alu::IAdd, [id, base])
     }
 

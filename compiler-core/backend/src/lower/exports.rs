@@ -6,6 +6,7 @@ use wavescope_isa::{Features, export_target};
 
 use super::launch::varying_of;
 use super::{Lowering, launch};
+use crate::pipeline::Slot;
 
 /// Values of SPI_SHADER_COL_FORMAT and SPI_SHADER_Z_FORMAT.
 const FORMAT_32_R: u32 = 1;
@@ -19,6 +20,9 @@ pub struct Channels {
 }
 
 impl Channels {
+    pub fn single(value: Value) -> Self {
+        Channels { values: [Some(value), None, None, None], origin: None }
+    }
     fn format(&self) -> u32 {
         match self.values {
             [_, None, None, None] => FORMAT_32_R,
@@ -46,6 +50,25 @@ fn hardware_shading_rate(builder: &mut Builder, flags: Value, [across, down]: [u
 }
 
 impl Lowering<'_> {
+    pub(super) fn set_output(&mut self, (output, component): Slot, value: Value, origin: Origin) {
+        let channels = self.outputs.entry(output).or_default();
+        (channels.values[usize::from(component)], channels.origin) = (Some(value), Some(origin));
+    }
+
+    pub(super) fn output(&self, (output, component): Slot) -> Option<Value> {
+        self.outputs.get(&output)?.values[usize::from(component)]
+    }
+
+    /// Visits each component that is written, with the builder at the position where it was.
+    pub(super) fn for_each_output(&self, builder: &mut Builder, mut visit: impl FnMut(&mut Builder, Slot, Value)) {
+        for (&output, channels) in &self.outputs {
+            builder.origin = channels.origin.unwrap_or(Origin::NONE);
+            for (component, value) in (0..).zip(channels.values) {
+                value.into_iter().for_each(|value| visit(builder, (output, component), value));
+            }
+        }
+    }
+
     /// One export of several scalar outputs, each in its channel, if any of them is written.
     fn gather(&self, outputs: [Option<Output>; 4]) -> Option<Channels> {
         let written = outputs.map(|output| self.outputs.get(&output?));

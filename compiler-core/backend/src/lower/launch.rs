@@ -2,17 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use smallvec::SmallVec;
 use wavescope_ir::{BuiltIn, Effect, Op, Output, SamplePoint, Shader, Space, Value};
-use wavescope_isa::Features;
 use wavescope_isa::launch::{HardwareStage, Layout, Parameter, Reading, Usage, UserData};
+use wavescope_isa::{Features, Opcode};
 use wavescope_source::{Diagnostic, Stage, Varying};
 
+use super::registers::{System, VERTEX_IN_GROUP, VERTEX_PRIMITIVE_ID, evaluation_input, system_sgprs};
 use crate::config::Config;
+use crate::pipeline::{Part, Plan};
 
 const COMPUTE_USER_SGPRS: usize = 16;
-/// A primitive shader's user data follows its system SGPRs.
-const NGG_SYSTEM_SGPRS: u8 = 8;
-const NGG_SCRATCH_OFFSET: u8 = 5;
+/// A merged stage's user data follows its system SGPRs.
+const MERGED_SYSTEM_SGPRS: u8 = 8;
+const MERGED_SCRATCH_OFFSET: u8 = 5;
 const MAX_PARAMETERS: usize = 32;
 const MAX_COLOUR_TARGETS: u8 = 8;
 
@@ -33,6 +36,10 @@ pub mod ps_input {
 
 pub struct Launched {
     pub stage: HardwareStage,
+    /// It has lanes for two shaders, and must set EXEC itself.
+    pub is_merged: bool,
+    /// The size of its groups is known, and not left to the driver.
+    pub has_own_group: bool,
     pub layout: Layout,
     /// All but the registers and the scratch that the code turns out to use.
     pub usage: Usage,
@@ -42,6 +49,9 @@ pub struct Launched {
     /// How many registers the hardware fills, not counting the scratch offset.
     pub sgprs: u8,
     pub vgprs: u8,
+    pub(super) system: SmallVec<[System; 8]>,
+    /// Where the inputs of a vertex or evaluation shader start.
+    pub(super) first_vertex_vgpr: u8,
     /// The index of each of the shader's bindings in `layout.bindings`.
     pub(super) binding_order: Vec<usize>,
     pub(super) kills: bool,
@@ -68,17 +78,29 @@ impl Wishes {
 }
 
 impl Launched {
-    pub fn plan(shader: &Shader, config: &Config) -> Result<Self, Diagnostic> {
-        let stage = match shader.stage {
-            Stage::Vertex if config.target.has(Features::NGG) => HardwareStage::Gs,
-            Stage::Vertex => HardwareStage::Vs,
-            Stage::Fragment => HardwareStage::Ps,
-            Stage::Compute => HardwareStage::Cs,
-            other => return Err(Diagnostic::error(format!("{} shaders are not supported yet", other.name()))),
-        };
+    pub fn plan(
+        shader: &Shader,
+        parts: &[Part],
+        stage: HardwareStage,
+        plan: &Plan,
+        config: &Config,
+    ) -> Result<Self, Diagnostic> {
+        let stages = parts.iter().map(|part| part.stage).collect();
+        let (layout, is_merged) =
+            (Layout { stages, pipeline: plan.pipeline, ..Layout::default() }, stage.is_merged(config.target));
         let mut launched = Launched {
             stage,
-            layout: Layout::default(),
+            is_merged,
+            has_own_group: stage != HardwareStage::Gs
+                || plan.rings.is_some()
+                || plan.pipeline.pass_through_group.is_some(),
+            system: system_sgprs(stage, &layout, config.target),
+            first_vertex_vgpr: match stage {
+                HardwareStage::Hs if is_merged => 2,
+                HardwareStage::Gs if is_merged => config.abilities.primitive_vgprs(),
+                _ => 0,
+            },
+            layout,
             usage: Usage {
                 lds_bytes: shader.shared_bytes,
                 workgroup_size: shader.workgroup_size,
@@ -87,7 +109,7 @@ impl Launched {
                 xnack: config.options.xnack,
                 ..Usage::default()
             },
-            first_user_sgpr: if stage == HardwareStage::Gs { NGG_SYSTEM_SGPRS } else { 0 },
+            first_user_sgpr: if is_merged { MERGED_SYSTEM_SGPRS } else { 0 },
             first_system_sgpr: 0,
             sgprs: 0,
             vgprs: 0,
@@ -97,9 +119,10 @@ impl Launched {
             runs_per_sample: false,
         };
         let mut wishes = Wishes::default();
-        for value in shader.body.values() {
-            launched.note(shader, config, value, &mut wishes)?;
+        for part in parts {
+            part.body.values().try_for_each(|value| launched.note(shader, part, config, value, &mut wishes))?;
         }
+        launched.note_stages(parts, plan, config, &mut wishes);
         if wishes.inputs.len() > MAX_PARAMETERS {
             return Err(Diagnostic::error(format!("the shader has more than {MAX_PARAMETERS} varyings")));
         }
@@ -112,8 +135,8 @@ impl Launched {
     }
 
     /// The pipeline state that the code relies on and that a lone shader does not give.
-    pub fn assumptions(&self) -> impl Iterator<Item = String> {
-        let is_vertex = matches!(self.stage, HardwareStage::Vs | HardwareStage::Gs);
+    pub fn assumptions(&self, plan: &Plan) -> impl Iterator<Item = String> {
+        let is_last = self.feeds_rasteriser();
         let assumed = [
             (
                 !self.layout.bindings.is_empty(),
@@ -123,15 +146,91 @@ impl Launched {
                 self.user_sgpr(UserData::VertexBufferTable).is_some(),
                 "Each vertex input has a buffer of its own, with 32-bit components, stepped per vertex.",
             ),
-            (is_vertex, "Every output is kept, since no fragment shader says which it reads."),
-            (self.stage == HardwareStage::Gs, "The primitive shader passes its primitives through, without culling."),
+            (is_last && plan.wanted.is_none(), "Every output is kept, since no fragment shader says which it reads."),
+            (
+                is_last && self.is_merged && plan.rings.is_none(),
+                "The primitive shader passes its primitives through, without culling.",
+            ),
             (self.usage.colour_formats != 0, "Each colour target has 32-bit components."),
         ];
         assumed.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.to_owned())
     }
 
     pub fn scratch_offset_sgpr(&self) -> u8 {
-        if self.stage == HardwareStage::Gs { NGG_SCRATCH_OFFSET } else { self.sgprs }
+        if self.is_merged { MERGED_SCRATCH_OFFSET } else { self.sgprs }
+    }
+
+    /// Whether code outside every region has lanes to run in. A merged stage then turns them all on there.
+    pub fn starts_with_lanes(&self) -> bool {
+        !self.is_merged || self.has_own_group
+    }
+
+    fn feeds_rasteriser(&self) -> bool {
+        self.stage == HardwareStage::Vs || self.stage == HardwareStage::Gs && self.layout.pipeline.is_ngg
+    }
+
+    pub(super) fn instance_id_distance(&self, config: &Config) -> u8 {
+        match self.stage {
+            HardwareStage::Ls | HardwareStage::Hs => config.abilities.ls_instance_id_distance,
+            _ => config.abilities.instance_id_distance,
+        }
+    }
+
+    fn load_vertex_input(&mut self, index: u8) {
+        self.usage.input_vgpr_components = self.usage.input_vgpr_components.max(index.into());
+    }
+
+    fn load_primitive_input(&mut self, index: u8) {
+        self.usage.primitive_vgpr_components = self.usage.primitive_vgpr_components.max(index.into());
+    }
+
+    /// What the plumbing between stages needs, beyond what the shaders' code shows.
+    fn note_stages(&mut self, parts: &[Part], plan: &Plan, config: &Config, wishes: &mut Wishes) {
+        for part in parts {
+            match (part.stage, self.stage, &plan.rings) {
+                (Stage::Vertex, HardwareStage::Ls | HardwareStage::Hs, _) if config.abilities.tells_vertex_in_group => {
+                    self.load_vertex_input(VERTEX_IN_GROUP);
+                }
+                (Stage::TessellationEvaluation, ..) => self.load_vertex_input(evaluation_input::PATCH_IN_GROUP),
+                (Stage::Geometry, _, Some(rings)) => {
+                    self.load_primitive_input(
+                        match (rings.state.geometry.input.vertices(), config.abilities.packs_geometry_inputs) {
+                            (4.., true) => 2,
+                            (4.., false) => 3,
+                            (3, false) => 1,
+                            _ => 0,
+                        },
+                    );
+                }
+                _ => {}
+            }
+        }
+        if !self.feeds_rasteriser() {
+            return;
+        }
+        let outputs: Vec<Output> = match &plan.rings {
+            Some(rings) => rings.streams[usize::from(plan.pipeline.raster_stream)].outputs().collect(),
+            None => {
+                let (Part { stage, body }, wants_id) =
+                    (&parts[0], plan.wanted.is_some() && plan.is_wanted(Varying::PrimitiveId));
+                if wants_id {
+                    self.note_built_in(*stage, BuiltIn::PrimitiveId, config, wishes);
+                }
+                let written = body.values().filter_map(|value| match body[value].op {
+                    Op::Output { output, .. } => Some(output),
+                    _ => None,
+                });
+                written.chain(wants_id.then_some(Output::PrimitiveId)).collect()
+            }
+        };
+        let varyings = outputs.into_iter().filter_map(varying_of).filter(|&varying| plan.is_wanted(varying));
+        wishes.inputs.extend(varyings.map(|varying| (varying, Reading::Interpolated)));
+        if !plan.captures.is_empty() {
+            wishes.add(UserData::StreamOutTable);
+            if config.has(Opcode::global_atomic_ordered_add_b64) {
+                wishes.add(UserData::StreamOutCounters);
+            }
+        }
     }
 
     pub(super) fn user_sgpr(&self, entry: UserData) -> Option<u8> {
@@ -146,20 +245,25 @@ impl Launched {
             .sum()
     }
 
-    fn note(&mut self, shader: &Shader, config: &Config, value: Value, wishes: &mut Wishes) -> Result<(), Diagnostic> {
-        let inst = &shader.body[value];
+    fn note(
+        &mut self,
+        shader: &Shader,
+        part: &Part,
+        config: &Config,
+        value: Value,
+        wishes: &mut Wishes,
+    ) -> Result<(), Diagnostic> {
+        let (body, inst) = (&part.body, &part.body[value]);
         match inst.op {
-            Op::BuiltIn(built_in) => self.note_built_in(built_in, config, wishes),
+            Op::BuiltIn(built_in) => self.note_built_in(part.stage, built_in, config, wishes),
             Op::Attribute { .. } => {
                 [UserData::VertexBufferTable, UserData::BaseVertex].into_iter().for_each(|entry| wishes.add(entry))
             }
             Op::Descriptor { binding, .. } => _ = wishes.sets.insert(shader.bindings[usize::from(binding)].set),
-            Op::Load(access) if access.space == Space::PushConstant => {
-                match shader.body.constant(shader.body.args(value)[1]) {
-                    Some(offset) => _ = wishes.push_dwords.insert((offset as u32).wrapping_add(access.offset) / 4),
-                    None => wishes.add(UserData::PushConstantTable),
-                }
-            }
+            Op::Load(access) if access.space == Space::PushConstant => match body.constant(body.args(value)[1]) {
+                Some(offset) => _ = wishes.push_dwords.insert((offset as u32).wrapping_add(access.offset) / 4),
+                None => wishes.add(UserData::PushConstantTable),
+            },
             Op::Interpolate { varying, .. } | Op::VertexValue { varying, .. } => {
                 let reading = match inst.op {
                     Op::VertexValue { vertex: 0, .. } => Reading::Flat,
@@ -182,16 +286,14 @@ impl Launched {
             Op::Output { output: Output::ShadingRate, .. } if config.abilities.shading_rate_bits.is_none() => {
                 return Err(shader.error(inst.origin, format!("{} has no variable shading rate", config.target.name)));
             }
-            Op::Output { output, .. } => {
-                wishes.inputs.extend(varying_of(output).map(|varying| (varying, Reading::Interpolated)))
-            }
+            Op::Output { .. } | Op::EmitVertex { .. } | Op::EndPrimitive { .. } => {}
             Op::Discard | Op::Demote => self.kills = true,
             op => self.writes_memory |= op.effect() == Effect::Writes,
         }
         Ok(())
     }
 
-    fn note_built_in(&mut self, built_in: BuiltIn, config: &Config, wishes: &mut Wishes) {
+    fn note_built_in(&mut self, stage: Stage, built_in: BuiltIn, config: &Config, wishes: &mut Wishes) {
         self.runs_per_sample |=
             matches!(built_in, BuiltIn::SampleId | BuiltIn::Barycentric { at: SamplePoint::Sample, .. });
         let usage = &mut self.usage;
@@ -200,14 +302,25 @@ impl Launched {
             BuiltIn::VertexIndex | BuiltIn::BaseVertex => wishes.add(UserData::BaseVertex),
             BuiltIn::InstanceIndex => {
                 wishes.add(UserData::BaseInstance);
-                usage.input_vgpr_components = config.abilities.instance_id_distance.into();
+                self.load_vertex_input(self.instance_id_distance(config));
+            }
+            BuiltIn::PrimitiveId => match stage {
+                Stage::TessellationControl => {}
+                Stage::TessellationEvaluation => self.load_vertex_input(evaluation_input::PATCH_ID),
+                Stage::Vertex if self.stage == HardwareStage::Vs => self.load_vertex_input(VERTEX_PRIMITIVE_ID),
+                _ => self.load_primitive_input(config.abilities.primitive_id_vgpr()),
+            },
+            BuiltIn::InvocationId if stage == Stage::Geometry && !config.abilities.packs_geometry_inputs => {
+                self.load_primitive_input(3);
             }
             BuiltIn::BaseInstance => wishes.add(UserData::BaseInstance),
             BuiltIn::DrawIndex => wishes.add(UserData::DrawIndex),
             BuiltIn::ViewIndex => wishes.add(UserData::ViewIndex),
             BuiltIn::WorkgroupCount(axis) => wishes.add(UserData::WorkgroupCount(axis)),
             BuiltIn::WorkgroupId(axis) => usage.workgroup_ids[usize::from(axis)] = true,
-            BuiltIn::SubgroupId => usage.workgroup_info = ids_in_sgprs && config.workgroup_threads > config.wave_size,
+            BuiltIn::SubgroupId if stage == Stage::Compute => {
+                usage.workgroup_info = ids_in_sgprs && config.workgroup_threads > config.wave_size
+            }
             BuiltIn::LocalInvocationId(axis) if usage.workgroup_size[usize::from(axis)] > 1 => {
                 usage.input_vgpr_components = usage.input_vgpr_components.max(axis.into());
             }
@@ -270,9 +383,10 @@ impl Launched {
                 usage.workgroup_ids.iter().chain([&usage.workgroup_info]).filter(|&&is_on| is_on).count()
             }
             HardwareStage::Ps => 1,
-            _ => 0,
+            _ if self.is_merged => 0,
+            _ => self.system.len(),
         };
-        if target.has(Features::USER_SGPR_INIT16_BUG) && config.wave_size == 32 && self.stage != HardwareStage::Gs {
+        if target.has(Features::USER_SGPR_INIT16_BUG) && config.wave_size == 32 && !self.is_merged {
             let padded = self.layout.user_data.len().max(16 - system_sgprs);
             self.layout.user_data.resize(padded, UserData::Padding);
         }
@@ -284,7 +398,9 @@ impl Launched {
             HardwareStage::Ps => self.ps_input_vgpr(16),
             HardwareStage::Cs if target.has(Features::PACKED_LOCAL_IDS) => 1,
             HardwareStage::Cs => last_input + 1,
-            HardwareStage::Vs | HardwareStage::Gs => config.abilities.vertex_id_vgpr + last_input + 1,
+            HardwareStage::Hs if !self.is_merged => 2,
+            HardwareStage::Gs if !self.is_merged => 8,
+            _ => self.first_vertex_vgpr + last_input + 1,
         };
     }
 }
@@ -294,6 +410,7 @@ pub(super) fn varying_of(output: Output) -> Option<Varying> {
     match output {
         Output::Location(location) => Some(Varying::Location(location.into())),
         Output::Distances(half) => Some(Varying::Distances(half)),
+        Output::PrimitiveId => Some(Varying::PrimitiveId),
         Output::ViewportIndex => Some(Varying::ViewportIndex),
         _ => None,
     }

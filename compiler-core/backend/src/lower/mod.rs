@@ -12,52 +12,116 @@ mod image;
 mod lanes;
 mod launch;
 mod narrow;
-mod ngg;
+mod registers;
 mod resources;
+mod stages;
 
 use std::collections::BTreeMap;
 
-use wavescope_ir::{Alu, Barrier, Builder, Divergence, Launch, Op, Output, Pass, Rebuild, Shader, Type, Value};
+use wavescope_ir::{
+    Alu, Barrier, Builder, Divergence, Launch, Op, Output, Pass, Rebuild, Shader, Type, Value, Variable,
+};
 use wavescope_isa::launch::HardwareStage;
-use wavescope_source::Diagnostic;
+use wavescope_source::{Diagnostic, Stage};
 
 pub use self::atomics::lower_atomics;
 pub use self::lanes::{identity, lower_subgroups};
 pub use self::launch::Launched;
 use self::narrow::NarrowAccesses;
 use crate::config::Config;
+use crate::pipeline::{Part, Plan};
 
-pub fn lower(shader: &mut Shader, config: &Config) -> Result<Launched, Diagnostic> {
-    let mut launched = Launched::plan(shader, config)?;
-    let is_non_uniform = |value| matches!(shader.body[value].op, Op::Descriptor { non_uniform: true, .. });
-    let divergence = shader.body.values().any(is_non_uniform).then(|| Divergence::analyse(&shader.body));
-    let narrow = NarrowAccesses::find(&shader.body);
-    let mut lowering = Lowering { config, launched: &mut launched, divergence, narrow, outputs: BTreeMap::new() };
-    let mut rebuild = Rebuild::new(&shader.body);
-    if lowering.launched.stage == HardwareStage::Gs {
-        lowering.begin_primitive_shader(&mut rebuild.builder);
+/// Gives `shader` the code of the whole hardware stage, and `config` the size of that stage's groups.
+pub fn lower(
+    shader: &mut Shader,
+    parts: &[Part],
+    stage: HardwareStage,
+    plan: &Plan,
+    config: &mut Config,
+) -> Result<Launched, Diagnostic> {
+    if stage != HardwareStage::Cs {
+        (config.workgroup_threads, shader.shared_bytes) = plan.group(stage, config.target);
+        shader.workgroup_size = [config.workgroup_threads, 1, 1];
     }
-    lowering.read_launch_vgprs(&mut rebuild.builder);
-    rebuild.run(&mut lowering);
-    match lowering.launched.stage {
-        HardwareStage::Vs | HardwareStage::Gs => lowering.export_vertex(&mut rebuild.builder),
-        HardwareStage::Ps => lowering.export_pixel(&mut rebuild.builder),
-        HardwareStage::Cs => {}
-    }
-    if lowering.launched.stage == HardwareStage::Gs {
-        rebuild.builder.end();
-    }
-    shader.body = rebuild.builder.finish();
+    let mut launched = Launched::plan(shader, parts, stage, plan, config)?;
+    let size: usize = parts.iter().map(|part| part.body.len()).sum();
+    let mut builder = Builder::new(size + size / 2 + 32);
+    let mut lowering = Lowering {
+        config,
+        plan,
+        launched: &mut launched,
+        stage: Stage::Geometry,
+        divergence: None,
+        narrow: NarrowAccesses::default(),
+        outputs: BTreeMap::new(),
+        levels: Vec::new(),
+        counters: Vec::new(),
+    };
+    lowering.program(&mut builder, parts);
+    shader.body = builder.finish();
     Ok(launched)
 }
 
 struct Lowering<'a> {
     config: &'a Config,
+    plan: &'a Plan,
     launched: &'a mut Launched,
-    /// Of the old body, if a descriptor's index may differ between lanes.
+    /// Of the shader that is being copied, or was last.
+    stage: Stage,
+    /// Of its old body, if a descriptor's index may differ between lanes.
     divergence: Option<Divergence>,
     narrow: NarrowAccesses,
     outputs: BTreeMap<Output, exports::Channels>,
+    /// A control shader's `levels_in_registers`.
+    levels: Vec<Variable>,
+    /// A geometry shader's, by stream.
+    counters: Vec<stages::Counters>,
+}
+
+impl Lowering<'_> {
+    fn copy_part(&mut self, builder: &mut Builder, Part { stage, body }: &Part) {
+        let is_non_uniform = |value| matches!(body[value].op, Op::Descriptor { non_uniform: true, .. });
+        self.stage = *stage;
+        self.divergence = body.values().any(is_non_uniform).then(|| Divergence::analyse(body));
+        self.narrow = NarrowAccesses::find(body);
+        builder.append(body, self);
+    }
+
+    fn barrier(&self, builder: &mut Builder, mut barrier: Barrier) -> Value {
+        let wave_size = self.config.wave_size;
+        let has_whole_patches =
+            self.stage == Stage::TessellationControl && wave_size.is_multiple_of(self.patches().state.output_points);
+        // One wave is always in step with itself. What is left of the barrier may need no instruction, but still stops
+        // accesses from being reused, merged or moved across it.
+        if self.config.workgroup_threads <= wave_size || has_whole_patches {
+            barrier -= Barrier::EXECUTION | Barrier::SHARED;
+        }
+        builder.emit(Op::Barrier(barrier), Type::Void, &[])
+    }
+
+    /// What a shader reads of the stage before it, or hands to the next.
+    fn between_stages(&mut self, rebuild: &mut Rebuild, old: Value) -> Value {
+        let (inst, args, builder) = (rebuild.old[old], rebuild.args(old), &mut rebuild.builder);
+        match inst.op {
+            Op::StageInput { output, component } if self.stage == Stage::Geometry => {
+                return self.load_geometry_input(builder, (output, component), args[0]);
+            }
+            Op::StageInput { output, component } => {
+                return self.load_patch_input(builder, (output, component), args[0]);
+            }
+            Op::LoadOutput { output, component } => {
+                return self.load_own_output(builder, (output, component), args[0]);
+            }
+            Op::StoreOutput { output, component } => {
+                self.store_own_output(builder, (output, component), args[0], args[1])
+            }
+            Op::Output { output, component } => self.set_output((output, component), args[0], inst.origin),
+            Op::EmitVertex { stream } => self.emit_vertex(builder, stream.into()),
+            Op::EndPrimitive { stream } => self.end_primitive(builder, stream.into()),
+            op => unreachable!("{op:?} passes nothing between stages"),
+        }
+        builder.u32(0)
+    }
 }
 
 impl Pass for Lowering<'_> {
@@ -86,20 +150,13 @@ impl Pass for Lowering<'_> {
                 Some(self.built_in(&mut rebuild.builder, built_in, &args))
             }
             Op::Attribute { location, component } => Some(self.attribute(&mut rebuild.builder, location, component)),
-            Op::Output { output, component } => {
-                let value = rebuild.args(old)[0];
-                let channels = self.outputs.entry(output).or_default();
-                (channels.values[usize::from(component)], channels.origin) = (Some(value), Some(inst.origin));
-                Some(value)
-            }
-            Op::Barrier(mut barrier) => {
-                // One wave is always in step with itself. What is left of the barrier may need no instruction, but
-                // still stops accesses from being reused, merged or moved across it.
-                if self.config.workgroup_threads <= self.config.wave_size {
-                    barrier -= Barrier::EXECUTION | Barrier::SHARED;
-                }
-                Some(rebuild.builder.emit(Op::Barrier(barrier), Type::Void, &[]))
-            }
+            Op::StageInput { .. }
+            | Op::LoadOutput { .. }
+            | Op::StoreOutput { .. }
+            | Op::Output { .. }
+            | Op::EmitVertex { .. }
+            | Op::EndPrimitive { .. } => Some(self.between_stages(rebuild, old)),
+            Op::Barrier(barrier) => Some(self.barrier(&mut rebuild.builder, barrier)),
             op @ (Op::Load(_) | Op::Store(_))
                 if let Some(position) = self.narrow.position(old)
                     && !self.is_divergent_descriptor(rebuild.old, rebuild.old.args(old)[0]) =>

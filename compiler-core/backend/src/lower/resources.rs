@@ -17,7 +17,20 @@ pub(super) fn load_constant(builder: &mut Builder, table: Value, offset: Value, 
     builder.emit(Op::Load(access), if bytes > 4 { Type::Tuple } else { Type::B32 }, &[table, offset])
 }
 
+/// A buffer's descriptor, with this many bytes from one record to the next.
+pub(super) fn with_stride(builder: &mut Builder, descriptor: Value, stride: u32) -> Value {
+    let mut words = [0, 1, 2, 3].map(|word| builder.extract(descriptor, word));
+    let without_stride = builder.alu_with(Alu::And, words[1], !(0x3fff << 16));
+    words[1] = builder.alu_with(Alu::Or, without_stride, stride << 16);
+    builder.emit(Op::Tuple, Type::Tuple, &words)
+}
+
 impl Lowering<'_> {
+    /// The descriptor at this offset in the driver's table.
+    pub(super) fn ring(&self, builder: &mut Builder, offset: u32) -> Value {
+        let (table, zero) = (self.table(builder, UserData::GlobalTable), builder.u32(0));
+        load_constant(builder, table, zero, offset, 16)
+    }
     pub(super) fn table(&self, builder: &mut Builder, entry: UserData) -> Value {
         let pointer = self.user_data(builder, entry);
         launch(builder, Launch::Table, Type::B64, &[pointer])

@@ -142,7 +142,7 @@ impl Selector<'_> {
         } else if self.body[condition].op == Op::Launch(Launch::LanesBelow) {
             let sources = self.scalar_sources(s_bfe_u64, &[Operand::Constant(u64::MAX), self.arg(condition, 0)]);
             self.emit(s_bfe_u64, &[Operand::Fixed(Fixed::ExecPair)], &sources);
-            (None, s_cbranch_execz)
+            (self.launched.starts_with_lanes().then(|| self.all_lanes()), s_cbranch_execz)
         } else {
             (Some(self.new_mask(s_and_saveexec_b64, &[self.get(condition)])), s_cbranch_execz)
         };

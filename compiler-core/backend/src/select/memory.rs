@@ -113,7 +113,7 @@ impl Selector<'_> {
         if is_write && !is_private { self.without_helpers(emit) } else { emit(self) }
     }
 
-    fn plus(&mut self, offset: Option<Operand>, constant: u32, file: File) -> Operand {
+    pub(super) fn plus(&mut self, offset: Option<Operand>, constant: u32, file: File) -> Operand {
         match (offset, Operand::Constant(constant.into())) {
             (Some(offset), Operand::Constant(0)) => self.in_file(offset, file),
             (Some(offset), constant) => self.word(Alu::IAdd, file, &[offset, constant]),

@@ -70,6 +70,7 @@ pub fn select(shader: &Shader, launched: &Launched, config: &Config) -> Result<P
         flows: PerFile([true; 2]),
         no_lanes_left: Label::default(),
         helpers: Helpers::default(),
+        keeps_lds_limit: false,
     };
     selector.prologue();
     let mut at = Value(0);
@@ -117,6 +118,8 @@ struct Selector<'a> {
     /// Where the wave goes when all its lanes have been killed.
     no_lanes_left: Label,
     helpers: Helpers,
+    /// M0 must hold the limit of LDS addresses, whenever no message needs it.
+    keeps_lds_limit: bool,
 }
 
 impl Selector<'_> {

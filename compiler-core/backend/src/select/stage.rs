@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use wavescope_ir::{AccessFlags, Launch, Op, Space, Subgroup, Value};
-use wavescope_isa::Opcode::*;
+use wavescope_isa::Opcode::{self, *};
 use wavescope_isa::launch::HardwareStage;
 use wavescope_isa::{Modifiers, Reg, export_target};
 
@@ -12,7 +12,8 @@ use super::memory::Request;
 use crate::mir::{File, Fixed, Kind, Operand, Order};
 
 const M0: Operand = Operand::Fixed(Fixed::M0);
-const MSG_GS_ALLOC_REQ: u32 = 9;
+/// The second offset byte of `ds_ordered_count`: release the lock, and do not come back.
+const RELEASE_AND_DONE: i32 = 3 << 8;
 
 impl Selector<'_> {
     pub(super) fn prologue(&mut self) {
@@ -48,15 +49,30 @@ impl Selector<'_> {
         if interpolates {
             let primitive_mask = argument(self, File::Scalar, self.launched.first_system_sgpr);
             self.emit(s_mov_b32, &[M0], &[primitive_mask]);
-        } else if uses_lds && self.config.abilities.lds_needs_m0 {
-            self.emit(s_mov_b32, &[M0], &[Operand::Constant(u32::MAX.into())]);
         }
+        self.keeps_lds_limit = !interpolates && uses_lds && self.config.abilities.lds_needs_m0;
+        self.set_lds_limit();
         match self.launched.stage {
             HardwareStage::Ps => self.enter_whole_quad_mode(),
-            // Until a vertex wave has exported, the pixel waves behind it cannot start.
-            HardwareStage::Vs | HardwareStage::Gs => self.emit_control(s_setprio, 3),
+            HardwareStage::Hs | HardwareStage::Gs if !self.launched.is_merged => {}
             HardwareStage::Cs => {}
+            // Until a vertex wave has exported, the pixel waves behind it cannot start.
+            _ => self.emit_control(s_setprio, 3),
         }
+        if self.launched.is_merged && self.launched.starts_with_lanes() {
+            self.emit_mask(s_mov_b64, EXEC, &[self.all_lanes()]);
+        }
+    }
+
+    fn set_lds_limit(&mut self) {
+        if self.keeps_lds_limit {
+            self.emit(s_mov_b32, &[M0], &[Operand::Constant(u32::MAX.into())]);
+        }
+    }
+
+    fn set_m0(&mut self, value: Value) {
+        let payload = self.uniform(self.get(value));
+        self.emit(s_mov_b32, &[M0], &[payload]);
     }
 
     pub(super) fn epilogue(&mut self) {
@@ -103,24 +119,68 @@ impl Selector<'_> {
             // Only ever the condition of an outermost `if`, which sets EXEC from it.
             Launch::LanesBelow => {}
             Launch::Export { target, mask, done } => self.export(target, mask, done, args),
-            Launch::AllocateOutputs => {
-                let payload = self.uniform(self.get(args[0]));
-                self.emit(s_mov_b32, &[M0], &[payload]);
-                self.emit_control(s_sendmsg, MSG_GS_ALLOC_REQ);
+            Launch::Message(message) => {
+                self.set_m0(args[0]);
+                self.emit_control(s_sendmsg, message.into());
+                self.set_lds_limit();
+            }
+            Launch::StoreSwizzled { offset } => self.store_swizzled(args, offset),
+            Launch::TakeTurn { ends } => {
+                let (zero, unused) = (self.in_vgpr(Operand::Constant(0)), self.fresh(File::Vector, 1));
+                self.set_m0(args[0]);
+                self.access_gds(ds_ordered_count, unused, &[zero], if ends { RELEASE_AND_DONE } else { 0 });
+            }
+            Launch::CountFeedback { buffer, subtracts } => {
+                let (bytes, old) = (self.in_vgpr(self.get(args[0])), self.fresh(File::Vector, 2));
+                let opcode = if subtracts { ds_sub_gs_reg_rtn } else { ds_add_gs_reg_rtn };
+                self.access_gds(opcode, old, &[Operand::Off, bytes], 4 * i32::from(buffer));
+                self.settle(value, &[self.dword(old, 0)]);
+            }
+            Launch::AddInOrder => {
+                let (offset, base) = (self.in_vgpr(self.get(args[1])), self.tuple(File::Scalar, &self.parts(args[0])));
+                let (data, old) = self.atomic_data(value, &args[2..]);
+                self.issue(
+                    global_atomic_ordered_add_b64,
+                    old,
+                    shared_request(&[offset, base, data], Modifiers::default()),
+                );
             }
             Launch::StoreAttribute { parameter } => {
                 let index = self.in_vgpr(self.get(args[1]));
                 let wave_offset = self.in_file(self.get(args[2]), File::Scalar);
                 let data = self.tuple(File::Vector, &args[3..].iter().map(|&arg| self.get(arg)).collect::<Vec<_>>());
-                let request = Request {
-                    sources: SmallVec::from_slice(&[self.get(args[0]), index, wave_offset, data]),
-                    modifiers: Modifiers { idxen: true, offset: 16 * i32::from(parameter), ..Modifiers::default() },
-                    flags: AccessFlags::COHERENT,
-                    is_private: false,
-                };
-                self.issue(buffer_store_dwordx4, None, request);
+                let modifiers = Modifiers { idxen: true, offset: 16 * i32::from(parameter), ..Modifiers::default() };
+                self.issue(
+                    buffer_store_dwordx4,
+                    None,
+                    shared_request(&[self.get(args[0]), index, wave_offset, data], modifiers),
+                );
             }
         }
+    }
+
+    fn access_gds(&mut self, opcode: Opcode, result: Operand, sources: &[Operand], offset: i32) {
+        let access = self.emit(opcode, &[result], sources);
+        (access.modifiers, access.order) = (Modifiers { gds: true, offset, ..Modifiers::default() }, Order::Fence);
+    }
+
+    /// The wave's offset is added after swizzling, so no part of the lane's can go there.
+    fn store_swizzled(&mut self, args: &[Value], constant: u32) {
+        let known = self.body.constant(args[1]).map(|bits| bits as u32);
+        let constant = constant.wrapping_add(known.unwrap_or(0));
+        let immediate = constant & self.config.abilities.max_buffer_offset;
+        let lane_offset = match (known, constant - immediate) {
+            (Some(_), 0) => Operand::Off,
+            (_, rest) => self.plus(known.is_none().then(|| self.get(args[1])), rest, File::Vector),
+        };
+        let (wave_offset, data) = (self.uniform(self.get(args[2])), self.in_vgpr(self.get(args[3])));
+        let modifiers =
+            Modifiers { offen: lane_offset != Operand::Off, offset: immediate as i32, ..Modifiers::default() };
+        self.issue(
+            buffer_store_dword,
+            None,
+            shared_request(&[self.get(args[0]), lane_offset, wave_offset, data], modifiers),
+        );
     }
 
     fn export(&mut self, target: u8, mask: u8, done: bool, values: &[Value]) {
@@ -134,4 +194,9 @@ impl Selector<'_> {
         export.modifiers = Modifiers { export_target: target, dmask: mask, done, valid_mask, ..Modifiers::default() };
         export.order = Order::Store;
     }
+}
+
+/// An access to memory that another stage reads.
+fn shared_request(sources: &[Operand], modifiers: Modifiers) -> Request {
+    Request { sources: sources.into(), modifiers, flags: AccessFlags::COHERENT, is_private: false }
 }

@@ -115,7 +115,8 @@ fn check_program(program: &Program, stages: &[HardwareStage], abi: Abi) -> Outco
     let (target, stage) = (program.target, program.stage);
     let exists = match stage {
         HardwareStage::Cs => true,
-        HardwareStage::Ps => target.has(Features::GRAPHICS),
+        HardwareStage::Hs | HardwareStage::Ps => target.has(Features::GRAPHICS),
+        HardwareStage::Ls | HardwareStage::Es => !target.has(Features::MERGED_STAGES),
         HardwareStage::Vs => target.has(Features::GRAPHICS) && !target.has(Features::ATTRIBUTE_RING),
         HardwareStage::Gs => target.has(Features::NGG),
     };

@@ -135,7 +135,7 @@ impl Builder<'_> {
             UserData::DrawIndex => draw.map(|draw| draw.draw_index),
             UserData::ViewIndex => Some(self.constants.view_index),
             UserData::WorkgroupCount(axis) => self.constants.groups.get(usize::from(axis)).copied(),
-            UserData::Padding => None,
+            UserData::StreamOutTable | UserData::StreamOutCounters | UserData::Padding => None,
         }
         .into())
     }
@@ -150,7 +150,8 @@ impl Builder<'_> {
         let mut ring = super::vertex::attribute_ring(self.program);
         ring.stride = 16;
         put(&mut table, global_table::ATTRIBUTE_RING, &ring.encode());
-        put(&mut table, global_table::SAMPLE_POSITIONS, &[0.5f32.to_bits(); 32]);
+        let positions = BufferDescriptor::raw(self.program.target.generation, self.place(&[0.5f32.to_bits(); 32]), 128);
+        put(&mut table, global_table::SAMPLE_POSITIONS, &positions.encode());
         self.place(&table)
     }
 

@@ -3,7 +3,7 @@
 use super::Register;
 use crate::launch::{HardwareStage, Usage};
 use crate::program::{Program, RegisterWord};
-use crate::{Features, Generation, Target};
+use crate::{Generation, Target};
 
 /// The unit of INST_PREF_SIZE, in bytes.
 pub(super) const PREFETCH_UNIT: u32 = 128;
@@ -19,24 +19,30 @@ pub(super) fn pixel_lds_unit(target: &Target) -> u32 {
 
 pub(crate) fn launch_words(program: &Program, usage: &Usage) -> Vec<RegisterWord> {
     let mut words = Words { program, usage, list: Vec::with_capacity(8) };
+    let pipeline = &program.layout.pipeline;
     words.rsrc1();
     words.rsrc2();
     match program.stage {
         HardwareStage::Cs => words.compute(),
         HardwareStage::Ps => words.pixel(),
-        HardwareStage::Vs | HardwareStage::Gs => words.vertex(),
+        HardwareStage::Ls | HardwareStage::Es | HardwareStage::Vs => {}
+        HardwareStage::Hs => pipeline.patches.iter().for_each(|patches| words.patches(patches)),
+        HardwareStage::Gs => pipeline.rings.iter().for_each(|rings| words.rings(rings)),
+    }
+    if program.stage == HardwareStage::Vs || program.stage == HardwareStage::Gs && pipeline.is_ngg {
+        words.last_stage();
     }
     words.scratch();
     words.list
 }
 
 /// How fields count an allocation: in units, less one.
-fn blocks(count: u32, unit: u32) -> u32 {
+pub(super) fn blocks(count: u32, unit: u32) -> u32 {
     count.max(1).div_ceil(unit) - 1
 }
 
-struct Words<'a> {
-    program: &'a Program,
+pub(super) struct Words<'a> {
+    pub program: &'a Program,
     usage: &'a Usage,
     list: Vec<RegisterWord>,
 }
@@ -44,7 +50,7 @@ struct Words<'a> {
 impl Words<'_> {
     /// Adds a register if the target has it. Fields that it lacks there are left out, and a value too large for its
     /// field becomes the largest that fits.
-    fn add(&mut self, name: &'static str, values: &[(&str, u32)]) {
+    pub(super) fn add(&mut self, name: &'static str, values: &[(&str, u32)]) {
         let target = self.program.target;
         let Some(register) = Register::find(name).filter(|register| register.offset(target).is_some()) else { return };
         let mut value = 0;
@@ -65,6 +71,8 @@ impl Words<'_> {
             ("FLOAT_MODE", usage.float_mode.into()),
             ("DX10_CLAMP", 1),
             ("VGPR_COMP_CNT", usage.input_vgpr_components),
+            ("LS_VGPR_COMP_CNT", usage.input_vgpr_components),
+            ("GS_VGPR_COMP_CNT", usage.primitive_vgpr_components),
             ("WGP_MODE", usage.wgp_mode.into()),
             ("MEM_ORDERED", 1),
         ];
@@ -74,7 +82,14 @@ impl Words<'_> {
     fn rsrc2(&mut self) {
         let usage = self.usage;
         let [x, y, z] = usage.workgroup_ids.map(u32::from);
+        let feedback = self.program.layout.pipeline.feedback.map(|buffer| u32::from(buffer.is_some()));
         let fields = [
+            ("OC_LDS_EN", self.uses_off_chip_ring().into()),
+            ("SO_EN", feedback.contains(&1).into()),
+            ("SO_BASE0_EN", feedback[0]),
+            ("SO_BASE1_EN", feedback[1]),
+            ("SO_BASE2_EN", feedback[2]),
+            ("SO_BASE3_EN", feedback[3]),
             ("SCRATCH_EN", (usage.scratch_bytes > 0).into()),
             ("USER_SGPR", usage.user_sgprs % 32),
             ("USER_SGPR_MSB", usage.user_sgprs / 32),
@@ -111,24 +126,6 @@ impl Words<'_> {
         self.add("SPI_PS_IN_CONTROL", &[("NUM_INTERP", self.parameters()), ("PS_W32_EN", self.wave32())]);
     }
 
-    fn vertex(&mut self) {
-        let parameters = self.parameters();
-        let exports = [("VS_EXPORT_COUNT", blocks(parameters, 1)), ("NO_PC_EXPORT", (parameters == 0).into())];
-        self.add("SPI_VS_OUT_CONFIG", &exports);
-        if self.program.stage == HardwareStage::Gs {
-            const ES_IS_VERTEX_SHADER: u32 = 2;
-            let fields = [
-                ("ES_EN", ES_IS_VERTEX_SHADER),
-                ("PRIMGEN_EN", 1),
-                ("PRIMGEN_PASSTHRU_EN", 1),
-                ("GS_W32_EN", self.wave32()),
-            ];
-            self.add("VGT_SHADER_STAGES_EN", &fields);
-        } else if self.program.target.has(Features::WAVE32) {
-            self.add("VGT_SHADER_STAGES_EN", &[("VS_W32_EN", self.wave32())]);
-        }
-    }
-
     /// WAVES stays 0: how many waves get scratch is the driver's choice.
     fn scratch(&mut self) {
         let &Program { target, stage, wave_size, .. } = self.program;
@@ -138,11 +135,11 @@ impl Words<'_> {
         }
     }
 
-    fn parameters(&self) -> u32 {
+    pub(super) fn parameters(&self) -> u32 {
         self.program.layout.parameters.len() as u32
     }
 
-    fn wave32(&self) -> u32 {
+    pub(super) fn wave32(&self) -> u32 {
         (self.program.wave_size == 32).into()
     }
 }

@@ -37,6 +37,15 @@ impl Field {
             "LS_EN" => one_of(&["off", "vertex shader", "compute shader"]),
             "ES_EN" => one_of(&["off", "tessellation evaluation shader", "vertex shader"]),
             "VS_EN" => one_of(&["vertex shader", "tessellation evaluation shader", "copy shader"]),
+            "TYPE" => one_of(&["isolines", "triangles", "quads"]),
+            "PARTITIONING" => one_of(&["equal", "powers of two", "fractional odd", "fractional even"]),
+            "TOPOLOGY" => one_of(&["points", "lines", "clockwise triangles", "counter-clockwise triangles"]),
+            "OUTPRIM_TYPE" => one_of(&["points", "line strips", "triangle strips"]),
+            "ONCHIP" => {
+                one_of(&["both rings in memory", "the ES-GS ring in LDS", "reserved value", "both rings in LDS"])
+            }
+            "CUT_MODE" => format!("at most {} vertices", 1024 >> value),
+            "ITEMSIZE" | "STRIDE" => count(value, "dword"),
             "EXCP_EN" => exceptions(value, EXCEPTIONS),
             "EXCP_EN_MSB" => exceptions(value, &EXCEPTIONS[7..]),
             name if name.ends_with("VGPR_COMP_CNT") => count(value + 1, "input register"),
@@ -123,6 +132,17 @@ const EXPORT_FORMATS: &[&str] = &[
 const DESCRIPTIONS: &[(&str, &str)] = &[
     ("VGPRS", "Vector registers per wave, in blocks, less one"),
     ("SGPRS", "Scalar registers per wave, VCC and the like included, in blocks of 8, less one"),
+    ("NUM_PATCHES", "The most patches in a group"),
+    ("HS_NUM_*_CP", "The control points of a patch"),
+    ("TYPE", "The shape that the tessellator divides"),
+    ("PARTITIONING", "How a tessellation level becomes a number of segments"),
+    ("TOPOLOGY", "The primitives that the tessellator makes"),
+    ("MAX_VERT_OUT", "The most vertices that one geometry shader invocation emits"),
+    ("CNT", "How often the geometry shader runs for each primitive"),
+    ("OUTPRIM_TYPE", "The primitives that the geometry shader emits"),
+    ("ONCHIP", "Where the geometry shader's rings are"),
+    ("ITEMSIZE", "The size of one item in the ring"),
+    ("*_PER_SUBGRP", "The limit for one group of waves"),
     ("PRIORITY", "The scheduling priority at which a wave starts"),
     ("FLOAT_MODE", "The rounding and denormal modes at the start"),
     ("PRIV", "Waves start in the trap handler's privileged mode"),

@@ -34,6 +34,10 @@ bitflags::bitflags! {
         const SGPR_INIT_BUG = 1 << 12;
         /// A wave32 launch needs at least 16 user and system SGPRs.
         const USER_SGPR_INIT16_BUG = 1 << 13;
+        /// LS and HS run as one program, as do ES and GS.
+        const MERGED_STAGES = 1 << 14;
+        /// A merged HS wave with no control lanes gets the vertex shader's VGPRs from v0, not v2.
+        const LS_VGPR_INIT_BUG = 1 << 15;
         /// LDS has 16 banks, not 32.
         const LDS_16_BANKS = 1 << 20;
         /// A 64-bit shift misreads a count that is in the last VGPR of an allocation block.
@@ -89,7 +93,8 @@ impl Features {
     const GCN: Self = Self::GRAPHICS.union(Self::WAIT_STATES);
     pub(super) const GCN2: Self = Self::GCN.union(Self::VCCZ_BUG);
     pub(super) const GCN3: Self = Self::GCN.union(Self::UNPACKED_D16);
-    pub(super) const GCN5: Self = Self::GCN.union(Self::XNACK).union(Self::FAST_FMA32).union(Self::LATE_M0);
+    pub(super) const GCN5: Self =
+        Self::GCN.union(Self::XNACK).union(Self::FAST_FMA32).union(Self::LATE_M0).union(Self::MERGED_STAGES);
     pub(super) const VEGA20: Self = Self::GCN5.union(Self::FMA_MIX).union(Self::DOT_PRODUCTS);
 
     pub(super) const CDNA1: Self =
@@ -107,6 +112,7 @@ impl Features {
         .union(Self::WAVE32)
         .union(Self::WGP)
         .union(Self::NGG)
+        .union(Self::MERGED_STAGES)
         .union(Self::FAST_FMA32);
     pub(super) const RDNA1: Self = Self::RDNA.union(Self::XNACK).union(Self::GFX10_HAZARDS).union(Self::RDNA1_HAZARDS);
     pub(super) const RDNA2: Self = Self::RDNA.union(Self::DOT_PRODUCTS).union(Self::GFX10_HAZARDS);

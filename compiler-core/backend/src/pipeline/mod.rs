@@ -1,0 +1,203 @@
+//! Deals a pipeline's shaders out to the hardware's stages, and settles what those must agree on.
+
+mod patches;
+mod rings;
+mod slots;
+
+use std::collections::BTreeSet;
+
+use wavescope_ir::{Body, Capture, Op, Shader};
+use wavescope_isa::launch::HardwareStage;
+use wavescope_isa::pipeline::{FeedbackBuffer, Pipeline};
+use wavescope_isa::{Features, Target};
+use wavescope_source::{Domain, Stage, Topology, Varying};
+
+pub use self::patches::{PatchLayout, PatchPlan, pass_through};
+pub use self::rings::RingPlan;
+pub use self::slots::{Slot, Slots};
+use crate::{Failure, Options, blame};
+
+/// The most lanes that a group of LS and HS waves, or of ES and GS waves, can have.
+pub const MAX_GROUP_THREADS: u32 = 256;
+
+/// What all the programs of a pipeline are lowered by.
+pub struct Plan {
+    pub pipeline: Pipeline,
+    pub patches: Option<PatchPlan>,
+    pub rings: Option<RingPlan>,
+    pub captures: Vec<Capture>,
+    /// The varyings that the fragment shader reads, if that is known.
+    pub wanted: Option<BTreeSet<Varying>>,
+    /// Of the primitives that reach the rasteriser.
+    pub primitive_vertices: u32,
+    pub assumptions: Vec<String>,
+}
+
+/// The shaders that one hardware stage runs, by their positions in the pipeline. The copy shader runs none.
+pub struct Unit {
+    pub stage: HardwareStage,
+    pub shaders: std::ops::Range<usize>,
+}
+
+impl Unit {
+    /// The shaders whose options it has.
+    pub fn configured_by(&self) -> std::ops::Range<usize> {
+        self.shaders.start - usize::from(self.shaders.is_empty())..self.shaders.end
+    }
+}
+
+/// One shader's code within a program.
+pub struct Part {
+    pub stage: Stage,
+    pub body: Body,
+}
+
+/// Takes the code out of the shaders of one hardware stage, and gives one shader that has all that it refers to.
+pub fn merge(mut shaders: impl Iterator<Item = Shader>) -> (Shader, Vec<Part>) {
+    let Some(mut merged) = shaders.next() else { return (Shader::new(Stage::Vertex), Vec::new()) };
+    let mut parts = vec![Part { stage: merged.stage, body: std::mem::take(&mut merged.body) }];
+    parts.extend(shaders.map(|shader| Part { stage: shader.stage, body: merged.absorb(shader) }));
+    (merged, parts)
+}
+
+fn find(shaders: &[Shader], stage: Stage) -> Option<&Shader> {
+    shaders.iter().find(|shader| shader.stage == stage)
+}
+
+/// The shader whose vertices go to the rasteriser and to transform feedback.
+fn last_before_rasteriser(shaders: &[Shader]) -> Option<&Shader> {
+    shaders
+        .iter()
+        .rfind(|shader| shader.stage < Stage::Fragment)
+        .filter(|last| last.stage != Stage::TessellationControl)
+}
+
+/// Known before optimisation, because the wave size depends on it.
+pub fn uses_ngg(shaders: &[Shader], options: &Options) -> bool {
+    let has_feedback = last_before_rasteriser(shaders).is_some_and(|last| !last.feedback.captures.is_empty());
+    let tessellates = find(shaders, Stage::TessellationEvaluation).is_some();
+    // gfx10 cannot give each invocation a group of its own after tessellation.
+    let overflows = find(shaders, Stage::Geometry).is_some_and(|Shader { geometry, .. }| {
+        geometry.max_vertices.saturating_mul(if tessellates { geometry.invocations } else { 1 }) > MAX_GROUP_THREADS
+    });
+    let is_wanted = options.state.ngg != Some(false) && !has_feedback && !overflows;
+    options.target.has(Features::ATTRIBUTE_RING) || options.target.has(Features::NGG) && is_wanted
+}
+
+/// The hardware stages, in the order in which data goes through them.
+pub fn units(shaders: &[Shader], options: &Options, is_ngg: bool) -> Vec<Unit> {
+    let merges = options.target.has(Features::MERGED_STAGES);
+    let mut units: Vec<Unit> = Vec::new();
+    for (index, shader) in shaders.iter().map(|shader| shader.stage).enumerate() {
+        let stage = match (shader, shaders.get(index + 1).map(|next| next.stage)) {
+            (Stage::Compute, _) => HardwareStage::Cs,
+            (Stage::Fragment, _) => HardwareStage::Ps,
+            (Stage::TessellationControl, _) => HardwareStage::Hs,
+            (Stage::Geometry, _) => HardwareStage::Gs,
+            (_, Some(Stage::TessellationControl)) if merges => HardwareStage::Hs,
+            (_, Some(Stage::TessellationControl)) => HardwareStage::Ls,
+            (_, Some(Stage::Geometry)) if !merges => HardwareStage::Es,
+            (_, Some(Stage::Geometry)) => HardwareStage::Gs,
+            _ if is_ngg => HardwareStage::Gs,
+            _ => HardwareStage::Vs,
+        };
+        match units.last_mut() {
+            Some(last) if last.stage == stage => last.shaders.end += 1,
+            _ => units.push(Unit { stage, shaders: index..index + 1 }),
+        }
+        if shader == Stage::Geometry && !is_ngg {
+            units.push(Unit { stage: HardwareStage::Vs, shaders: index + 1..index + 1 });
+        }
+    }
+    units
+}
+
+impl Plan {
+    /// `shaders` are optimised and linked. `control_wave_size` is that of the tessellation control shader.
+    pub fn new(shaders: &[Shader], options: &Options, is_ngg: bool, control_wave_size: u32) -> Result<Self, Failure> {
+        let (state, last) = (&options.state, last_before_rasteriser(shaders));
+        let mut plan = Plan {
+            pipeline: Pipeline { is_ngg, raster_stream: state.raster_stream.min(3) as u8, ..Pipeline::default() },
+            patches: None,
+            rings: None,
+            captures: last.map(|last| last.feedback.captures.clone()).unwrap_or_default(),
+            wanted: find(shaders, Stage::Fragment).map(varyings_read).or(state.rasteriser_discard.then(BTreeSet::new)),
+            primitive_vertices: 0,
+            assumptions: Vec::new(),
+        };
+        for capture in &plan.captures {
+            let stride = last.map_or(0, |last| last.feedback.strides[usize::from(capture.buffer)]);
+            plan.pipeline.feedback[usize::from(capture.buffer)] =
+                Some(FeedbackBuffer { stream: capture.stream, stride });
+        }
+        let patches = PatchPlan::new(shaders, options, control_wave_size, &mut plan.assumptions);
+        plan.patches = patches.map_err(|error| Failure { stage: None, errors: vec![error] })?;
+        plan.pipeline.patches = plan.patches.as_ref().map(|patches| patches.state);
+        plan.rings =
+            RingPlan::new(shaders, options, &plan.pipeline, &mut plan.assumptions).map_err(blame(Stage::Geometry))?;
+        plan.pipeline.rings = plan.rings.as_ref().map(|rings| rings.state);
+        if let Some(last) = last {
+            plan.settle_primitives(last, state.topology);
+        }
+        Ok(plan)
+    }
+
+    fn settle_primitives(&mut self, last: &Shader, topology: Option<Topology>) {
+        let wants_id = self.wanted.as_ref().is_some_and(|wanted| wanted.contains(&Varying::PrimitiveId));
+        self.pipeline.vertices_carry_primitive_id = wants_id && last.stage == Stage::Vertex;
+        let known = match (last.stage, self.pipeline.patches) {
+            (Stage::Geometry, _) => Some(last.geometry.output.vertices()),
+            (_, Some(patches)) if patches.point_mode => Some(1),
+            (_, Some(patches)) => Some(if patches.domain == Domain::Isolines { 2 } else { 3 }),
+            (_, None) => topology.and_then(Topology::vertices),
+        };
+        if known.is_none() && self.pipeline.is_ngg && !self.captures.is_empty() {
+            self.assumptions.push("Transform feedback captures triangles, since no topology is given.".into());
+        }
+        self.primitive_vertices = known.unwrap_or(3);
+        let lanes_must_talk = !self.captures.is_empty() || self.pipeline.vertices_carry_primitive_id;
+        if self.pipeline.is_ngg && self.rings.is_none() && lanes_must_talk {
+            let fitting = (LDS_BUDGET / self.pass_through_vertex_bytes()).clamp(32, MAX_GROUP_THREADS / 2);
+            self.pipeline.pass_through_group = Some(1 << fitting.ilog2());
+        }
+    }
+
+    pub fn is_wanted(&self, varying: Varying) -> bool {
+        self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&varying))
+    }
+
+    /// How many lanes work together in a stage, and how many bytes of LDS it asks for on their behalf.
+    pub fn group(&self, stage: HardwareStage, target: &Target) -> (u32, u32) {
+        let merges = target.has(Features::MERGED_STAGES);
+        match (stage, &self.patches, &self.rings) {
+            (HardwareStage::Ls, Some(patches), _) => (patches.state.threads(), patches.lds_bytes),
+            (HardwareStage::Hs, Some(patches), _) => (patches.state.threads(), patches.lds_bytes * u32::from(merges)),
+            (HardwareStage::Es, _, Some(rings)) if rings.state.is_on_chip => (rings.threads, rings.lds_bytes),
+            (HardwareStage::Gs, _, Some(rings)) if merges => (rings.threads, rings.lds_bytes),
+            (HardwareStage::Gs, _, None) if let Some(threads) = self.pipeline.pass_through_group => {
+                (threads, NGG_HEADER_BYTES + threads * self.pass_through_vertex_bytes())
+            }
+            _ => (1, 0),
+        }
+    }
+
+    /// In a primitive shader with no geometry shader, a vertex has a dword in LDS for its primitive's id, and one for each capture.
+    pub fn pass_through_vertex_bytes(&self) -> u32 {
+        slots::padded_bytes(1 + self.captures.len() as u32)
+    }
+}
+
+/// Groups are made small enough for two of them to share a compute unit's LDS.
+const LDS_BUDGET: u32 = 32 << 10;
+/// A primitive shader's LDS starts with the feedback buffers' offsets, then a count for each of eight waves in each of
+/// five sums over the group.
+pub const NGG_HEADER_BYTES: u32 = NGG_SUMS_OFFSET + 4 * 5 * 8;
+pub const NGG_SUMS_OFFSET: u32 = 4 * 4;
+
+fn varyings_read(shader: &Shader) -> BTreeSet<Varying> {
+    let varying = |value| match shader.body[value].op {
+        Op::Interpolate { varying, .. } | Op::VertexValue { varying, .. } => Some(varying),
+        _ => None,
+    };
+    shader.body.values().filter_map(varying).collect()
+}
