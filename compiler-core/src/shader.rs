@@ -1,9 +1,9 @@
 //! One hardware stage's machine code with its measurements, whether we compiled it or read it.
 
-use wavescope_analysis::Statistics;
+use wavescope_analysis::{Company, Statistics};
 use wavescope_ir::SourcePosition;
 use wavescope_isa::Listing;
-use wavescope_isa::launch::Usage;
+use wavescope_isa::launch::{HardwareStage, Usage};
 use wavescope_isa::occupancy::{Occupancy, Workgroup};
 use wavescope_isa::program::Program;
 use wavescope_isa::register::Register;
@@ -49,6 +49,14 @@ impl Shader {
         self.statistics.sgprs = usage.sgprs;
         self.statistics.vgprs = usage.vgprs;
         self.statistics.vgprs_allocated = target.allocated_vgprs(vgprs, wave_size);
+        let company = Company {
+            waves_per_simd: self.statistics.waves_per_simd.unwrap_or(1),
+            workgroup_waves_per_simd: workgroup.min_waves(),
+            // A size of one is also what stands for an unknown size in code that was read in.
+            workgroup_threads: (self.program.stage == HardwareStage::Cs && (threads > 1 || self.stage.is_some()))
+                .then_some(threads),
+        };
+        self.statistics.estimate(&self.listing, company);
     }
 
     pub fn report(&self) -> ShaderReport {

@@ -7,18 +7,23 @@ use std::process::Command;
 
 use serde_json::Value;
 use walkdir::WalkDir;
+use wavescope_analysis::{Company, Flow, Timing};
 use wavescope_core::input::stage_from_name;
-use wavescope_core::{File, Options, Request, compile};
+use wavescope_core::{File, Options, Request, Stage, Target, compile};
+use wavescope_isa::occupancy::Workgroup;
+use wavescope_isa::{Features, Machine};
 
 fn shaders_under(folder: impl AsRef<Path>) -> impl Iterator<Item = PathBuf> {
     let paths = WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
     paths.filter(|path| stage_from_name(&path.to_string_lossy()).is_some())
 }
 
-fn binaries() -> Vec<PathBuf> {
+/// Tests run side by side, so each names a folder of its own.
+fn binaries(folder: &str) -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(folder);
+    std::fs::create_dir_all(&folder).unwrap();
     let examples = shaders_under(concat!(env!("CARGO_MANIFEST_DIR"), "/../static/examples")).map(|source| {
-        let binary =
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.file_name().unwrap()).with_added_extension("spv");
+        let binary = folder.join(source.file_name().unwrap()).with_added_extension("spv");
         let mut glslang = Command::new("glslang");
         glslang.args(["--quiet", "-V", "--target-env", "vulkan1.3", "-o"]).arg(&binary).arg(&source);
         assert!(glslang.status().unwrap().success(), "{}", source.display());
@@ -61,7 +66,7 @@ fn difference(gpu: &str, aco: &Value, listing: &str) -> Option<String> {
 #[test]
 #[ignore = "needs glslang and RADV"]
 fn counts_equal_aco_s() {
-    let binaries = binaries();
+    let binaries = binaries("counts");
     let mut differences = Vec::new();
     for gpu in ["polaris10", "vega10", "navi21", "navi31", "gfx1201"] {
         let listings = listings(gpu, &binaries);
@@ -72,6 +77,65 @@ fn counts_equal_aco_s() {
         }
     }
     assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
+}
+
+/// Our estimates for ACO's listing at ACO's occupancy, and whether it has a loop. RADV's compute shaders use WGP mode.
+fn timing(target: &'static Target, aco: &Value, listing: &str) -> Option<(Timing, bool)> {
+    let wave_size = aco["wave"].as_u64()? as u32;
+    let encodings = listing.lines().filter_map(|line| line.rsplit_once("; ")).flat_map(|(_, words)| words.split(' '));
+    let words: Vec<u32> = encodings.map(|word| u32::from_str_radix(word, 16).unwrap()).collect();
+    let listing = Machine::new(target, wave_size).disassemble(&words).unwrap();
+
+    let spirv = wavescope_spirv::words_from_bytes(&std::fs::read(aco["file"].as_str()?).unwrap()).ok()?;
+    let shader = wavescope_spirv::translate(&spirv, &wavescope_spirv::Options::default()).ok()?;
+    let (threads, wgp_mode) = (shader.workgroup_size.iter().product(), target.has(Features::WGP));
+    let workgroup = Workgroup { target, wave_size, threads, lds_bytes: 0, pixel_inputs: 0, wgp_mode };
+    let company = Company {
+        // From gfx10 on, RADV counts in waves of 32.
+        waves_per_simd: aco["Subgroups per SIMD"].as_u64()? as u32 / if wgp_mode { wave_size / 32 } else { 1 },
+        workgroup_waves_per_simd: workgroup.min_waves(),
+        workgroup_threads: (shader.stage == Stage::Compute).then_some(threads),
+    };
+    let flow = Flow::of(&listing);
+    Some((Timing::of(&listing, &flow, company), !flow.loops().is_empty()))
+}
+
+#[test]
+#[ignore = "needs glslang and RADV"]
+fn latency_and_inverse_throughput_are_aco_s() {
+    let binaries = binaries("timing");
+    let mut shares = Vec::new();
+    for gpu in ["vega10", "navi21", "navi31"] {
+        let target = Target::find(gpu).unwrap();
+        // For code without and with loops: our latency and inverse throughput, each over ACO's.
+        let mut ratios = [[vec![], vec![]], [vec![], vec![]]];
+        for (aco, listing) in &listings(gpu, &binaries) {
+            let Some((ours, has_loop)) = timing(target, aco, listing) else { continue };
+            let figures = [("Latency", ours.latency), ("Inverse Throughput", ours.inverse_throughput)];
+            for (list, (name, ours)) in ratios[usize::from(has_loop)].iter_mut().zip(figures) {
+                let ratio = f64::from(ours.max(1)) / aco[name].as_f64().unwrap().max(1.0);
+                list.push(ratio);
+                if (ratio - 1.0).abs() > 0.1 {
+                    println!("  {} {}: {name} {ours}, not {}", target.name, aco["file"], aco[name]);
+                }
+            }
+        }
+        let share = |list: &[f64], tolerance| {
+            list.iter().filter(|&ratio| (ratio - 1.0).abs() <= tolerance).count() as f64 / list.len() as f64
+        };
+        for (kind, lists) in ["without loops", "with loops"].iter().zip(&ratios) {
+            for (name, list) in ["latency", "inverse throughput"].iter().zip(lists) {
+                let [near, equal] = [0.1, 0.0].map(|tolerance| 100.0 * share(list, tolerance));
+                println!(
+                    "{}, {} {kind}: {name} within 10% on {near:.1}%, equal on {equal:.1}%",
+                    target.name,
+                    list.len()
+                );
+            }
+        }
+        shares.extend(ratios[0].iter().map(|list| share(list, 0.1)));
+    }
+    assert!(shares.iter().all(|&share| share >= 0.9), "{shares:?}");
 }
 
 #[test]

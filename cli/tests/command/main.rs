@@ -93,7 +93,7 @@ fn json_has_the_documented_form() {
     assert_eq!(shader["registers"][0]["name"], "SPI_SHADER_PGM_RSRC1_PS");
     assert_eq!(shader["registers"][0]["fields"][0]["name"], "VGPRS");
     for (key, value) in shader["statistics"].as_object().unwrap() {
-        assert_eq!(value.is_null(), key == "latency" || key == "inverse_throughput", "{key}");
+        assert!(!value.is_null(), "{key}");
     }
     let code = shader["code"].as_array().unwrap();
     let roots: Vec<_> = code.iter().filter(|line| line["text"].as_str().unwrap().starts_with("v_sqrt_f32")).collect();

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::flow::Exit;
+
 /// Lengths are in pixels, from the top left corner.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Graph {
@@ -32,19 +34,6 @@ pub struct GraphBlock {
     /// The top left corner of a box of [`Graph::BLOCK_WIDTH`] by [`Graph::BLOCK_HEIGHT`].
     pub x: u32,
     pub y: u32,
-}
-
-/// How a block ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Exit {
-    /// It goes on to one block, with or without a jump.
-    Always,
-    /// A condition sends the whole wave one way or the other.
-    Uniform,
-    /// Lanes decide for themselves: the wave runs a side if any lane needs it.
-    Divergent,
-    End,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,24 +1,28 @@
 //! Statistics of AMD machine code, counted from its words in the way that Mesa's ACO counts its own.
 
 mod clauses;
+mod counters;
 mod demands;
+mod flow;
 mod graph;
-mod loops;
 mod statistics;
+mod timing;
 mod unit;
 mod uses;
 mod waits;
 
 pub use demands::Demands;
-pub use graph::{Edge, Exit, Graph, GraphBlock};
+pub use flow::{Exit, Flow};
+pub use graph::{Edge, Graph, GraphBlock};
 pub use statistics::{Better, StatisticRow, Statistics};
+pub use timing::{BlockTiming, Company, Timing, issue_cycles};
 pub use unit::Unit;
 pub use uses::RegisterUses;
 pub use waits::Wait;
 use wavescope_isa::Listing;
 
 const CYCLES_PER_INSTRUCTION: u32 = 4;
-/// How often a loop is taken to run.
+/// How often the older count of cycles takes a loop to run.
 const LOOP_TRIPS: u32 = 4;
 
 /// The statistics that need nothing but the code. `words` are those of the listing and the data that follows it.
@@ -32,7 +36,6 @@ pub fn measure(listing: &Listing, words: &[u32]) -> Statistics {
         vmem_clauses: vector.clauses,
         smem_clauses: scalar.clauses,
         code_bytes: lines.last().map_or(0, |line| line.words().end as u32 * 4),
-        cycles: cycles(listing),
         hash: hash(words),
         ..Statistics::default()
     };
@@ -47,11 +50,19 @@ pub fn measure(listing: &Listing, words: &[u32]) -> Statistics {
     statistics
 }
 
-fn cycles(listing: &Listing) -> u32 {
-    let branches = listing.lines.iter().enumerate().filter_map(|(from, line)| Some((from, line.target? as usize)));
-    loops::depths(listing.lines.len(), branches)
-        .map(|depth| LOOP_TRIPS.saturating_pow(depth).saturating_mul(CYCLES_PER_INSTRUCTION))
-        .fold(0, u32::saturating_add)
+impl Statistics {
+    /// Fills in the estimates of time, which also need to know who shares the SIMD.
+    pub fn estimate(&mut self, listing: &Listing, company: Company) {
+        let flow = Flow::of(listing);
+        let timing = Timing::of(listing, &flow, company);
+        self.latency = Some(timing.latency);
+        self.inverse_throughput = self.waves_per_simd.map(|_| timing.inverse_throughput);
+        let blocks = flow.blocks.iter().map(|block| {
+            let trips = LOOP_TRIPS.saturating_pow(block.depth.loops as u32);
+            trips.saturating_mul(block.instructions.len() as u32 * CYCLES_PER_INSTRUCTION)
+        });
+        self.cycles = blocks.fold(0, u32::saturating_add);
+    }
 }
 
 fn hash(words: &[u32]) -> String {

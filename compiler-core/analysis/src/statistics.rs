@@ -68,8 +68,8 @@ statistics! {
     code_bytes: u32, "Code bytes", "The size of the code, without padding and constant data";
     waves_per_simd: Option<u32>, "Waves per SIMD", "How many waves of this shader fit on a SIMD at once";
     cycles: u32, "Cycles", "An estimate: 4 per instruction, each loop taken 4 times, no stalls";
-    latency: Option<u32>, "Latency", "Cycles for one wave from start to end, stalls included; not modelled yet";
-    inverse_throughput: Option<u32>, "Inverse throughput", "Cycles per wave on a full SIMD; not modelled yet";
+    latency: Option<u32>, "Latency", "An estimate of the cycles for one wave from start to end, stalls included";
+    inverse_throughput: Option<u32>, "Inverse throughput", "An estimate of the cycles per 64 lanes on a full SIMD";
     hash: String, "Hash", "The CRC-32 of the code and its constant data";
 }
 
