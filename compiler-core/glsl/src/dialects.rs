@@ -83,12 +83,6 @@ pub fn explain_foreign_word(word: &str) -> Option<&'static str> {
         "coopmat" => "is a cooperative matrix, and those are not supported yet",
         "descriptor_heap" => "belongs to descriptor heaps, which are not supported yet",
         "subroutine" => "does not exist in Vulkan; use a `switch` on a uniform or a specialisation constant",
-        "patch" | "gl_TessCoord" | "gl_TessLevelOuter" | "gl_TessLevelInner" | "gl_InvocationID" | "gl_in"
-        | "gl_out" | "EmitVertex" | "EndPrimitive" | "vertices" | "max_vertices" | "triangles" | "quads"
-        | "isolines" | "points" | "lines" | "invocations" | "triangle_strip" | "line_strip" => {
-            "belongs to tessellation or geometry shaders, which are not supported yet"
-        }
-        "xfb_buffer" | "xfb_offset" | "xfb_stride" => "belongs to transform feedback, which is not supported yet",
         _ => return None,
     })
 }

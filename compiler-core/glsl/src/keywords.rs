@@ -54,6 +54,7 @@ pub fn keyword(word: &str) -> Option<Keyword> {
         "__explicitInterpAMD" => Keyword::Flag(Flags::EXPLICIT_INTERPOLATION),
         "pervertexEXT" | "pervertexNV" => Keyword::Flag(Flags::PER_VERTEX),
         "centroid" => Keyword::Flag(Flags::CENTROID),
+        "patch" => Keyword::Flag(Flags::PATCH),
         "sample" => Keyword::Flag(Flags::SAMPLE),
         "coherent" | "devicecoherent" | "queuefamilycoherent" | "workgroupcoherent" | "subgroupcoherent" => {
             Keyword::Flag(Flags::COHERENT)
@@ -88,7 +89,7 @@ pub fn keyword(word: &str) -> Option<Keyword> {
         "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this" | "goto" | "inline" | "noinline"
         | "public" | "static" | "extern" | "external" | "interface" | "long" | "short" | "half" | "fixed"
         | "unsigned" | "input" | "output" | "sizeof" | "cast" | "namespace" | "using" | "common" | "partition"
-        | "active" | "filter" | "resource" | "superp" | "patch" | "subroutine" => Keyword::Reserved,
+        | "active" | "filter" | "resource" | "superp" | "subroutine" => Keyword::Reserved,
         _ => return built_in_type(word).map(Keyword::Type),
     })
 }
@@ -108,9 +109,10 @@ pub fn is_free(word: &str, keyword: Keyword, dialect: Dialect) -> bool {
         }
         Keyword::Flag(flags) if flags.intersects(Flags::MEMORY) => !dialect.is_at_least(420, 310),
         Keyword::Flag(Flags::SAMPLE | Flags::PRECISE) => !dialect.is_at_least(400, 320),
+        Keyword::Flag(Flags::PATCH) => !dialect.is_at_least(400, 300),
         Keyword::Flag(Flags::FLAT | Flags::SMOOTH | Flags::NO_PERSPECTIVE) => !dialect.is_at_least(130, 300),
         Keyword::Reserved => match word {
-            "patch" | "subroutine" | "resource" => !dialect.is_at_least(400, 300),
+            "subroutine" | "resource" => !dialect.is_at_least(400, 300),
             "common" | "partition" | "active" | "filter" | "superp" => !dialect.is_at_least(130, 300),
             _ => false,
         },

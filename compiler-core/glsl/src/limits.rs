@@ -28,6 +28,13 @@ pub const OVERLOADS: usize = 256;
 pub const TOKEN_BYTES: usize = 1024;
 /// Locations of stage inputs, and of outputs.
 pub const LOCATIONS: u32 = 4096;
+/// What the hardware gives a geometry shader.
+pub const EMITTED_VERTICES: u32 = 1024;
+pub const GEOMETRY_INVOCATIONS: u32 = 127;
+pub const STREAMS: u32 = 4;
+pub const FEEDBACK_BUFFERS: u32 = 4;
+/// Bytes of one vertex in a transform feedback buffer.
+pub const FEEDBACK_STRIDE: u32 = 2048;
 pub const SPIRV_WORDS: usize = 8 << 20;
 /// Errors, and warnings, reported for one shader.
 pub const DIAGNOSTICS: usize = 32;

@@ -58,14 +58,20 @@ bitflags! {
         const BUFFER_REFERENCE = 1 << 21;
         /// There is a `layout(...)`.
         const LAYOUT = 1 << 22;
-        /// There is a layout qualifier that concerns the whole shader, such as `local_size_x`.
-        const SHADER_WIDE = 1 << 23;
+        /// There is a layout qualifier that concerns the whole shader and goes with `in`, such as `local_size_x`.
+        const OF_INPUTS = 1 << 23;
+        /// The same with `out`, such as `max_vertices`.
+        const OF_OUTPUTS = 1 << 24;
+        /// `layout(points)`, which goes with either.
+        const POINTS = 1 << 25;
+        const PATCH = 1 << 26;
 
         const INTERPOLATION = Self::FLAT.bits() | Self::SMOOTH.bits() | Self::NO_PERSPECTIVE.bits()
             | Self::EXPLICIT_INTERPOLATION.bits() | Self::PER_VERTEX.bits();
         const SAMPLING = Self::CENTROID.bits() | Self::SAMPLE.bits();
         const MEMORY = Self::COHERENT.bits() | Self::VOLATILE.bits() | Self::RESTRICT.bits() | Self::READ_ONLY.bits()
             | Self::WRITE_ONLY.bits() | Self::NON_PRIVATE.bits();
+        const SHADER_WIDE = Self::OF_INPUTS.bits() | Self::OF_OUTPUTS.bits() | Self::POINTS.bits();
         const MATRIX_ORDER = Self::ROW_MAJOR.bits() | Self::COLUMN_MAJOR.bits();
     }
 }
@@ -90,10 +96,14 @@ pub enum Key {
     ConstantId,
     InputAttachment,
     ReferenceAlign,
+    Stream,
+    XfbBuffer,
+    XfbOffset,
+    XfbStride,
 }
 
 impl Key {
-    pub const SPELLED: [(Key, &str); 10] = [
+    pub const SPELLED: [(Key, &str); 14] = [
         (Key::Location, "location"),
         (Key::Binding, "binding"),
         (Key::Set, "set"),
@@ -104,6 +114,10 @@ impl Key {
         (Key::ConstantId, "constant_id"),
         (Key::InputAttachment, "input_attachment_index"),
         (Key::ReferenceAlign, "buffer_reference_align"),
+        (Key::Stream, "stream"),
+        (Key::XfbBuffer, "xfb_buffer"),
+        (Key::XfbOffset, "xfb_offset"),
+        (Key::XfbStride, "xfb_stride"),
     ];
 }
 
@@ -156,6 +170,11 @@ impl Qualifiers {
 
     pub fn has_numbers(&self) -> bool {
         self.numbers != [0; Key::SPELLED.len()]
+    }
+
+    pub fn without(mut self, keys: &[Key]) -> Self {
+        keys.iter().for_each(|&key| self.numbers[key as usize] = 0);
+        self
     }
 }
 

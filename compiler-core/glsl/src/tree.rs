@@ -36,6 +36,8 @@ pub struct Program {
     /// The `Initialize` expressions of globals that `main` must evaluate first.
     pub global_initializers: Vec<ExprId>,
     pub modes: Vec<ExecutionMode>,
+    /// The modes that have a number.
+    pub counts: Vec<(ExecutionMode, u32)>,
     pub workgroup_size: [WorkgroupDimension; 3],
 }
 
@@ -208,6 +210,10 @@ pub struct Function {
 }
 
 impl Program {
+    pub fn count(&self, mode: ExecutionMode) -> Option<u32> {
+        self.counts.iter().find(|(known, _)| *known == mode).map(|&(_, count)| count)
+    }
+
     /// Whether invocations come in quads that can take differences.
     pub fn has_derivatives(&self, stage: Stage) -> bool {
         let groups = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];

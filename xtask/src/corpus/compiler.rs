@@ -22,14 +22,14 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// Which shaders to compile, and with which build.
 #[derive(Args)]
 pub struct Selection {
-    /// Searched at every depth for .vert, .frag and .comp files, their .spv binaries, and .spvasm files
+    /// Searched at every depth for .vert, .tesc, .tese, .geom, .frag and .comp files, their .spv binaries, and .spvasm files
     #[arg(value_name = "DIR")]
     pub folder: PathBuf,
     /// Leaves out the files whose path contains this
     #[arg(long, value_name = "TEXT")]
     pub skip: Vec<String>,
     /// Also takes the .glsl files that have a #version, as shaders of this stage
-    #[arg(long, value_parser = ["vert", "frag", "comp"])]
+    #[arg(long, value_parser = ["vert", "tesc", "tese", "geom", "frag", "comp"])]
     pub glsl_stage: Option<String>,
     /// Defines a macro, for us and for glslang
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]

@@ -1,4 +1,4 @@
-//! Finds a folder's vertex, fragment and compute shaders, each as it was written and as a reference tool's binary.
+//! Finds a folder's shaders, each as it was written and as a reference tool's binary.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -67,7 +67,7 @@ pub fn find(selection: &Selection) -> Result<Vec<Shader>> {
             shaders.push(Shader { source: is_glsl(&source).then_some(source), spirv: path, is_compute });
         }
     }
-    ensure!(!shaders.is_empty(), "{} holds no vertex, fragment or compute shader", selection.folder.display());
+    ensure!(!shaders.is_empty(), "{} holds no shader of a stage that we compile", selection.folder.display());
     println!("{} shaders, leaving out {rejected} that glslang or spirv-as rejects", shaders.len());
     Ok(shaders)
 }
@@ -83,9 +83,16 @@ pub fn ending(path: &Path) -> &str {
     path.extension().and_then(|ending| ending.to_str()).unwrap_or_default()
 }
 
-/// `vert`, `frag` or `comp`. Assembly has the stage of its first entry point, which is the one that we compile.
+/// A file ending such as `vert`. Assembly has the stage of its first entry point, which is the one that we compile.
 pub fn stage_of<'a>(source: &Path, selection: &'a Selection) -> Option<&'a str> {
-    const STAGES: [(&str, &str); 3] = [("vert", "Vertex"), ("frag", "Fragment"), ("comp", "GLCompute")];
+    const STAGES: [(&str, &str); 6] = [
+        ("vert", "Vertex"),
+        ("tesc", "TessellationControl"),
+        ("tese", "TessellationEvaluation"),
+        ("geom", "Geometry"),
+        ("frag", "Fragment"),
+        ("comp", "GLCompute"),
+    ];
     let found = match ending(source) {
         "glsl" => return selection.glsl_stage.as_deref().filter(|_| is_glsl(source)),
         "spvasm" => {

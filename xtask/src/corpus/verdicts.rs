@@ -68,7 +68,6 @@ impl Survey<'_> {
             let class = match (&case.refusal, outcome.failure()) {
                 _ if case.is_foreign => "an extension that we do not claim",
                 (_, Some(error)) if let Some(class) = scope::set_aside(error) => class,
-                (_, Some(error)) if error.contains("transform feedback") => "transform feedback",
                 (None, error) => {
                     accepted.add(&case.path, error);
                     continue;

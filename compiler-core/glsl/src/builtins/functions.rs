@@ -26,6 +26,8 @@ pub enum Action {
     MultiplyExtended,
     /// An instruction with no operands or result.
     Command(Op),
+    /// Makes a geometry shader's vertex, or ends its strip.
+    Emit(Op),
     Derivative(Op),
     Interpolate(Glsl),
     InterpolateAtVertex,
@@ -81,13 +83,13 @@ impl Memory {
 impl Action {
     pub fn exists_in(self, stage: Stage) -> bool {
         match self {
-            Derivative(_) => stage != Stage::Vertex,
+            Derivative(_) => matches!(stage, Stage::Fragment | Stage::Compute),
+            Emit(_) => stage == Stage::Geometry,
+            ControlBarrier(Scope::Workgroup) => matches!(stage, Stage::TessellationControl | Stage::Compute),
             Interpolate(_) | InterpolateAtVertex | Core(Op::IsHelperInvocationEXT) | Command(_) => {
                 stage == Stage::Fragment
             }
-            ControlBarrier(Scope::Workgroup)
-            | MemoryBarrier(Scope::Workgroup, _)
-            | MemoryBarrier(_, Memory::Shared) => stage == Stage::Compute,
+            MemoryBarrier(Scope::Workgroup, _) | MemoryBarrier(_, Memory::Shared) => stage == Stage::Compute,
             _ => true,
         }
     }
@@ -373,7 +375,12 @@ table! {
         "subgroupMemoryBarrierImage" = MemoryBarrier(Scope::Subgroup, Memory::Image),
         "beginInvocationInterlockARB" = Command(Op::BeginInvocationInterlockEXT),
         "endInvocationInterlockARB" = Command(Op::EndInvocationInterlockEXT),
+        "EmitVertex" = Emit(Op::EmitVertex),
+        "EndPrimitive" = Emit(Op::EndPrimitive),
     } as A: Action => { FIXED: () -> VOID => A }
+    { "EmitStreamVertex" = Op::EmitStreamVertex, "EndStreamPrimitive" = Op::EndStreamPrimitive } as OP: Op => {
+        FIXED: (CONST_INT) -> VOID => Emit(OP)
+    }
     { "memoryBarrier" = Op::MemoryBarrier } as OP: Op => {
         FIXED: () -> VOID => MemoryBarrier(Scope::Device, Memory::All);
         FIXED: (CONST_INT, CONST_INT, CONST_INT) -> VOID => ScopedBarrier(OP);

@@ -1,16 +1,18 @@
 //! The built-in variables and constants, with those of old OpenGL and of Shadertoy.
 
+use std::ops::Range;
+
 use spirv::{BuiltIn, Capability};
 use wavescope_source::Stage;
 
 use crate::qualifiers::Storage::{self, In, Out};
+use crate::stage::Stages;
 use crate::types::Scalar::{F32, I32, U32};
 use crate::types::{Image, ImageKind, Length, Shape, Type};
 
 pub struct BuiltInVariable {
     pub name: &'static str,
-    /// The only stage that has it, if not all do.
-    pub stage: Option<Stage>,
+    pub stages: Stages,
     pub storage: Storage,
     pub ty: Type,
     /// Present for an array of `ty`.
@@ -26,11 +28,23 @@ pub enum Meaning {
     Located(u32),
     /// An ordinary uniform.
     Uniform,
+    /// An array of `gl_PerVertex` blocks. The row has no type.
+    Vertices,
 }
 
-const VERTEX: Option<Stage> = Some(Stage::Vertex);
-const FRAGMENT: Option<Stage> = Some(Stage::Fragment);
-const COMPUTE: Option<Stage> = Some(Stage::Compute);
+const VERTEX: Stages = Stages::of(&[Stage::Vertex]);
+const CONTROL: Stages = Stages::of(&[Stage::TessellationControl]);
+const EVALUATION: Stages = Stages::of(&[Stage::TessellationEvaluation]);
+const GEOMETRY: Stages = Stages::of(&[Stage::Geometry]);
+const FRAGMENT: Stages = Stages::of(&[Stage::Fragment]);
+const COMPUTE: Stages = Stages::of(&[Stage::Compute]);
+const TESSELLATION: Stages = CONTROL.or(EVALUATION);
+/// Those that make one vertex each.
+const SINGLE: Stages = VERTEX.or(EVALUATION);
+/// Those that the rasteriser can follow.
+const LAST: Stages = SINGLE.or(GEOMETRY);
+const GRAPHICS: Stages = LAST.or(CONTROL).or(FRAGMENT);
+const ALL: Stages = Stages::ALL;
 const INT: Type = Type::INT;
 const UINT: Type = Type::UINT;
 const FLOAT: Type = Type::FLOAT;
@@ -49,14 +63,8 @@ const SAMPLER_2D: Type = Type::Image(Image {
     shadow: false,
 });
 
-const fn row(
-    name: &'static str,
-    stage: Option<Stage>,
-    storage: Storage,
-    ty: Type,
-    meaning: Meaning,
-) -> BuiltInVariable {
-    BuiltInVariable { name, stage, storage, ty, length: None, meaning }
+const fn row(name: &'static str, stages: Stages, storage: Storage, ty: Type, meaning: Meaning) -> BuiltInVariable {
+    BuiltInVariable { name, stages, storage, ty, length: None, meaning }
 }
 
 const fn core(built_in: BuiltIn) -> Meaning {
@@ -64,7 +72,7 @@ const fn core(built_in: BuiltIn) -> Meaning {
 }
 
 const fn uniform(name: &'static str, ty: Type) -> BuiltInVariable {
-    row(name, None, Storage::Uniform, ty, Meaning::Uniform)
+    row(name, ALL, Storage::Uniform, ty, Meaning::Uniform)
 }
 
 impl BuiltInVariable {
@@ -73,9 +81,12 @@ impl BuiltInVariable {
     }
 
     pub fn exists_in(&self, stage: Stage) -> bool {
-        self.stage.is_none_or(|only| only == stage)
+        self.stages.contains(stage)
     }
 }
+
+/// The rows of `VARIABLES` that are also the members of `gl_PerVertex`.
+pub const VERTEX_MEMBERS: Range<usize> = 0..4;
 
 #[rustfmt::skip]
 pub static VARIABLES: &[BuiltInVariable] = {
@@ -83,20 +94,35 @@ pub static VARIABLES: &[BuiltInVariable] = {
     use Capability as C;
     use Meaning::{Located, System};
     &[
-        row("gl_Position", VERTEX, Out, VEC4, core(B::Position)),
-        row("gl_PointSize", VERTEX, Out, FLOAT, core(B::PointSize)),
-        row("gl_ClipDistance", VERTEX, Out, FLOAT, System(B::ClipDistance, C::ClipDistance)).array(Length::Open),
-        row("gl_CullDistance", VERTEX, Out, FLOAT, System(B::CullDistance, C::CullDistance)).array(Length::Open),
+        row("gl_Position", LAST, Out, VEC4, core(B::Position)),
+        row("gl_PointSize", LAST, Out, FLOAT, core(B::PointSize)),
+        row("gl_ClipDistance", LAST, Out, FLOAT, System(B::ClipDistance, C::ClipDistance)).array(Length::Open),
+        row("gl_CullDistance", LAST, Out, FLOAT, System(B::CullDistance, C::CullDistance)).array(Length::Open),
         row("gl_VertexIndex", VERTEX, In, INT, core(B::VertexIndex)),
         row("gl_InstanceIndex", VERTEX, In, INT, core(B::InstanceIndex)),
         row("gl_BaseVertex", VERTEX, In, INT, System(B::BaseVertex, C::DrawParameters)),
         row("gl_BaseInstance", VERTEX, In, INT, System(B::BaseInstance, C::DrawParameters)),
         row("gl_DrawID", VERTEX, In, INT, System(B::DrawIndex, C::DrawParameters)),
-        row("gl_Layer", VERTEX, Out, INT, System(B::Layer, C::ShaderLayer)),
-        row("gl_ViewportIndex", VERTEX, Out, INT, System(B::ViewportIndex, C::ShaderViewportIndex)),
-        row("gl_PrimitiveShadingRateEXT", VERTEX, Out, INT,
+        row("gl_Layer", SINGLE, Out, INT, System(B::Layer, C::ShaderLayer)),
+        row("gl_ViewportIndex", SINGLE, Out, INT, System(B::ViewportIndex, C::ShaderViewportIndex)),
+        row("gl_PrimitiveShadingRateEXT", VERTEX.or(GEOMETRY), Out, INT,
             System(B::PrimitiveShadingRateKHR, C::FragmentShadingRateKHR)),
-        row("gl_ViewIndex", VERTEX, In, INT, System(B::ViewIndex, C::MultiView)),
+        row("gl_ViewIndex", GRAPHICS, In, INT, System(B::ViewIndex, C::MultiView)),
+
+        row("gl_in", TESSELLATION.or(GEOMETRY), In, Type::Void, Meaning::Vertices),
+        row("gl_out", CONTROL, Out, Type::Void, Meaning::Vertices),
+        row("gl_InvocationID", CONTROL.or(GEOMETRY), In, INT, core(B::InvocationId)),
+        row("gl_PatchVerticesIn", TESSELLATION, In, INT, core(B::PatchVertices)),
+        row("gl_PrimitiveID", TESSELLATION, In, INT, core(B::PrimitiveId)),
+        row("gl_TessLevelOuter", CONTROL, Out, FLOAT, core(B::TessLevelOuter)).array(Length::Fixed(4)),
+        row("gl_TessLevelInner", CONTROL, Out, FLOAT, core(B::TessLevelInner)).array(Length::Fixed(2)),
+        row("gl_TessLevelOuter", EVALUATION, In, FLOAT, core(B::TessLevelOuter)).array(Length::Fixed(4)),
+        row("gl_TessLevelInner", EVALUATION, In, FLOAT, core(B::TessLevelInner)).array(Length::Fixed(2)),
+        row("gl_TessCoord", EVALUATION, In, VEC3, core(B::TessCoord)),
+        row("gl_PrimitiveIDIn", GEOMETRY, In, INT, core(B::PrimitiveId)),
+        row("gl_PrimitiveID", GEOMETRY, Out, INT, core(B::PrimitiveId)),
+        row("gl_Layer", GEOMETRY, Out, INT, core(B::Layer)),
+        row("gl_ViewportIndex", GEOMETRY, Out, INT, System(B::ViewportIndex, C::MultiViewport)),
 
         row("gl_FragCoord", FRAGMENT, In, VEC4, core(B::FragCoord)),
         row("gl_FrontFacing", FRAGMENT, In, Type::BOOL, core(B::FrontFacing)),
@@ -108,7 +134,6 @@ pub static VARIABLES: &[BuiltInVariable] = {
         row("gl_PrimitiveID", FRAGMENT, In, INT, System(B::PrimitiveId, C::Geometry)),
         row("gl_Layer", FRAGMENT, In, INT, System(B::Layer, C::Geometry)),
         row("gl_ViewportIndex", FRAGMENT, In, INT, System(B::ViewportIndex, C::MultiViewport)),
-        row("gl_ViewIndex", FRAGMENT, In, INT, System(B::ViewIndex, C::MultiView)),
         row("gl_SampleID", FRAGMENT, In, INT, System(B::SampleId, C::SampleRateShading)),
         row("gl_SamplePosition", FRAGMENT, In, VEC2, System(B::SamplePosition, C::SampleRateShading)),
         row("gl_SampleMaskIn", FRAGMENT, In, INT, core(B::SampleMask)).array(Length::Fixed(1)),
@@ -133,14 +158,14 @@ pub static VARIABLES: &[BuiltInVariable] = {
         row("gl_NumSubgroups", COMPUTE, In, UINT, System(B::NumSubgroups, C::GroupNonUniform)),
         row("gl_SubgroupID", COMPUTE, In, UINT, System(B::SubgroupId, C::GroupNonUniform)),
 
-        row("gl_DeviceIndex", None, In, INT, System(B::DeviceIndex, C::DeviceGroup)),
-        row("gl_SubgroupSize", None, In, UINT, System(B::SubgroupSize, C::GroupNonUniform)),
-        row("gl_SubgroupInvocationID", None, In, UINT, System(B::SubgroupLocalInvocationId, C::GroupNonUniform)),
-        row("gl_SubgroupEqMask", None, In, UVEC4, System(B::SubgroupEqMask, C::GroupNonUniformBallot)),
-        row("gl_SubgroupGeMask", None, In, UVEC4, System(B::SubgroupGeMask, C::GroupNonUniformBallot)),
-        row("gl_SubgroupGtMask", None, In, UVEC4, System(B::SubgroupGtMask, C::GroupNonUniformBallot)),
-        row("gl_SubgroupLeMask", None, In, UVEC4, System(B::SubgroupLeMask, C::GroupNonUniformBallot)),
-        row("gl_SubgroupLtMask", None, In, UVEC4, System(B::SubgroupLtMask, C::GroupNonUniformBallot)),
+        row("gl_DeviceIndex", ALL, In, INT, System(B::DeviceIndex, C::DeviceGroup)),
+        row("gl_SubgroupSize", ALL, In, UINT, System(B::SubgroupSize, C::GroupNonUniform)),
+        row("gl_SubgroupInvocationID", ALL, In, UINT, System(B::SubgroupLocalInvocationId, C::GroupNonUniform)),
+        row("gl_SubgroupEqMask", ALL, In, UVEC4, System(B::SubgroupEqMask, C::GroupNonUniformBallot)),
+        row("gl_SubgroupGeMask", ALL, In, UVEC4, System(B::SubgroupGeMask, C::GroupNonUniformBallot)),
+        row("gl_SubgroupGtMask", ALL, In, UVEC4, System(B::SubgroupGtMask, C::GroupNonUniformBallot)),
+        row("gl_SubgroupLeMask", ALL, In, UVEC4, System(B::SubgroupLeMask, C::GroupNonUniformBallot)),
+        row("gl_SubgroupLtMask", ALL, In, UVEC4, System(B::SubgroupLtMask, C::GroupNonUniformBallot)),
 
         row("gl_FragColor", FRAGMENT, Out, VEC4, Located(0)),
         row("gl_FragData", FRAGMENT, Out, VEC4, Located(0)).array(Length::Open),
@@ -226,16 +251,31 @@ pub fn modern_name(name: &str) -> Option<&'static str> {
 
 /// How many clip distances, colour targets and texture coordinates there are.
 pub const MAX_BUILT_IN_LENGTH: u32 = 8;
+pub const MAX_PATCH_VERTICES: u32 = 32;
 pub const MAX_WORKGROUP_SIZE: [u32; 3] = [1024, 1024, 1024];
 
 /// The components of a built-in `int` or `ivec3` constant. The limits are those of a typical desktop driver.
 pub fn constant(name: &str) -> Option<&'static [i32]> {
     Some(match name.strip_prefix("gl_")? {
-        "SemanticsRelaxed" | "StorageSemanticsNone" => &[0],
+        "SemanticsRelaxed"
+        | "StorageSemanticsNone"
+        | "MaxVertexImageUniforms"
+        | "MaxTessControlImageUniforms"
+        | "MaxTessEvaluationImageUniforms"
+        | "MaxGeometryImageUniforms"
+        | "MaxVertexAtomicCounters"
+        | "MaxTessControlAtomicCounters"
+        | "MaxTessEvaluationAtomicCounters"
+        | "MaxGeometryAtomicCounters" => &[0],
         "ScopeDevice" | "ShadingRateFlag2VerticalPixelsEXT" => &[1],
         "ScopeWorkgroup" | "SemanticsAcquire" | "ShadingRateFlag4VerticalPixelsEXT" => &[2],
         "ScopeSubgroup" => &[3],
-        "ScopeInvocation" | "SemanticsRelease" | "ShadingRateFlag2HorizontalPixelsEXT" | "MaxSamples" => &[4],
+        "ScopeInvocation"
+        | "SemanticsRelease"
+        | "ShadingRateFlag2HorizontalPixelsEXT"
+        | "MaxSamples"
+        | "MaxVertexStreams"
+        | "MaxTransformFeedbackBuffers" => &[4],
         "ScopeQueueFamily" => &[5],
         "SemanticsAcquireRelease" | "ShadingRateFlag4HorizontalPixelsEXT" => &[8],
         "StorageSemanticsBuffer" => &[0x40],
@@ -263,16 +303,40 @@ pub fn constant(name: &str) -> Option<&'static [i32]> {
         | "MaxFragmentAtomicCounters"
         | "MaxCombinedAtomicCounters" => &[8],
         "MaxFragmentInputVectors" => &[15],
-        "MaxVertexOutputVectors" | "MaxFragmentUniformVectors" | "MaxComputeTextureImageUnits" | "MaxViewports" => {
-            &[16]
-        }
-        "MaxTextureUnits" | "MaxTextureImageUnits" | "MaxVertexTextureImageUnits" => &[32],
+        "MaxVertexOutputVectors"
+        | "MaxFragmentUniformVectors"
+        | "MaxComputeTextureImageUnits"
+        | "MaxViewports"
+        | "MaxTessControlTextureImageUnits"
+        | "MaxTessEvaluationTextureImageUnits"
+        | "MaxGeometryTextureImageUnits" => &[16],
+        "MaxTextureUnits" | "MaxTextureImageUnits" | "MaxVertexTextureImageUnits" | "MaxPatchVertices" => &[32],
         "MaxVaryingComponents" => &[60],
-        "MaxVertexAttribs" | "MaxVaryingFloats" | "MaxVertexOutputComponents" => &[64],
+        "MaxVertexAttribs"
+        | "MaxVaryingFloats"
+        | "MaxVertexOutputComponents"
+        | "MaxTessGenLevel"
+        | "MaxGeometryInputComponents"
+        | "MaxGeometryVaryingComponents"
+        | "MaxTransformFeedbackInterleavedComponents" => &[64],
         "MaxCombinedTextureImageUnits" => &[80],
-        "MaxVertexUniformVectors" | "MaxFragmentInputComponents" => &[128],
-        "MaxComputeUniformComponents" => &[1024],
-        "MaxVertexUniformComponents" | "MaxFragmentUniformComponents" => &[4096],
+        "MaxVertexUniformVectors"
+        | "MaxFragmentInputComponents"
+        | "MaxTessControlInputComponents"
+        | "MaxTessControlOutputComponents"
+        | "MaxTessEvaluationInputComponents"
+        | "MaxTessEvaluationOutputComponents"
+        | "MaxGeometryOutputComponents" => &[128],
+        "MaxTessPatchComponents" => &[120],
+        "MaxGeometryOutputVertices" => &[256],
+        "MaxComputeUniformComponents"
+        | "MaxTessControlUniformComponents"
+        | "MaxTessEvaluationUniformComponents"
+        | "MaxGeometryUniformComponents"
+        | "MaxGeometryTotalOutputComponents" => &[1024],
+        "MaxVertexUniformComponents" | "MaxFragmentUniformComponents" | "MaxTessControlTotalOutputComponents" => {
+            &[4096]
+        }
         "MaxComputeWorkGroupCount" => &[65535, 65535, 65535],
         "MaxComputeWorkGroupSize" => &[1024, 1024, 64],
         _ => return None,

@@ -67,7 +67,9 @@ impl Checker<'_> {
             (ExprKind::Swizzle(vector, components), _) => self.part(vector, components[index as usize].into(), span),
             (_, Type::Struct(_)) if self.program.types.is_opaque(part) => self.opaque_member(base, index, span),
             (_, Type::Struct(id)) => {
-                let traits = traits_of(&self.program.types.structs[id].members[index as usize].qualifiers);
+                let member = &mut self.program.types.structs[id].members[index as usize];
+                member.is_used = true;
+                let traits = traits_of(&member.qualifiers);
                 self.node(ExprKind::Part(base, index), part, span, traits)
             }
             _ => self.node(ExprKind::Part(base, index), part, span, Traits::empty()),
@@ -135,7 +137,11 @@ impl Checker<'_> {
         let is_built_in = |id: VariableId| matches!(self.program.variables[id].home, Home::BuiltIn(_));
         let bound = match length {
             Length::Fixed(length) => length,
-            _ if self.program.root_variable(base).is_some_and(is_built_in) => MAX_BUILT_IN_LENGTH,
+            _ if self.program.root_variable(base).is_some_and(is_built_in)
+                && self.program.types.part(ty, 0).numeric().is_some() =>
+            {
+                MAX_BUILT_IN_LENGTH
+            }
             _ => i32::MAX as u32,
         };
         if !(0..bound.into()).contains(&fixed) {
@@ -163,8 +169,12 @@ impl Checker<'_> {
     }
 
     fn dynamic_index(&mut self, base: ExprId, index: ExprId, span: Span) -> Result<ExprId> {
-        if self.open_member(base).is_some() {
-            fail!(self.log, span, "this array needs a size to take an index that is not constant");
+        let root = self.program.root_variable(base);
+        let is_built_in = root.is_some_and(|id| matches!(self.program.variables[id].home, Home::BuiltIn(_)));
+        match self.open_member(base) {
+            Some(length) if is_built_in => *length = MAX_BUILT_IN_LENGTH,
+            Some(_) => fail!(self.log, span, "this array needs a size to take an index that is not constant"),
+            None => {}
         }
         let Expr { kind, ty, .. } = self.program.expressions[base];
         match kind {
@@ -173,7 +183,7 @@ impl Checker<'_> {
                 let index = self.dynamic_index(table, index, span)?;
                 return self.dynamic_index(vector, index, span);
             }
-            ExprKind::Variable(id) if self.program.types.is_open_array(ty) => {
+            ExprKind::Variable(id) if self.program.types.is_open_array(ty) && !self.is_for_each_vertex(id) => {
                 let variable = &mut self.program.variables[id];
                 variable.used_length = match variable.home {
                     Home::BuiltIn(_) => Some(MAX_BUILT_IN_LENGTH),
@@ -188,7 +198,7 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        if let Some(root) = self.program.root_variable(base) {
+        if let Some(root) = root {
             self.program.variables[root].needs_memory |= ty.numeric().is_none_or(Numeric::is_matrix);
         }
         self.node(ExprKind::Index(base, index), self.program.types.part(ty, 0), span, Traits::GUARDED)
@@ -263,6 +273,7 @@ impl Checker<'_> {
                 if let Some(root) = root {
                     self.program.variables[root].needs_memory = true;
                 }
+                self.require_own_vertex(place)?;
                 return self.require_whole(place);
             }
         };

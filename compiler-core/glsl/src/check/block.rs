@@ -45,7 +45,7 @@ impl Checker<'_> {
         if self.program.types.structs[id].members.len() == limits::MEMBERS {
             fail!(self.log, span, "a struct or block has at most {} members", limits::MEMBERS);
         }
-        let Some(index) = self.program.types.add_member(id, Member { name, ty, qualifiers }) else {
+        let Some(index) = self.program.types.add_member(id, Member { name, ty, qualifiers, is_used: false }) else {
             fail!(self.log, span, "`{}` is declared twice", &self.names[name]);
         };
         self.require_within_limits(Type::Struct(id), span)?;
@@ -96,13 +96,18 @@ impl Checker<'_> {
             ),
             (Storage::Uniform, _) => (memory, bound, "a uniform block"),
             (Storage::Buffer, _) => (memory, bound, "a buffer block"),
-            (Storage::Out, Stage::Vertex) | (Storage::In, Stage::Fragment) => {
-                (VARYING_FLAGS, &[Key::Location], "a block of varyings")
+            (Storage::In, Stage::Vertex) | (Storage::Out, Stage::Fragment) => {
+                fail!(self.log, span, "vertex inputs and fragment outputs cannot be in a block")
             }
-            _ => fail!(self.log, span, "a block must be `uniform`, `buffer`, a vertex output or a fragment input"),
+            (Storage::In | Storage::Out, _) => {
+                let allowed = self.allowed_on_varying(qualifiers.storage, span)?;
+                // Only a member has a component.
+                (allowed.flags - Flags::NON_UNIFORM, &allowed.keys[1..], "a block of varyings")
+            }
+            _ => fail!(self.log, span, "a block must be `uniform`, `buffer`, `in` or `out`"),
         };
         self.require_allowed(&qualifiers, Allowed { flags, keys, what }, Declarator { name, ty: Type::Void, span })?;
-        let qualifiers = self.with_block_defaults(qualifiers);
+        let qualifiers = self.with_output_defaults(self.with_block_defaults(qualifiers), span)?;
         if !qualifiers.has(Flags::BUFFER_REFERENCE) {
             return Ok(self.program.types.new_struct(name, Some(qualifiers)));
         }
@@ -118,15 +123,18 @@ impl Checker<'_> {
     /// Gives a block its members, each with what it inherits from the block.
     pub fn define_block(&mut self, id: Id<Struct>, fields: &[Field]) -> Result<()> {
         let block = self.block_qualifiers(id);
-        let is_built_in = self.is_built_in_block(id);
+        let (is_built_in, mut next_offset) = (self.is_built_in_block(id), block.get(Key::XfbOffset));
         for (index, &(field, mut qualifiers)) in fields.iter().enumerate() {
             if qualifiers.storage != Storage::None && qualifiers.storage != block.storage {
                 fail!(self.log, field.span, "a member's storage qualifier must be that of its block");
             }
             qualifiers.storage = block.storage;
-            qualifiers.flags |= block.flags & (VARYING_FLAGS | Flags::MEMORY | Flags::PRECISE);
+            qualifiers.flags |= block.flags & (VARYING_FLAGS | Flags::MEMORY | Flags::PRECISE | Flags::PATCH);
+            if qualifiers.has(Flags::PATCH) && !block.has(Flags::PATCH) {
+                fail!(self.log, field.span, "`patch` must be said of the whole block");
+            }
             if is_built_in {
-                self.redeclare_built_in(field, qualifiers)?;
+                self.redeclare_member(id, (field, qualifiers), &mut next_offset)?;
                 continue;
             }
             self.require_free_name(field.name, field.span)?;
@@ -140,12 +148,33 @@ impl Checker<'_> {
             }
             if block.storage.is_varying() {
                 self.check_varying(field, &qualifiers)?;
+                qualifiers = self.in_block_buffer(field, qualifiers, &block)?.without(&[Key::Stream, Key::XfbBuffer]);
             } else {
                 qualifiers = self.buffer_member(field, qualifiers, &block)?;
             }
             self.add_member(id, field, qualifiers)?;
         }
         self.check_offsets(id, fields)
+    }
+
+    /// Unless the block is an array, its members are variables of their own. `next_offset` is where the next is captured.
+    fn redeclare_member(
+        &mut self,
+        id: Id<Struct>,
+        (field, mut qualifiers): Field,
+        next_offset: &mut Option<u32>,
+    ) -> Result<()> {
+        let block = self.block_qualifiers(id);
+        if self.sees_many_vertices(block.storage) {
+            return self.add_vertex_member(id, (field, qualifiers));
+        }
+        if let Some(next) = next_offset {
+            let offset = qualifiers.get(Key::XfbOffset).unwrap_or(*next).min(limits::FEEDBACK_STRIDE);
+            qualifiers.set(Key::XfbOffset, offset);
+            *next = offset + 4 * self.program.types.scalar_count(field.ty) as u32;
+        }
+        let qualifiers = self.in_block_buffer(field, qualifiers, &block)?;
+        self.redeclare_built_in(field, qualifiers)
     }
 
     fn is_built_in_block(&self, id: Id<Struct>) -> bool {
@@ -182,6 +211,9 @@ impl Checker<'_> {
     pub fn instantiate_block(&mut self, id: Id<Struct>, instance: Declarator, fields: &[Field]) -> Result<()> {
         let qualifiers = self.block_qualifiers(id);
         let is_anonymous = instance.name == Names::NONE;
+        if self.is_built_in_block(id) && self.sees_many_vertices(qualifiers.storage) {
+            return self.redeclare_vertex_array(instance, qualifiers);
+        }
         if self.is_built_in_block(id) || (is_anonymous && qualifiers.has(Flags::BUFFER_REFERENCE)) {
             return Ok(());
         }
@@ -197,6 +229,7 @@ impl Checker<'_> {
             }
         }
         let variable = self.add_variable(instance, Home::Global, qualifiers);
+        self.size_for_each_vertex(variable)?;
         if !is_anonymous {
             return self.declare(instance.name, Symbol::Variable(variable), instance.span);
         }

@@ -62,6 +62,7 @@ impl Checker<'_> {
         {
             fail!(self.log, self.span_of(operands[1]), "the size of a cluster must be a power of two");
         }
+        self.check_primitive_call(action, &operands, span)?;
         if action == Action::Command(Op::BeginInvocationInterlockEXT) {
             self.default_interlock();
         }

@@ -38,7 +38,11 @@ impl Checker<'_> {
         let shadertoy = if self.is_shadertoy { variables::SHADERTOY } else { &[] };
         let is_wanted = |row: &&BuiltInVariable| row.name == text && row.exists_in(self.stage);
         let Some(row) = variables::VARIABLES.iter().chain(shadertoy).find(is_wanted) else { return Ok(false) };
-        let ty = row.length.map_or(row.ty, |length| self.program.types.array(row.ty, length));
+        let ty = match (row.meaning, row.length) {
+            (Meaning::Vertices, _) => self.default_vertex_array(row.storage, span)?,
+            (_, Some(length)) => self.program.types.array(row.ty, length),
+            (_, None) => row.ty,
+        };
         let declarator = Declarator { name, ty, span };
         let mut qualifiers = Qualifiers::stored(row.storage);
         if let Meaning::Located(location) = row.meaning {
@@ -52,6 +56,9 @@ impl Checker<'_> {
             _ => Symbol::Variable(self.add_variable(declarator, Home::BuiltIn(row), qualifiers)),
         };
         self.bind_built_in(name, symbol);
+        if let Symbol::Variable(id) = symbol {
+            self.size_for_each_vertex(id)?;
+        }
         Ok(true)
     }
 

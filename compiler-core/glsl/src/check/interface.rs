@@ -25,7 +25,8 @@ impl Use {
         let element = types.innermost(ty).numeric().unwrap_or(Numeric::vector(Scalar::F32, 4));
         let words = (element.scalar.bits().div_ceil(32) * u32::from(element.rows)).min(4);
         let first = qualifiers.get(Key::Component).unwrap_or(0) + 4 * qualifiers.get(Key::Index).unwrap_or(0);
-        let interpolation = qualifiers.flags & ((Flags::INTERPOLATION | Flags::SAMPLING) - Flags::SMOOTH);
+        let interpolation =
+            qualifiers.flags & ((Flags::INTERPOLATION | Flags::SAMPLING | Flags::PATCH) - Flags::SMOOTH);
         Use {
             components: ((1 << words) - 1) << first,
             kind: (element.scalar.is_float(), element.scalar.bits(), interpolation),
@@ -75,7 +76,7 @@ fn location_count(types: &Types, ty: Type) -> u32 {
 
 impl Checker<'_> {
     pub(super) fn assign_locations(&mut self) -> Result<()> {
-        if self.dialect.all_invariant && self.stage == Stage::Vertex {
+        if self.dialect.all_invariant && self.stage != Stage::Fragment {
             for id in self.varyings(Storage::Out, true) {
                 self.program.variables[id].qualifiers.flags |= Flags::INVARIANT;
             }
@@ -84,7 +85,7 @@ impl Checker<'_> {
         self.locate(Storage::Out)
     }
 
-    fn varyings(&self, storage: Storage, with_system: bool) -> SmallVec<[VariableId; 16]> {
+    pub(super) fn varyings(&self, storage: Storage, with_system: bool) -> SmallVec<[VariableId; 16]> {
         let is_wanted = |variable: &Variable| match variable.home {
             _ if variable.qualifiers.storage != storage => false,
             Home::BuiltIn(row) => with_system || matches!(row.meaning, Meaning::Located(_)),
@@ -119,10 +120,12 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// The vertices of a `pervertexEXT` array share their locations.
+    /// Where an array has an element for each vertex, the elements share their locations.
     fn located_type(&self, id: VariableId) -> Type {
         match self.program.variables[id] {
-            Variable { ty: ty @ Type::Array(_), qualifiers, .. } if qualifiers.has(Flags::PER_VERTEX) => {
+            Variable { ty: ty @ Type::Array(_), qualifiers, .. }
+                if qualifiers.has(Flags::PER_VERTEX) || self.is_for_each_vertex(id) =>
+            {
                 self.program.types.part(ty, 0)
             }
             Variable { ty, .. } => ty,

@@ -3,6 +3,7 @@
 use spirv::{ExecutionMode as Mode, ImageFormat};
 use wavescope_source::Stage;
 
+use super::primitives::COUNTS;
 use super::{Checker, Symbol};
 use crate::builtins::variables::MAX_WORKGROUP_SIZE;
 use crate::log::{Result, Span, fail};
@@ -10,7 +11,7 @@ use crate::names::Name;
 use crate::qualifiers::{Flags, Key, Packing, Qualifiers, Storage};
 use crate::tree::ExprId;
 use crate::types::{Scalar, Type};
-use crate::{dialects, suggest};
+use crate::{dialects, limits, suggest};
 
 #[rustfmt::skip]
 const FORMATS: &[(&str, ImageFormat)] = {
@@ -57,14 +58,43 @@ const MODES: &[(&str, Stage, Mode)] = &[
     ("derivative_group_quadskhr", Stage::Compute, Mode::DerivativeGroupQuadsKHR),
     ("derivative_group_linearnv", Stage::Compute, Mode::DerivativeGroupLinearKHR),
     ("derivative_group_linearkhr", Stage::Compute, Mode::DerivativeGroupLinearKHR),
+    ("triangles", Stage::TessellationEvaluation, Mode::Triangles),
+    ("quads", Stage::TessellationEvaluation, Mode::Quads),
+    ("isolines", Stage::TessellationEvaluation, Mode::Isolines),
+    ("equal_spacing", Stage::TessellationEvaluation, Mode::SpacingEqual),
+    ("fractional_even_spacing", Stage::TessellationEvaluation, Mode::SpacingFractionalEven),
+    ("fractional_odd_spacing", Stage::TessellationEvaluation, Mode::SpacingFractionalOdd),
+    ("cw", Stage::TessellationEvaluation, Mode::VertexOrderCw),
+    ("ccw", Stage::TessellationEvaluation, Mode::VertexOrderCcw),
+    ("point_mode", Stage::TessellationEvaluation, Mode::PointMode),
+    ("points", Stage::Geometry, Mode::InputPoints),
+    ("lines", Stage::Geometry, Mode::InputLines),
+    ("lines_adjacency", Stage::Geometry, Mode::InputLinesAdjacency),
+    ("triangles", Stage::Geometry, Mode::Triangles),
+    ("triangles_adjacency", Stage::Geometry, Mode::InputTrianglesAdjacency),
+    ("line_strip", Stage::Geometry, Mode::OutputLineStrip),
+    ("triangle_strip", Stage::Geometry, Mode::OutputTriangleStrip),
 ];
 
 /// Of each of these groups a shader has at most one.
-const RIVAL_MODES: [&[Mode]; 3] = [
+const RIVAL_MODES: [&[Mode]; 8] = [
     &[Mode::DepthGreater, Mode::DepthLess, Mode::DepthUnchanged],
     &[Mode::DerivativeGroupQuadsKHR, Mode::DerivativeGroupLinearKHR],
     INTERLOCKS,
+    DOMAINS,
+    SPACINGS,
+    WINDINGS,
+    INPUT_PRIMITIVES,
+    OUTPUT_PRIMITIVES,
 ];
+
+pub(super) const DOMAINS: &[Mode] = &[Mode::Triangles, Mode::Quads, Mode::Isolines];
+/// The first of these, and of the windings, is the default.
+pub(super) const SPACINGS: &[Mode] = &[Mode::SpacingEqual, Mode::SpacingFractionalEven, Mode::SpacingFractionalOdd];
+pub(super) const WINDINGS: &[Mode] = &[Mode::VertexOrderCcw, Mode::VertexOrderCw];
+pub(super) const INPUT_PRIMITIVES: &[Mode] =
+    &[Mode::InputPoints, Mode::InputLines, Mode::InputLinesAdjacency, Mode::Triangles, Mode::InputTrianglesAdjacency];
+pub(super) const OUTPUT_PRIMITIVES: &[Mode] = &[Mode::OutputPoints, Mode::OutputLineStrip, Mode::OutputTriangleStrip];
 
 pub(super) const INTERLOCKS: &[Mode] = &[
     Mode::PixelInterlockOrderedEXT,
@@ -91,25 +121,36 @@ impl Checker<'_> {
             "column_major" => qualifiers.flags = (qualifiers.flags - Flags::MATRIX_ORDER) | Flags::COLUMN_MAJOR,
             "push_constant" => qualifiers.flags |= Flags::PUSH_CONSTANT,
             "buffer_reference" => qualifiers.flags |= Flags::BUFFER_REFERENCE,
-            "depth_any" | "origin_upper_left" => qualifiers.flags |= Flags::SHADER_WIDE,
+            "depth_any" | "origin_upper_left" => qualifiers.flags |= Flags::OF_INPUTS,
             "pixel_center_integer" => self.has_integer_pixel_centers = true,
             text if let Some(&(_, format)) = FORMATS.iter().find(|(known, _)| *known == text) => {
                 qualifiers.format = Some(format)
             }
-            text if let Some(&(_, stage, mode)) = MODES.iter().find(|(known, ..)| *known == text) => {
-                self.require_stage(stage, name, span)?;
-                qualifiers.flags |= Flags::SHADER_WIDE;
-                if let Some(rivals) = RIVAL_MODES.iter().find(|rivals| rivals.contains(&mode))
-                    && self.program.modes.iter().any(|other| *other != mode && rivals.contains(other))
-                {
-                    fail!(self.log, span, "`{}` contradicts an earlier layout qualifier", &self.names[name]);
+            text if let Some(&(_, _, mode)) = MODES.iter().find(|(known, ..)| *known == text) => {
+                let stages: Vec<Stage> = MODES.iter().filter(|row| row.2 == mode).map(|row| row.1).collect();
+                self.require_stage(&stages, name, span)?;
+                if mode == Mode::InputPoints {
+                    qualifiers.flags |= Flags::POINTS;
+                    return Ok(());
                 }
-                self.add_mode(mode);
-                if mode == Mode::PostDepthCoverage {
-                    self.add_mode(Mode::EarlyFragmentTests);
-                }
+                qualifiers.flags |=
+                    if OUTPUT_PRIMITIVES.contains(&mode) { Flags::OF_OUTPUTS } else { Flags::OF_INPUTS };
+                self.choose_mode(mode, span)?;
             }
             _ => return self.unknown_layout(name, span),
+        }
+        Ok(())
+    }
+
+    fn choose_mode(&mut self, mode: Mode, span: Span) -> Result<()> {
+        let rivals = RIVAL_MODES.iter().filter(|rivals| rivals.contains(&mode)).copied().flatten();
+        if rivals.filter(|&&rival| rival != mode).any(|rival| self.program.modes.contains(rival)) {
+            let text = MODES.iter().find(|row| row.2 == mode).map_or("points", |row| row.0);
+            fail!(self.log, span, "`{text}` contradicts an earlier layout qualifier");
+        }
+        self.add_mode(mode);
+        if mode == Mode::PostDepthCoverage {
+            self.add_mode(Mode::EarlyFragmentTests);
         }
         Ok(())
     }
@@ -132,19 +173,28 @@ impl Checker<'_> {
                 Key::Align | Key::ReferenceAlign => value.is_power_of_two(),
                 Key::Component => value < 4,
                 Key::Index => value < 2,
+                Key::Stream => value < limits::STREAMS,
+                Key::XfbBuffer => value < limits::FEEDBACK_BUFFERS,
+                Key::XfbOffset | Key::XfbStride => value <= limits::FEEDBACK_STRIDE,
                 _ => true,
             };
             if !allowed {
                 fail!(self.log, span, "`{text}` cannot be {value}");
             }
+            if matches!(key, Key::XfbBuffer | Key::XfbOffset | Key::XfbStride) {
+                self.add_mode(Mode::Xfb);
+            }
             qualifiers.set(key, value);
             return Ok(());
+        }
+        if let Some(index) = COUNTS.iter().position(|row| row.0.eq_ignore_ascii_case(text)) {
+            return self.set_count(qualifiers, index, name, value, span);
         }
         let Some(at) = WORKGROUP_KEYS.iter().position(|known| known.eq_ignore_ascii_case(text)) else {
             return self.unknown_layout(name, span);
         };
-        self.require_stage(Stage::Compute, name, span)?;
-        qualifiers.flags |= Flags::SHADER_WIDE;
+        self.require_stage(&[Stage::Compute], name, span)?;
+        qualifiers.flags |= Flags::OF_INPUTS;
         let (text, dimension) = (&self.names[name], &mut self.program.workgroup_size[at % 3]);
         let setting = if at < 3 { &mut dimension.size } else { &mut dimension.constant_id };
         if at < 3 && !(1..=MAX_WORKGROUP_SIZE[at]).contains(&value) {
@@ -175,14 +225,14 @@ impl Checker<'_> {
         }
     }
 
-    fn require_stage(&mut self, stage: Stage, name: Name, span: Span) -> Result<()> {
-        if self.stage != stage {
+    pub(super) fn require_stage(&mut self, stages: &[Stage], name: Name, span: Span) -> Result<()> {
+        if !stages.contains(&self.stage) {
             fail!(
                 self.log,
                 span,
                 "`{}` is for {} shaders, and this is a {} shader",
                 &self.names[name],
-                stage.name(),
+                stages.iter().map(|stage| stage.name()).collect::<Vec<_>>().join(" and "),
                 self.stage.name()
             );
         }
@@ -194,7 +244,7 @@ impl Checker<'_> {
         if let Some(reason) = dialects::explain_foreign_word(text) {
             fail!(self.log, span, "`{text}` {reason}");
         }
-        let keys = || Key::SPELLED.iter().map(|(_, key)| *key).chain(WORKGROUP_KEYS);
+        let keys = || Key::SPELLED.iter().map(|(_, key)| *key).chain(WORKGROUP_KEYS).chain(COUNTS.map(|row| row.0));
         let flags = || {
             let plain =
                 ["std140", "std430", "scalar", "row_major", "column_major", "push_constant", "buffer_reference"];
@@ -217,9 +267,22 @@ impl Checker<'_> {
     /// `layout(...) in;` and its kin.
     pub fn default_qualifiers(&mut self, qualifiers: Qualifiers, span: Span) -> Result<()> {
         let is_shader_wide = qualifiers.has(Flags::SHADER_WIDE);
+        let others = qualifiers.without(self.feedback_keys(qualifiers.storage));
+        let is_plain = qualifiers.packing.is_none() && qualifiers.get(Key::XfbOffset).is_none();
         let defaults = match qualifiers.storage {
-            _ if qualifiers.has_numbers() || qualifiers.has(Flags::PUSH_CONSTANT) => None,
-            Storage::In if qualifiers.packing.is_none() => return Ok(()),
+            _ if others.has_numbers() || qualifiers.has(Flags::PUSH_CONSTANT) => None,
+            Storage::In if qualifiers.has(Flags::OF_OUTPUTS) => fail!(self.log, span, "this layout goes with `out`"),
+            Storage::Out if qualifiers.has(Flags::OF_INPUTS) => fail!(self.log, span, "this layout goes with `in`"),
+            storage @ (Storage::In | Storage::Out) if is_plain => {
+                if qualifiers.has(Flags::POINTS) {
+                    self.choose_mode(
+                        if storage == Storage::In { Mode::InputPoints } else { Mode::OutputPoints },
+                        span,
+                    )?;
+                }
+                self.default_outputs(&qualifiers, span)?;
+                return self.size_earlier_arrays();
+            }
             Storage::Uniform if !is_shader_wide => Some(&mut self.uniform_defaults),
             Storage::Buffer if !is_shader_wide => Some(&mut self.buffer_defaults),
             _ => None,

@@ -6,6 +6,7 @@ mod block;
 mod built_in;
 mod call;
 mod construct;
+mod feedback;
 mod function;
 mod implicit;
 mod interface;
@@ -13,6 +14,7 @@ mod layout_qualifier;
 mod opaque;
 mod operators;
 mod precise;
+mod primitives;
 mod scope;
 mod variable;
 
@@ -20,6 +22,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavescope_source::Stage;
 
 pub use self::block::Field;
+use self::feedback::Feedback;
 use self::scope::Scopes;
 pub use self::scope::Symbol;
 pub use self::variable::Declarator;
@@ -43,6 +46,11 @@ pub struct Checker<'a> {
     scopes: Scopes,
     /// The function whose body is being read.
     function: Option<FunctionId>,
+    /// How many branches and loops enclose the present statement, plus the `return`s before it in its function.
+    pub branches: u32,
+    feedback: Feedback,
+    /// Arrays with an element for each vertex, while no layout has said how many there are.
+    unsized_arrays: Vec<VariableId>,
     /// What `layout(...) uniform;` and `layout(...) buffer;` have set.
     uniform_defaults: Qualifiers,
     buffer_defaults: Qualifiers,
@@ -84,6 +92,9 @@ impl<'a> Checker<'a> {
             stage,
             dialect,
             function: None,
+            branches: 0,
+            feedback: Feedback::default(),
+            unsized_arrays: Vec::new(),
             uniform_defaults: Qualifiers::default(),
             buffer_defaults: Qualifiers::default(),
             default_block: None,
@@ -104,8 +115,10 @@ impl<'a> Checker<'a> {
         let main = self.entry_point(end)?;
         self.check_calls(main)?;
         self.check_derivative_groups(end)?;
+        self.settle_primitives(self.program.functions[main].span)?;
         self.size_open_arrays();
         self.assign_locations()?;
+        self.settle_feedback()?;
         precise::propagate(&mut self.program);
         Ok((self.program, main))
     }

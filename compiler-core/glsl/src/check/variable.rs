@@ -2,6 +2,7 @@
 
 use wavescope_source::Stage;
 
+use super::feedback::OUTPUT_KEYS;
 use super::layout_qualifier::texel_of;
 use super::{Checker, Symbol};
 use crate::builtins::variables::MAX_BUILT_IN_LENGTH;
@@ -49,7 +50,8 @@ impl Checker<'_> {
             fail!(self.log, span, "the constant `{}` needs a value", &self.names[name]);
         }
         if let Some(Symbol::Variable(earlier)) = self.symbol_in_this_scope(name)
-            && self.program.types.is_open_array(self.program.variables[earlier].ty)
+            && (self.program.types.is_open_array(self.program.variables[earlier].ty)
+                || self.is_for_each_vertex(earlier))
             && !matches!(self.program.variables[earlier].home, Home::BuiltIn(_))
             && initializer.is_none()
         {
@@ -126,8 +128,10 @@ impl Checker<'_> {
             Storage::Buffer => fail!(self.log, span, "a `buffer` variable must be inside a block"),
             Storage::InOut | Storage::Shared => fail!(self.log, span, "only parameters can be `inout`"),
         }
+        let qualifiers = self.with_output_defaults(qualifiers, span)?;
         let id = self.add_variable(declarator, home, qualifiers);
         self.declare(name, Symbol::Variable(id), span)?;
+        self.size_for_each_vertex(id)?;
         let initialization = self.initialize(id, initializer)?;
         self.program.global_initializers.extend(initialization);
         Ok(())
@@ -213,25 +217,37 @@ impl Checker<'_> {
         self.require_allowed(qualifiers, allowed, declarator)
     }
 
+    pub(super) fn allowed_on_varying(&mut self, storage: Storage, span: Span) -> Result<Allowed> {
+        let passed_on = VARYING_FLAGS - Flags::PER_VERTEX;
+        let (flags, what) = match (self.stage, storage) {
+            (Stage::Compute, _) => fail!(self.log, span, "compute shaders have no inputs or outputs"),
+            (Stage::Vertex, Storage::In) => (Flags::empty(), "a vertex input"),
+            (Stage::Vertex, _) => (passed_on, "a vertex output"),
+            (Stage::TessellationControl, Storage::In) => (passed_on, "a tessellation control input"),
+            (Stage::TessellationControl, _) => (passed_on | Flags::PATCH, "a tessellation control output"),
+            (Stage::TessellationEvaluation, Storage::In) => {
+                (passed_on | Flags::PATCH, "a tessellation evaluation input")
+            }
+            (Stage::TessellationEvaluation, _) => (passed_on, "a tessellation evaluation output"),
+            (Stage::Geometry, Storage::In) => (passed_on, "a geometry input"),
+            (Stage::Geometry, _) => (passed_on, "a geometry output"),
+            (Stage::Fragment, Storage::In) => (VARYING_FLAGS | Flags::NON_UNIFORM, "a fragment input"),
+            (Stage::Fragment, _) => (Flags::INVARIANT, "a fragment output"),
+        };
+        let keys: &[Key] = match (self.stage, self.feedback_keys(storage)) {
+            (Stage::Fragment, _) if storage == Storage::Out => &[Key::Component, Key::Location, Key::Index],
+            (_, feedback) => &OUTPUT_KEYS[..2 + feedback.len()],
+        };
+        Ok(Allowed { flags, keys, what })
+    }
+
     /// An input or an output, or a member of a block of them.
     pub(super) fn check_varying(&mut self, declarator: Declarator, qualifiers: &Qualifiers) -> Result<()> {
         let Declarator { ty, span, .. } = declarator;
-        let keys: &[Key] = &[Key::Location, Key::Component];
-        let allowed = match (self.stage, qualifiers.storage) {
-            (Stage::Compute, _) => fail!(self.log, span, "compute shaders have no inputs or outputs"),
-            (Stage::Vertex, Storage::In) => Allowed { flags: Flags::empty(), keys, what: "a vertex input" },
-            (Stage::Vertex | Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry, _) => {
-                Allowed { flags: VARYING_FLAGS - Flags::PER_VERTEX, keys, what: "a vertex output" }
-            }
-            (Stage::Fragment, Storage::In) => {
-                Allowed { flags: VARYING_FLAGS | Flags::NON_UNIFORM, keys, what: "a fragment input" }
-            }
-            (Stage::Fragment, _) => Allowed {
-                flags: Flags::INVARIANT,
-                keys: &[Key::Location, Key::Component, Key::Index],
-                what: "a fragment output",
-            },
-        };
+        let allowed = self.allowed_on_varying(qualifiers.storage, span)?;
+        if qualifiers.has(Flags::PATCH) && qualifiers.has(Flags::INTERPOLATION) {
+            fail!(self.log, span, "what belongs to a `patch` is not interpolated");
+        }
         self.require_allowed(qualifiers, allowed, declarator)?;
         let (summary, element) = (self.program.types.summary(ty), self.program.types.innermost(ty));
         let suits = match (self.stage, qualifiers.storage, element) {
@@ -252,6 +268,9 @@ impl Checker<'_> {
         {
             fail!(self.log, span, "a fragment input of type `{}` must be `flat`", self.type_name(ty));
         }
+        if qualifiers.get(Key::XfbOffset).is_some() {
+            self.require_sized(ty, span)?;
+        }
         if let Some(component) = qualifiers.get(Key::Component) {
             let fits = |it: Numeric| {
                 let words = it.scalar.bits().div_ceil(32);
@@ -271,9 +290,15 @@ impl Checker<'_> {
             self.declare_built_in(name, span)?;
         }
         let Symbol::Variable(id) = self.symbol(name) else { return self.require_free_name(name, span) };
-        let variable = &mut self.program.variables[id];
-        if variable.qualifiers.storage != qualifiers.storage || qualifiers.has_numbers() {
+        let keys = self.feedback_keys(qualifiers.storage);
+        if self.program.variables[id].qualifiers.storage != qualifiers.storage || qualifiers.without(keys).has_numbers()
+        {
             fail!(self.log, span, "`{}` cannot be declared with these qualifiers", &self.names[name]);
+        }
+        let qualifiers = self.with_output_defaults(qualifiers, span)?;
+        let variable = &mut self.program.variables[id];
+        for (key, value) in keys.iter().filter_map(|&key| Some((key, qualifiers.get(key)?))) {
+            variable.qualifiers.set(key, value);
         }
         variable.qualifiers.flags |= qualifiers.flags;
         if self.program.types.part_count(ty) > MAX_BUILT_IN_LENGTH {
@@ -287,7 +312,7 @@ impl Checker<'_> {
         let variable = &mut self.program.variables[id];
         if let (Type::Array(old), Type::Array(new)) = (variable.ty, declarator.ty) {
             let (old, new) = (&self.program.types.arrays[old], &self.program.types.arrays[new]);
-            if old.element == new.element && new.length == Length::Open {
+            if old.element == new.element && (new.length == Length::Open || new.length == old.length) {
                 return Ok(());
             }
             if old.element == new.element && old.length == Length::Open && new.length.known() >= variable.used_length {
@@ -359,7 +384,7 @@ impl Checker<'_> {
         let is_image = matches!(element, Type::Image(image) if image.kind == ImageKind::Storage);
         let is_extra = |&&(key, _): &&(Key, &str)| qualifiers.get(key).is_some() && !allowed.keys.contains(&key);
         let culprit = match extra.iter_names().next() {
-            Some(("SHADER_WIDE", _)) => "a layout qualifier of the whole shader".to_owned(),
+            Some((_, flag)) if Flags::SHADER_WIDE.contains(flag) => "a layout qualifier of the whole shader".to_owned(),
             Some((flag, _)) => format!("`{}`", crate::qualifiers::spelling(flag)),
             None if let Some((_, key)) = Key::SPELLED.iter().find(is_extra) => format!("`{key}`"),
             None if qualifiers.format.is_some() && !is_image => "an image format".to_owned(),

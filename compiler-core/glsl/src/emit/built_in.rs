@@ -1,6 +1,7 @@
 //! Calls of built-in functions on numbers.
 
 use spirv::{Capability, GlslStd450Op as Glsl, GroupOperation, Op, PackedVectorFormat, Scope, Word};
+use wavescope_source::Stage;
 
 use super::arithmetic::by_kind;
 use super::variable::EXPLICIT_VERTEX_PARAMETER;
@@ -53,6 +54,7 @@ fn capability_of(action: Action) -> Option<Capability> {
         Action::Core(IsHelperInvocationEXT) => C::DemoteToHelperInvocation,
         Action::Core(ImageSparseTexelsResident) => C::SparseResidency,
         Action::Core(ExpectKHR | AssumeTrueKHR) => C::ExpectAssumeKHR,
+        Action::Emit(EmitStreamVertex | EndStreamPrimitive) => C::GeometryStreams,
         Action::Command(_) => C::FragmentShaderPixelInterlockEXT,
         Action::Derivative(op) if !matches!(op, DPdx | DPdy | Fwidth) => C::DerivativeControl,
         Action::Interpolate(_) | Action::InterpolateAtVertex => C::InterpolationFunction,
@@ -94,7 +96,7 @@ impl Emitter<'_> {
             {
                 self.narrow_bits(action, arguments, ty)
             }
-            Action::Core(op) | Action::Command(op) => {
+            Action::Core(op) | Action::Command(op) | Action::Emit(op) => {
                 let operands = self.values(arguments);
                 self.op_or_command(op_for(op, scalar), ty, &operands)
             }
@@ -122,6 +124,10 @@ impl Emitter<'_> {
                 self.interpolate(EXPLICIT_VERTEX_PARAMETER, 1, arguments)
             }
             Action::Atomic(op) => self.memory_atomic(op, arguments, ty),
+            // In this stage the barrier orders the outputs by itself.
+            Action::ControlBarrier(Scope::Workgroup) if self.stage == Stage::TessellationControl => {
+                self.barrier(Op::ControlBarrier, &[Scope::Workgroup as Word, Scope::Invocation as Word, 0])
+            }
             Action::ControlBarrier(scope) => {
                 let memory = if scope == Scope::Workgroup { Memory::Shared } else { Memory::All };
                 self.barrier(Op::ControlBarrier, &[scope as Word, scope as Word, memory.semantics().bits()])

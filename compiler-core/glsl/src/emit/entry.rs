@@ -7,7 +7,7 @@ use wavescope_source::Stage;
 use super::Emitter;
 use crate::builtins::variables::Meaning;
 use crate::limits;
-use crate::qualifiers::{Flags, Key};
+use crate::qualifiers::{Flags, Key, Storage};
 use crate::tree::{Home, Variable};
 
 fn is_bound(variable: &Variable) -> bool {
@@ -20,6 +20,7 @@ fn set_of(variable: &Variable) -> u32 {
 
 impl Emitter<'_> {
     pub(super) fn entry_point(&mut self, main: Word) {
+        self.declare_unused_outputs();
         if self.interface.len() > limits::OPERANDS {
             return self.error(format!("the shader uses more than {} global variables", limits::OPERANDS));
         }
@@ -33,14 +34,29 @@ impl Emitter<'_> {
         };
         self.module.entry.push_text(Op::EntryPoint, &[model as Word, main], "main", &self.interface);
         match self.stage {
-            Stage::Vertex | Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry => {}
+            Stage::Vertex => {}
+            Stage::TessellationControl | Stage::TessellationEvaluation => self.module.require(Capability::Tessellation),
+            Stage::Geometry => self.module.require(Capability::Geometry),
             Stage::Fragment => self.fragment_modes(main),
             Stage::Compute => self.local_size(main),
         }
         for &mode in &self.program.modes {
             self.mode(main, mode);
         }
+        for &(mode, count) in &self.program.counts {
+            self.module.entry.push(Op::ExecutionMode, &[main, mode as Word, count]);
+        }
         self.bind_resources();
+    }
+
+    /// The next stage may read an output that nothing writes, and transform feedback keeps room for it.
+    fn declare_unused_outputs(&mut self) {
+        for (id, variable) in self.program.variables.iter().filter(|(_, it)| it.qualifiers.storage == Storage::Out) {
+            let is_varying = matches!(variable.home, Home::Global) && self.stage != Stage::Fragment;
+            if is_varying || variable.qualifiers.get(Key::XfbOffset).is_some() {
+                self.variable_place(id);
+            }
+        }
     }
 
     fn mode(&mut self, main: Word, mode: Mode) {
@@ -48,6 +64,7 @@ impl Emitter<'_> {
         self.module.entry.push(Op::ExecutionMode, &[main, mode as Word]);
         let module = &mut self.module;
         match mode {
+            Mode::Xfb => module.require(TransformFeedback),
             Mode::PostDepthCoverage => module.require(SampleMaskPostDepthCoverage),
             Mode::PixelInterlockOrderedEXT | Mode::PixelInterlockUnorderedEXT => {
                 module.require(FragmentShaderPixelInterlockEXT)

@@ -207,6 +207,9 @@ impl Emitter<'_> {
             let mut qualifiers = member.qualifiers;
             qualifiers.flags -= Flags::PER_VERTEX;
             self.decorate_qualifiers(id, Some(index), &qualifiers);
+            if qualifiers.storage.is_varying() {
+                self.decorate_vertex_member(id, index, member);
+            }
         }
         if let Form::Laid(rules) = form {
             self.decorate_offsets(id, struct_id, rules);

@@ -6,10 +6,10 @@ use wavescope_source::Stage;
 use super::Emitter;
 use super::place::Place;
 use super::types::Form;
-use crate::builtins::variables::Meaning;
+use crate::builtins::variables::{Meaning, VARIABLES, VERTEX_MEMBERS};
 use crate::qualifiers::{Flags, Key, Qualifiers, Storage};
 use crate::tree::{ExprId, ExprKind, Home, Variable, VariableId};
-use crate::types::{Scalar, Type};
+use crate::types::{Member, Scalar, Type};
 
 /// A variable's pointer, or its value if it needs no memory.
 #[derive(Clone, Copy, Default)]
@@ -20,7 +20,8 @@ pub struct Slot {
     pub function: Word,
 }
 
-const FLAG_DECORATIONS: [(Flags, Decoration); 12] = [
+const FLAG_DECORATIONS: [(Flags, Decoration); 13] = [
+    (Flags::PATCH, Decoration::Patch),
     (Flags::FLAT, Decoration::Flat),
     (Flags::NO_PERSPECTIVE, Decoration::NoPerspective),
     (Flags::CENTROID, Decoration::Centroid),
@@ -35,11 +36,14 @@ const FLAG_DECORATIONS: [(Flags, Decoration); 12] = [
     (Flags::WRITE_ONLY, Decoration::NonReadable),
 ];
 
-const KEY_DECORATIONS: [(Key, Decoration); 4] = [
+const KEY_DECORATIONS: [(Key, Decoration); 7] = [
     (Key::Location, Decoration::Location),
     (Key::Component, Decoration::Component),
     (Key::Index, Decoration::Index),
     (Key::InputAttachment, Decoration::InputAttachmentIndex),
+    (Key::XfbBuffer, Decoration::XfbBuffer),
+    (Key::XfbOffset, Decoration::Offset),
+    (Key::XfbStride, Decoration::XfbStride),
 ];
 
 pub const EXPLICIT_VERTEX_PARAMETER: &str = "SPV_AMD_shader_explicit_vertex_parameter";
@@ -169,6 +173,7 @@ impl Emitter<'_> {
             && let Meaning::System(built_in, capability) = row.meaning
         {
             self.decorate_built_in(pointer, built_in, capability);
+            qualifiers.flags.set(Flags::PATCH, matches!(built_in, BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner));
             let is_integer = element.numeric().is_some_and(|numeric| numeric.scalar.is_integer());
             qualifiers
                 .flags
@@ -178,15 +183,43 @@ impl Emitter<'_> {
             StorageClass::Private | StorageClass::Workgroup => return,
             StorageClass::UniformConstant => _ = qualifiers.take(Key::Location),
             // The members of a block carry its flags.
-            _ if self.program.types.is_block(element) => qualifiers.flags &= Flags::PER_VERTEX,
+            _ if self.program.types.is_block(element) => qualifiers.flags &= Flags::PER_VERTEX | Flags::PATCH,
             _ => {}
+        }
+        if qualifiers.get(Key::XfbStride).is_none() {
+            qualifiers.take(Key::XfbBuffer);
+        }
+        if let Some(stream @ 1..) = qualifiers.get(Key::Stream) {
+            self.module.decorate(pointer, None, Decoration::Stream, &[stream]);
+            self.module.require(Capability::GeometryStreams);
         }
         self.decorate_qualifiers(pointer, None, &qualifiers);
     }
 
+    fn require_built_in(&mut self, built_in: BuiltIn, capability: Capability) {
+        self.module.require(match (built_in, self.stage) {
+            (BuiltIn::PointSize, Stage::TessellationControl | Stage::TessellationEvaluation) => {
+                Capability::TessellationPointSize
+            }
+            (BuiltIn::PointSize, Stage::Geometry) => Capability::GeometryPointSize,
+            _ => capability,
+        });
+    }
+
+    /// A member of `gl_in` or `gl_out`. It needs its capability only if it is used.
+    pub(super) fn decorate_vertex_member(&mut self, block: Word, index: u32, member: &Member) {
+        let row = VARIABLES[VERTEX_MEMBERS].iter().find(|row| row.name == &self.names[member.name]);
+        if let Some(Meaning::System(built_in, capability)) = row.map(|row| row.meaning) {
+            self.module.decorate(block, Some(index), Decoration::BuiltIn, &[built_in as Word]);
+            if member.is_used {
+                self.require_built_in(built_in, capability);
+            }
+        }
+    }
+
     fn decorate_built_in(&mut self, pointer: Word, built_in: BuiltIn, capability: Capability) {
         self.module.decorate(pointer, None, Decoration::BuiltIn, &[built_in as Word]);
-        self.module.require(capability);
+        self.require_built_in(built_in, capability);
         if (BuiltIn::BaryCoordNoPerspAMD..=BuiltIn::BaryCoordPullModelAMD).contains(&built_in) {
             self.module.require_extension(EXPLICIT_VERTEX_PARAMETER);
         }

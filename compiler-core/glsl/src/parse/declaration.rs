@@ -113,7 +113,7 @@ impl Parser<'_> {
                     continue;
                 }
                 Keyword::Flag(flag) => {
-                    let groups = [Flags::INTERPOLATION, Flags::SAMPLING];
+                    let groups = [Flags::INTERPOLATION, Flags::SAMPLING | Flags::PATCH];
                     let rivals = groups.into_iter().find(|group| group.contains(flag)).unwrap_or(flag - Flags::MEMORY);
                     self.take_qualifier(qualifiers.has(rivals))?;
                     qualifiers.flags |= flag;
@@ -260,6 +260,7 @@ impl Parser<'_> {
             fail!(self.check.log, header.span, "a function cannot be defined inside another; is a `}}` missing above?");
         }
         let body = self.scoped(|parser| {
+            parser.check.branches = 0;
             parser.check.begin_body(function, header.span)?;
             parser.collect(Self::braced)
         })?;

@@ -73,7 +73,11 @@ impl Parser<'_> {
         self.nested(|parser| {
             let hints = parser.hints()?;
             let span = parser.peek().span;
-            match parser.keyword() {
+            let keyword = parser.keyword();
+            let branches =
+                matches!(keyword, Some(Keyword::If | Keyword::For | Keyword::While | Keyword::Do | Keyword::Switch));
+            parser.check.branches += u32::from(branches || keyword == Some(Keyword::Return));
+            let outcome = match keyword {
                 Some(Keyword::If) => parser.selection(hints),
                 Some(Keyword::For) => parser.scoped(|parser| parser.for_loop(hints, span)),
                 Some(Keyword::While) => parser.scoped(|parser| parser.while_loop(hints, span)),
@@ -90,7 +94,9 @@ impl Parser<'_> {
                 }
                 None if parser.at(Kind::LeftBrace) => parser.scoped(Self::braced),
                 _ => parser.simple_statement(),
-            }
+            };
+            parser.check.branches = parser.check.branches.saturating_sub(branches.into());
+            outcome
         })
     }
 

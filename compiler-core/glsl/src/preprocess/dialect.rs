@@ -10,8 +10,11 @@ use crate::lexer::Lexer;
 use crate::log::{Result, Span, fail};
 use crate::token::Kind;
 
-pub const STAGE_MACROS: [(&str, Stage); 3] = [
+pub const STAGE_MACROS: [(&str, Stage); 6] = [
     ("GL_VERTEX_SHADER", Stage::Vertex),
+    ("GL_TESSELLATION_CONTROL_SHADER", Stage::TessellationControl),
+    ("GL_TESSELLATION_EVALUATION_SHADER", Stage::TessellationEvaluation),
+    ("GL_GEOMETRY_SHADER", Stage::Geometry),
     ("GL_FRAGMENT_SHADER", Stage::Fragment),
     ("GL_COMPUTE_SHADER", Stage::Compute),
 ];
@@ -138,15 +141,15 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
         "shader_group_vote", "shader_image_load_store", "shader_image_size", "shader_stencil_export",
         "shader_storage_buffer_object", "shader_texture_image_samples", "shader_texture_lod",
         "shader_viewport_layer_array", "shading_language_420pack", "shading_language_include",
-        "shading_language_packing", "sparse_texture2", "sparse_texture_clamp", "texture_cube_map_array",
-        "texture_gather", "texture_multisample", "texture_query_levels", "texture_query_lod", "texture_rectangle",
-        "uniform_buffer_object", "vertex_attrib_64bit",
+        "shading_language_packing", "sparse_texture2", "sparse_texture_clamp", "tessellation_shader",
+        "texture_cube_map_array", "texture_gather", "texture_multisample", "texture_query_levels", "texture_query_lod",
+        "texture_rectangle", "uniform_buffer_object", "vertex_attrib_64bit", "viewport_array",
     ]),
     ("EXT", &[
         "blend_func_extended", "buffer_reference", "buffer_reference2", "buffer_reference_uvec2", "clip_cull_distance",
         "conservative_depth", "control_flow_attributes", "control_flow_attributes2", "debug_printf",
-        "demote_to_helper_invocation", "device_group", "draw_buffers", "draw_instanced",
-        "expect_assume", "frag_depth", "fragment_shader_barycentric", "fragment_shading_rate", "gpu_shader4",
+        "demote_to_helper_invocation", "device_group", "draw_buffers", "draw_instanced", "expect_assume", "frag_depth",
+        "fragment_shader_barycentric", "fragment_shading_rate", "geometry_point_size", "geometry_shader", "gpu_shader4",
         "gpu_shader5", "integer_dot_product", "maximal_reconvergence", "multiview", "nonuniform_qualifier",
         "null_initializer", "post_depth_coverage", "samplerless_texture_functions", "scalar_block_layout",
         "shader_16bit_storage", "shader_8bit_storage", "shader_atomic_float", "shader_atomic_float2",
@@ -158,8 +161,8 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
         "shader_non_constant_global_initializers", "shader_quad_control", "shader_realtime_clock",
         "shader_subgroup_extended_types_float16", "shader_subgroup_extended_types_int16",
         "shader_subgroup_extended_types_int64", "shader_subgroup_extended_types_int8", "shader_texture_lod",
-        "shadow_samplers", "subgroup_uniform_control_flow", "terminate_invocation", "texture_array", "texture_buffer",
-        "texture_cube_map_array", "texture_shadow_lod",
+        "shadow_samplers", "subgroup_uniform_control_flow", "terminate_invocation", "tessellation_point_size",
+        "tessellation_shader", "texture_array", "texture_buffer", "texture_cube_map_array", "texture_shadow_lod",
     ]),
     ("GOOGLE", &["cpp_style_line_directive", "include_directive"]),
     ("KHR", &[
@@ -172,8 +175,9 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
         "shader_subgroup_partitioned",
     ]),
     ("OES", &[
-        "gpu_shader5", "sample_variables", "shader_image_atomic", "shader_io_blocks",
-        "shader_multisample_interpolation", "standard_derivatives", "texture_3D", "texture_buffer",
-        "texture_cube_map_array", "texture_storage_multisample_2d_array",
+        "geometry_point_size", "geometry_shader", "gpu_shader5", "sample_variables", "shader_image_atomic",
+        "shader_io_blocks", "shader_multisample_interpolation", "standard_derivatives", "tessellation_point_size",
+        "tessellation_shader", "texture_3D", "texture_buffer", "texture_cube_map_array",
+        "texture_storage_multisample_2d_array", "viewport_array",
     ]),
 ];

@@ -98,6 +98,7 @@ pub struct Member {
     pub ty: Type,
     /// In a block these include what the member inherits from it.
     pub qualifiers: Qualifiers,
+    pub is_used: bool,
 }
 
 /// A struct, or the body of an interface block.

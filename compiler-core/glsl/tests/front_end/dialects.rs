@@ -66,8 +66,8 @@ fn the_stage_is_told_from_the_content() {
         This is a compute shader, since it uses local_size_x.
         This is a compute shader, since it has memory to write but no outputs.
         This is a fragment shader, since it uses gl_FragDepth.
-        pasted:1:1: nothing in the shader tells its stage; end the file's name in .vert, .frag or .comp, or choose a stage
-        pasted:1:29: `gl_Position` belongs in a vertex shader, but `gl_FragCoord` in a fragment shader; end the file's name in .vert, .frag or .comp, or choose a stage
+        pasted:1:1: nothing in the shader tells its stage; end the file's name in .vert, .tesc, .tese, .geom, .frag or .comp, or choose a stage
+        pasted:1:29: `gl_Position` belongs in a vertex shader, but `gl_FragCoord` in a fragment shader; end the file's name in .vert, .tesc, .tese, .geom, .frag or .comp, or choose a stage
         pasted:1:1: `float4` is HLSL, and HLSL source is not supported yet; compile it to SPIR-V with DXC and open that
         pasted:1:12: ray-tracing shaders (GL_EXT_ray_tracing) are not supported yet
         pasted:1:12: mesh and task shaders (GL_EXT_mesh_shader) are not supported yet

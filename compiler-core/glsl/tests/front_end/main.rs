@@ -5,6 +5,7 @@ mod dialects;
 mod emission;
 mod module;
 mod preprocessor;
+mod primitives;
 mod references;
 mod robustness;
 
@@ -12,13 +13,16 @@ use wavescope_glsl::{Input, Output};
 use wavescope_source::Stage;
 
 /// Shaders that between them use most of the language.
-const SHADERS: [(&str, &str); 6] = [
+const SHADERS: [(&str, &str); 9] = [
     ("language.comp", include_str!("../shaders/language.comp")),
     ("functions.comp", include_str!("../shaders/functions.comp")),
     ("counters.comp", include_str!("../shaders/counters.comp")),
     ("resources.frag", include_str!("../shaders/resources.frag")),
     ("toy.frag", include_str!("../shaders/toy.frag")),
     ("legacy.vert", include_str!("../shaders/legacy.vert")),
+    ("patches.tesc", include_str!("../shaders/patches.tesc")),
+    ("patches.tese", include_str!("../shaders/patches.tese")),
+    ("streams.geom", include_str!("../shaders/streams.geom")),
 ];
 
 /// Compiles for the stage that `name` ends in, if any, with `files` to include.
