@@ -11,6 +11,7 @@ use wavescope_core::{Denormals, Options, Stage, Target, parse_define};
 
 use crate::compile::CompileArguments;
 use crate::decode::DecodeArguments;
+use crate::link::LinkArguments;
 use crate::run::RunArguments;
 use crate::targets::TargetsArguments;
 
@@ -38,6 +39,8 @@ pub enum Command {
     Decode(DecodeArguments),
     /// Lists the GPUs, with their register files and limits
     Targets(TargetsArguments),
+    /// Makes a link that opens files in the playground, or unpacks one
+    Link(Box<LinkArguments>),
     #[command(hide = true)]
     RunNaga,
 }

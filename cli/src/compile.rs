@@ -9,6 +9,7 @@ use clap::{Args, value_parser};
 use wavescope_core::{Compilation, Diagnostic, Language, Report, Request, View, compile_with_includes};
 
 use crate::arguments::{CodeOptions, Format, one_of, usage_error};
+use crate::printer::{Printer, ReportFormat};
 use crate::sources::Sources;
 use crate::{Outcome, diagnostics, naga, text};
 
@@ -22,9 +23,9 @@ pub struct CompileArguments {
     files: Vec<PathBuf>,
     #[command(flatten)]
     options: CodeOptions,
-    /// Text is for people; JSON is one line per pipeline
+    /// Text is for people; JSON is one line per pipeline; HTML is one self-contained page
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: ReportFormat,
     /// Makes every FILE a pipeline of its own; a failure does not stop the rest
     #[arg(long)]
     each: bool,
@@ -52,6 +53,7 @@ pub fn run(arguments: &CompileArguments, out: &mut impl Write) -> io::Result<Out
         usage_error("--print takes a single input file, or --each");
     }
     let mut outcome = Outcome::Done;
+    let mut printer = Printer::new(arguments.format);
     for paths in arguments.files.chunks(if arguments.each { 1 } else { arguments.files.len() }) {
         let mut pipeline = Pipeline::compile(paths, &arguments.options, arguments.repeat);
         if let Some(path) = &arguments.emit_spirv {
@@ -59,18 +61,19 @@ pub fn run(arguments: &CompileArguments, out: &mut impl Write) -> io::Result<Out
         }
         match arguments.print {
             Some(language) => pipeline.print_view(language, out)?,
-            None => pipeline.print(arguments.format, out)?,
+            None => printer.print(&pipeline, out)?,
         }
         out.flush()?;
         outcome = outcome.max(Outcome::bad_input_if(pipeline.report.has_errors()));
     }
+    printer.finish(out)?;
     Ok(outcome)
 }
 
 /// Files that have been read and compiled together.
 pub struct Pipeline<'a> {
     pub sources: Sources<'a>,
-    request: Request,
+    pub request: Request,
     pub compilation: Compilation,
     pub report: Report,
 }

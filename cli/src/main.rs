@@ -4,7 +4,9 @@ mod arguments;
 mod compile;
 mod decode;
 mod diagnostics;
+mod link;
 mod naga;
+mod printer;
 mod run;
 mod sources;
 mod targets;
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
         Some(Command::Run(arguments)) => run::run(arguments, out),
         Some(Command::Decode(arguments)) => decode::run(arguments, out),
         Some(Command::Targets(arguments)) => targets::run(arguments, out),
+        Some(Command::Link(arguments)) => link::run(arguments, out),
         Some(Command::RunNaga) => naga::serve(out),
     };
     match outcome.and_then(|outcome| out.flush().map(|()| outcome)) {

@@ -1,7 +1,7 @@
 //! Reads input files and the files that they include, and remembers them for diagnostics.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -15,11 +15,18 @@ pub struct Sources<'a> {
     include_folders: &'a [PathBuf],
     contents: RefCell<HashMap<String, Vec<u8>>>,
     include_time: Cell<Duration>,
+    /// Each name that was wanted, with the name of the file that was found for it.
+    found: RefCell<BTreeSet<(String, String)>>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(include_folders: &'a [PathBuf]) -> Self {
-        Sources { include_folders, contents: RefCell::default(), include_time: Cell::default() }
+        Sources {
+            include_folders,
+            contents: RefCell::default(),
+            include_time: Cell::default(),
+            found: RefCell::default(),
+        }
     }
 
     /// Reads a file that the command line names.
@@ -42,8 +49,15 @@ impl<'a> Sources<'a> {
         let folders = Path::new(includer).parent().into_iter().chain(self.include_folders.iter().map(PathBuf::as_path));
         let path = folders.map(|folder| folder.join(wanted)).find(|path| path.is_file());
         let file = path.and_then(|path| self.open(&path).ok()).filter(|file| file.bytes.len() <= MAX_FILE_BYTES);
+        self.found.borrow_mut().extend(file.as_ref().map(|file| (wanted.to_owned(), file.name.clone())));
         self.include_time.set(self.include_time.get() + start.elapsed());
         file.map(|file| (file.name, decode_text(&file.bytes).into_owned()))
+    }
+
+    /// The files that were included, each with the name by which it was wanted.
+    pub fn included(&self) -> Vec<(String, File)> {
+        let contents = self.contents.borrow();
+        self.found.borrow().iter().map(|(wanted, name)| (wanted.clone(), File::new(name, &*contents[name]))).collect()
     }
 
     /// The time spent reading included files since the last call.

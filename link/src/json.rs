@@ -9,12 +9,23 @@ use wavescope_core::input::decode_text;
 
 use crate::Error;
 
+const MOST_NAMED_KEYS: usize = 10;
+
 /// What was read, and what had to be passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Opened<T> {
     pub content: T,
     /// The paths of the keys that this release does not know: a later release's, or misspelt ones.
     pub unknown_keys: Vec<String>,
+}
+
+impl<T> Opened<T> {
+    /// What to tell the user, if anything was passed over.
+    pub fn warning(&self) -> Option<String> {
+        let keys = self.unknown_keys.get(..MOST_NAMED_KEYS).unwrap_or(&self.unknown_keys).join(", ");
+        (!keys.is_empty())
+            .then(|| format!("This version of Wavescope does not know these settings, and ignores them: {keys}."))
+    }
 }
 
 pub(crate) fn read<T: DeserializeOwned>(json: &[u8]) -> Result<Opened<T>, Error> {

@@ -1,6 +1,7 @@
 //! The command as scripts use it: its options, its JSON and its exit status.
 
 mod languages;
+mod sharing;
 
 use std::fs;
 use std::io::Write;

@@ -102,7 +102,8 @@ fn faults_are_explained() {
         the content is damaged or not valid: recursion limit exceeded at line 1 column 128
         the link is too large: it may hold 256 files
         the link is too large: it may unpack to 16 MiB
-    "#]].assert_eq(&messages.concat());
+    "#]]
+    .assert_eq(&messages.concat());
 }
 
 #[test]

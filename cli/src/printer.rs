@@ -1,0 +1,57 @@
+//! Prints the reports of a compile in the chosen format.
+
+use std::io::{self, Write};
+
+use clap::ValueEnum;
+use wavescope_html::Document;
+
+use crate::arguments::Format;
+use crate::compile::Pipeline;
+use crate::diagnostics;
+
+/// The formats of a compile, which has one more than the other commands.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Html,
+}
+
+/// Prints each pipeline as it comes, or for HTML all of them at the end.
+pub enum Printer {
+    Each(Format),
+    Html(Document),
+}
+
+impl Printer {
+    pub fn new(format: ReportFormat) -> Self {
+        match format {
+            ReportFormat::Text => Printer::Each(Format::Text),
+            ReportFormat::Json => Printer::Each(Format::Json),
+            ReportFormat::Html => Printer::Html(Document::default()),
+        }
+    }
+
+    pub fn print(&mut self, pipeline: &Pipeline, out: &mut impl Write) -> io::Result<()> {
+        match self {
+            Printer::Each(format) => pipeline.print(*format, out),
+            Printer::Html(document) => {
+                let mut files = pipeline.request.files.clone();
+                for (_, file) in pipeline.sources.included() {
+                    if !files.contains(&file) {
+                        files.push(file);
+                    }
+                }
+                document.add(&pipeline.report, &files);
+                diagnostics::print(&pipeline.report.diagnostics, &pipeline.sources)
+            }
+        }
+    }
+
+    pub fn finish(self, out: &mut impl Write) -> io::Result<()> {
+        match self {
+            Printer::Each(_) => Ok(()),
+            Printer::Html(document) => out.write_all(document.finish().as_bytes()),
+        }
+    }
+}
