@@ -5,8 +5,8 @@ use super::{Result, fault};
 use crate::machine::Machine;
 use crate::opcode::Opcode;
 use crate::print::names::{
-    DATA_FORMATS, DELAY_CAUSES, DELAY_SKIPS, HARDWARE_REGISTERS, MESSAGES, NUMBER_FORMATS, Symbol, dependency_counters,
-    unified_formats,
+    DATA_FORMATS, DELAY_CAUSES, DELAY_SKIPS, GS_OPERATIONS, HARDWARE_REGISTERS, MESSAGES, NUMBER_FORMATS, Symbol,
+    dependency_counters, unified_formats,
 };
 use crate::target::Generation;
 use crate::wait::{Counter, Waits};
@@ -101,11 +101,11 @@ fn hardware_register(arguments: &str, generation: Generation) -> Result<'_, u32>
 }
 
 fn message(arguments: &str, generation: Generation) -> Result<'_, u32> {
-    const OPERATIONS: [&str; 4] = ["GS_OP_NOP", "GS_OP_CUT", "GS_OP_EMIT", "GS_OP_EMIT_CUT"];
     let mut parts = split(arguments);
     let name = parts.next().unwrap_or(arguments);
-    let operation =
-        parts.next().map_or(Ok(0), |text| choice(text, &OPERATIONS).map(|n| n as u32).or_else(|_| at_most(text, 7)))?;
+    let operation = parts
+        .next()
+        .map_or(Ok(0), |text| choice(text, &GS_OPERATIONS).map(|n| n as u32).or_else(|_| at_most(text, 7)))?;
     let stream = parts.next().map_or(Ok(0), |text| at_most(text, 3))?;
     Ok(symbol(name, name, MESSAGES, generation)? | operation << 4 | stream << 8)
 }

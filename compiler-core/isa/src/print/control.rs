@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::Printer;
-use super::names::{DELAY_CAUSES, DELAY_SKIPS, HARDWARE_REGISTERS, MESSAGES, dependency_counters, name_of};
+use super::names::{
+    DELAY_CAUSES, DELAY_SKIPS, GS_OPERATIONS, HARDWARE_REGISTERS, MESSAGES, dependency_counters, name_of,
+};
 use crate::listing::Label;
 use crate::opcode::Flags;
 use crate::opcode::Opcode::*;
@@ -28,18 +30,26 @@ impl Printer<'_> {
             s_waitcnt => self.wait_counts(),
             s_waitcnt_depctr => self.dependency_counters(),
             s_delay_alu => self.delay(),
-            s_sendmsg | s_sendmsghalt | s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 => {
-                match name_of(MESSAGES, imm, self.machine.generation) {
-                    Some("MSG_GS_DONE") => self.item("sendmsg(MSG_GS_DONE, GS_OP_NOP)"),
-                    Some("MSG_GS") | None => self.item(imm),
-                    Some(name) => self.item(format_args!("sendmsg({name})")),
-                }
-            }
+            s_sendmsg | s_sendmsghalt | s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 => self.message(),
             s_barrier_wait => self.item(imm as i16),
             s_endpgm if imm == 0 => Ok(()),
             s_nop | s_sleep | s_setprio | s_trap | s_denorm_mode | s_set_gpr_idx_on => self.item(imm),
             _ if opcode.has_immediate() => self.hexadecimal(),
             _ => Ok(()),
+        }
+    }
+
+    fn message(&mut self) -> fmt::Result {
+        const OPERATION_AND_STREAM: u32 = 0x330;
+        let (imm, generation) = (self.inst.mods.imm, self.machine.generation);
+        let (operation, stream) = (GS_OPERATIONS[imm as usize >> 4 & 3], imm >> 8 & 3);
+        match (name_of(MESSAGES, imm, generation), name_of(MESSAGES, imm & !OPERATION_AND_STREAM, generation)) {
+            (Some("MSG_GS_DONE"), _) => self.item("sendmsg(MSG_GS_DONE, GS_OP_NOP)"),
+            (_, Some("MSG_GS")) if imm >> 4 & 3 != 0 => {
+                self.item(format_args!("sendmsg(MSG_GS, {operation}, {stream})"))
+            }
+            (Some("MSG_GS") | None, _) => self.item(imm),
+            (Some(name), _) => self.item(format_args!("sendmsg({name})")),
         }
     }
 

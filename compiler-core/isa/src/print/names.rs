@@ -119,6 +119,9 @@ pub fn name_of(symbols: &[Symbol], number: u32, generation: Generation) -> Optio
     symbols.iter().find(|symbol| symbol.number == number && symbol.generations.contains(&generation)).map(|s| s.name)
 }
 
+/// By bits 5:4 of a geometry shader's message.
+pub(crate) const GS_OPERATIONS: [&str; 4] = ["GS_OP_NOP", "GS_OP_CUT", "GS_OP_EMIT", "GS_OP_EMIT_CUT"];
+
 /// The low bits of the immediate of `s_sendmsg`.
 pub const MESSAGES: &[Symbol] = &[
     symbol("MSG_INTERRUPT", 1, Gfx7, Gfx12),
