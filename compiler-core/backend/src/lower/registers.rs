@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 use wavescope_ir::{Alu, Builder, Type, Value};
 use wavescope_isa::launch::{HardwareStage, Layout};
 use wavescope_isa::{Features, Target};
-use wavescope_source::Stage;
+use wavescope_source::{Domain, Stage};
 
 use super::{Lowering, bit_field, sgpr, vgpr};
 
@@ -104,7 +104,7 @@ impl Lowering<'_> {
     pub(super) fn tessellation_coordinate(&self, builder: &mut Builder, axis: u8) -> Value {
         if axis < 2 {
             return self.vertex_input(builder, axis);
-        } else if self.patches().state.domain != wavescope_source::Domain::Triangles {
+        } else if self.patches().state.domain != Domain::Triangles {
             return builder.u32(0);
         }
         let [u, v] = [0, 1].map(|axis| self.vertex_input(builder, axis));

@@ -92,7 +92,8 @@ impl RingPlan {
             may_be_on_chip && fitting * invocations >= MIN_ON_CHIP_INVOCATIONS.min(most * invocations);
         if self.state.is_on_chip {
             return;
-        } else if target.has(Features::MERGED_STAGES) {
+        }
+        if target.has(Features::MERGED_STAGES) {
             self.set_group(most, 0);
         } else {
             self.state.input_dwords = self.inputs.dwords();

@@ -97,7 +97,7 @@ impl Selector<'_> {
         }
         let order = match flags {
             _ if is_write || flags.contains(AccessFlags::VOLATILE) => Order::Store,
-            AccessFlags::READ_ONLY => Order::Free,
+            _ if flags.contains(AccessFlags::READ_ONLY) => Order::Free,
             _ => Order::Load,
         };
         let latency = (order < Order::Store).then_some(match opcode.family() {

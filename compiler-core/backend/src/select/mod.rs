@@ -71,6 +71,7 @@ pub fn select(shader: &Shader, launched: &Launched, config: &Config) -> Result<P
         no_lanes_left: Label::default(),
         helpers: Helpers::default(),
         keeps_lds_limit: false,
+        m0: None,
     };
     selector.prologue();
     let mut at = Value(0);
@@ -120,6 +121,8 @@ struct Selector<'a> {
     helpers: Helpers,
     /// M0 must hold the limit of LDS addresses, whenever no message needs it.
     keeps_lds_limit: bool,
+    /// The last message's payload, and the number of blocks when it was put in M0.
+    m0: Option<(Value, usize)>,
 }
 
 impl Selector<'_> {

@@ -71,8 +71,11 @@ impl Selector<'_> {
     }
 
     fn set_m0(&mut self, value: Value) {
-        let payload = self.uniform(self.get(value));
-        self.emit(s_mov_b32, &[M0], &[payload]);
+        let held = Some((value, self.program.blocks.len()));
+        if std::mem::replace(&mut self.m0, held) != held || self.keeps_lds_limit {
+            let payload = self.uniform(self.get(value));
+            self.emit(s_mov_b32, &[M0], &[payload]);
+        }
     }
 
     pub(super) fn epilogue(&mut self) {

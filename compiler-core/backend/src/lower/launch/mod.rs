@@ -1,38 +1,28 @@
 //! Works out what a shader needs in its registers at launch, and where each thing goes.
 
+mod pixel;
+mod user_data;
+mod vertex;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use smallvec::SmallVec;
 use wavescope_ir::{BuiltIn, Effect, Op, Output, SamplePoint, Shader, Space, Value};
+use wavescope_isa::Features;
 use wavescope_isa::launch::{HardwareStage, Layout, Parameter, Reading, Usage, UserData};
-use wavescope_isa::{Features, Opcode};
 use wavescope_source::{Diagnostic, Stage, Varying};
 
-use super::registers::{System, VERTEX_IN_GROUP, VERTEX_PRIMITIVE_ID, evaluation_input, system_sgprs};
+pub(super) use self::pixel::ps_input_bit;
+pub(super) use self::vertex::varying_of;
+use super::registers::{System, VERTEX_PRIMITIVE_ID, evaluation_input, system_sgprs};
 use crate::config::Config;
 use crate::pipeline::{Part, Plan};
 
-const COMPUTE_USER_SGPRS: usize = 16;
 /// A merged stage's user data follows its system SGPRs.
 const MERGED_SYSTEM_SGPRS: u8 = 8;
 const MERGED_SCRATCH_OFFSET: u8 = 5;
 const MAX_PARAMETERS: usize = 32;
 const MAX_COLOUR_TARGETS: u8 = 8;
-
-/// The bits of SPI_PS_INPUT_ENA.
-pub mod ps_input {
-    pub const PERSP_SAMPLE: u32 = 0;
-    pub const PERSP_CENTER: u32 = 1;
-    pub const PERSP_PULL_MODEL: u32 = 3;
-    pub const LINEAR_SAMPLE: u32 = 4;
-    pub const POS_X: u32 = 8;
-    pub const POS_W: u32 = 11;
-    pub const FRONT_FACE: u32 = 12;
-    pub const ANCILLARY: u32 = 13;
-    pub const SAMPLE_COVERAGE: u32 = 14;
-    /// How many VGPRs each brings.
-    pub const VGPRS: [u8; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
-}
 
 pub struct Launched {
     pub stage: HardwareStage,
@@ -121,8 +111,11 @@ impl Launched {
         let mut wishes = Wishes::default();
         for part in parts {
             part.body.values().try_for_each(|value| launched.note(shader, part, config, value, &mut wishes))?;
+            launched.note_plumbing(part.stage, plan, config);
         }
-        launched.note_stages(parts, plan, config, &mut wishes);
+        if launched.feeds_rasteriser() {
+            launched.note_exports(parts, plan, config, &mut wishes);
+        }
         if wishes.inputs.len() > MAX_PARAMETERS {
             return Err(Diagnostic::error(format!("the shader has more than {MAX_PARAMETERS} varyings")));
         }
@@ -163,86 +156,6 @@ impl Launched {
     /// Whether code outside every region has lanes to run in. A merged stage then turns them all on there.
     pub fn starts_with_lanes(&self) -> bool {
         !self.is_merged || self.has_own_group
-    }
-
-    fn feeds_rasteriser(&self) -> bool {
-        self.stage == HardwareStage::Vs || self.stage == HardwareStage::Gs && self.layout.pipeline.is_ngg
-    }
-
-    pub(super) fn instance_id_distance(&self, config: &Config) -> u8 {
-        match self.stage {
-            HardwareStage::Ls | HardwareStage::Hs => config.abilities.ls_instance_id_distance,
-            _ => config.abilities.instance_id_distance,
-        }
-    }
-
-    fn load_vertex_input(&mut self, index: u8) {
-        self.usage.input_vgpr_components = self.usage.input_vgpr_components.max(index.into());
-    }
-
-    fn load_primitive_input(&mut self, index: u8) {
-        self.usage.primitive_vgpr_components = self.usage.primitive_vgpr_components.max(index.into());
-    }
-
-    /// What the plumbing between stages needs, beyond what the shaders' code shows.
-    fn note_stages(&mut self, parts: &[Part], plan: &Plan, config: &Config, wishes: &mut Wishes) {
-        for part in parts {
-            match (part.stage, self.stage, &plan.rings) {
-                (Stage::Vertex, HardwareStage::Ls | HardwareStage::Hs, _) if config.abilities.tells_vertex_in_group => {
-                    self.load_vertex_input(VERTEX_IN_GROUP);
-                }
-                (Stage::TessellationEvaluation, ..) => self.load_vertex_input(evaluation_input::PATCH_IN_GROUP),
-                (Stage::Geometry, _, Some(rings)) => {
-                    self.load_primitive_input(
-                        match (rings.state.geometry.input.vertices(), config.abilities.packs_geometry_inputs) {
-                            (4.., true) => 2,
-                            (4.., false) => 3,
-                            (3, false) => 1,
-                            _ => 0,
-                        },
-                    );
-                }
-                _ => {}
-            }
-        }
-        if !self.feeds_rasteriser() {
-            return;
-        }
-        let outputs: Vec<Output> = match &plan.rings {
-            Some(rings) => rings.streams[usize::from(plan.pipeline.raster_stream)].outputs().collect(),
-            None => {
-                let (Part { stage, body }, wants_id) =
-                    (&parts[0], plan.wanted.is_some() && plan.is_wanted(Varying::PrimitiveId));
-                if wants_id {
-                    self.note_built_in(*stage, BuiltIn::PrimitiveId, config, wishes);
-                }
-                let written = body.values().filter_map(|value| match body[value].op {
-                    Op::Output { output, .. } => Some(output),
-                    _ => None,
-                });
-                written.chain(wants_id.then_some(Output::PrimitiveId)).collect()
-            }
-        };
-        let varyings = outputs.into_iter().filter_map(varying_of).filter(|&varying| plan.is_wanted(varying));
-        wishes.inputs.extend(varyings.map(|varying| (varying, Reading::Interpolated)));
-        if !plan.captures.is_empty() {
-            wishes.add(UserData::StreamOutTable);
-            if config.has(Opcode::global_atomic_ordered_add_b64) {
-                wishes.add(UserData::StreamOutCounters);
-            }
-        }
-    }
-
-    pub(super) fn user_sgpr(&self, entry: UserData) -> Option<u8> {
-        self.layout.user_data.iter().position(|&other| other == entry).map(|index| self.first_user_sgpr + index as u8)
-    }
-
-    /// The first VGPR of a bit of SPI_PS_INPUT_ENA.
-    pub(super) fn ps_input_vgpr(&self, bit: u32) -> u8 {
-        (0..bit)
-            .filter(|lower| self.usage.ps_inputs >> lower & 1 != 0)
-            .map(|lower| ps_input::VGPRS[lower as usize])
-            .sum()
     }
 
     fn note(
@@ -328,56 +241,11 @@ impl Launched {
         }
     }
 
-    /// Each set's table holds its bindings in order, with no gaps.
-    fn lay_out_bindings(&mut self, shader: &Shader) -> Result<(), Diagnostic> {
-        let mut order: Vec<usize> = (0..shader.bindings.len()).collect();
-        order.sort_by_key(|&index| (shader.bindings[index].set, shader.bindings[index].binding));
-        self.binding_order = vec![0; order.len()];
-        let (mut set, mut end) = (0, 0_u32);
-        for index in order {
-            let mut binding = shader.bindings[index].clone();
-            binding.byte_offset = if std::mem::replace(&mut set, binding.set) == binding.set { end } else { 0 };
-            let next =
-                binding.kind.bytes().checked_mul(binding.count).and_then(|size| size.checked_add(binding.byte_offset));
-            end =
-                next.ok_or_else(|| Diagnostic::error(format!("the descriptors of set {set} take more than 4 GiB")))?;
-            self.binding_order[index] = self.layout.bindings.len();
-            self.layout.bindings.push(binding);
-        }
-        Ok(())
-    }
-
-    /// Sets and push constants get registers of their own while there are enough, and otherwise go through tables.
-    fn assign_user_data(&mut self, mut wishes: Wishes, config: &Config) {
-        let limit = match self.stage {
-            HardwareStage::Cs => COMPUTE_USER_SGPRS,
-            _ => config.abilities.graphics_user_sgprs as usize - usize::from(self.first_user_sgpr),
-        };
-        let mut entries = vec![UserData::GlobalTable];
-        let reserved = wishes.fixed.len() + usize::from(!wishes.push_dwords.is_empty());
-        if entries.len() + reserved + wishes.sets.len() <= limit {
-            entries.extend(wishes.sets.iter().map(|&set| UserData::DescriptorSet(set)));
-        } else {
-            entries.push(UserData::DescriptorSetTable);
-        }
-        if entries.len() + wishes.fixed.len() + wishes.push_dwords.len() > limit {
-            wishes.add(UserData::PushConstantTable);
-        }
-        entries.append(&mut wishes.fixed);
-        entries
-            .extend(wishes.push_dwords.iter().map(|&dword| UserData::PushConstant(dword)).take(limit - entries.len()));
-        self.layout.user_data = entries;
-    }
-
     fn count_registers(&mut self, config: &Config) {
-        let (target, usage) = (config.target, &mut self.usage);
         if self.stage == HardwareStage::Ps {
-            // The hardware hangs without barycentrics, and needs perspective ones for W.
-            let wanted = if usage.ps_inputs >> ps_input::POS_W & 1 != 0 { 0x0f } else { 0x7f };
-            usage.ps_inputs |= if usage.ps_inputs & wanted == 0 { 1 << ps_input::PERSP_CENTER } else { 0 };
-            let masks_coverage = self.runs_per_sample && usage.ps_inputs >> ps_input::SAMPLE_COVERAGE & 1 != 0;
-            usage.ps_inputs |= u32::from(masks_coverage) << ps_input::ANCILLARY;
+            self.complete_ps_inputs();
         }
+        let (target, usage) = (config.target, &mut self.usage);
         let system_sgprs = match self.stage {
             HardwareStage::Cs if !target.has(Features::IDS_IN_TTMP) => {
                 usage.workgroup_ids.iter().chain([&usage.workgroup_info]).filter(|&&is_on| is_on).count()
@@ -403,34 +271,4 @@ impl Launched {
             _ => self.first_vertex_vgpr + last_input + 1,
         };
     }
-}
-
-/// What the pixel stage may read of a vertex output.
-pub(super) fn varying_of(output: Output) -> Option<Varying> {
-    match output {
-        Output::Location(location) => Some(Varying::Location(location.into())),
-        Output::Distances(half) => Some(Varying::Distances(half)),
-        Output::PrimitiveId => Some(Varying::PrimitiveId),
-        Output::ViewportIndex => Some(Varying::ViewportIndex),
-        _ => None,
-    }
-}
-
-pub(super) fn ps_input_bit(built_in: BuiltIn) -> Option<u32> {
-    Some(match built_in {
-        BuiltIn::Barycentric { perspective, at, .. } => {
-            let first = if perspective { ps_input::PERSP_SAMPLE } else { ps_input::LINEAR_SAMPLE };
-            match at {
-                SamplePoint::Sample => first,
-                SamplePoint::Centre => first + 1,
-                SamplePoint::Centroid => first + 2,
-            }
-        }
-        BuiltIn::PullModel(_) => ps_input::PERSP_PULL_MODEL,
-        BuiltIn::FragCoord(axis) => ps_input::POS_X + u32::from(axis),
-        BuiltIn::FrontFacing => ps_input::FRONT_FACE,
-        BuiltIn::SampleId | BuiltIn::Layer | BuiltIn::ShadingRate => ps_input::ANCILLARY,
-        BuiltIn::SampleMask => ps_input::SAMPLE_COVERAGE,
-        _ => return None,
-    })
 }

@@ -10,7 +10,7 @@ use crate::lower::built_ins::lane_index;
 use crate::lower::registers::System;
 use crate::lower::resources::with_stride;
 use crate::lower::{Lowering, launch, vgpr};
-use crate::pipeline::{Part, RingPlan, Slot};
+use crate::pipeline::{Part, RingPlan, Slot, Slots};
 
 const MSG_CUT: u16 = 0x12;
 const MSG_EMIT: u16 = 0x22;
@@ -160,13 +160,7 @@ impl<'a> Lowering<'a> {
         });
     }
 
-    pub(super) fn store_outputs(
-        &self,
-        builder: &mut Builder,
-        slots: &crate::pipeline::Slots,
-        place: Place,
-        start: u32,
-    ) {
+    pub(super) fn store_outputs(&self, builder: &mut Builder, slots: &Slots, place: Place, start: u32) {
         self.for_each_output(builder, |builder, slot, value| {
             slots.index(slot).into_iter().for_each(|dword| place.store(builder, start + 4 * dword, value));
         });

@@ -7,7 +7,7 @@ mod ngg;
 mod ngg_geometry;
 mod tessellation;
 
-use wavescope_ir::{Builder, Output};
+use wavescope_ir::{Builder, Output, Value};
 use wavescope_isa::launch::HardwareStage;
 use wavescope_source::{Stage, Varying};
 
@@ -32,6 +32,10 @@ impl Lowering<'_> {
                 self.in_half(builder, Half::Second, |this, builder| this.control_shader(builder, control));
             }
             (HardwareStage::Gs, [first @ .., geometry]) => {
+                if self.plan.pipeline.is_ngg {
+                    // Made here, it serves every region.
+                    self.thread_index(builder);
+                }
                 self.first_half(builder, first.first());
                 self.geometry_shader(builder, geometry);
             }
@@ -74,11 +78,7 @@ impl Lowering<'_> {
     }
 
     /// With no geometry shader to write it, the fragment shader's primitive id is a varying of the stage before.
-    fn pass_primitive_id_on(
-        &mut self,
-        builder: &mut Builder,
-        id: impl FnOnce(&Self, &mut Builder) -> wavescope_ir::Value,
-    ) {
+    fn pass_primitive_id_on(&mut self, builder: &mut Builder, id: impl FnOnce(&Self, &mut Builder) -> Value) {
         let is_exported = self.launched.layout.parameters.iter().any(|it| it.varying == Varying::PrimitiveId);
         if is_exported && self.stage != Stage::Geometry {
             let id = id(self, builder);
