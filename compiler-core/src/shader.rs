@@ -53,7 +53,7 @@ impl Shader {
             waves_per_simd: self.statistics.waves_per_simd.unwrap_or(1),
             workgroup_waves_per_simd: workgroup.min_waves(),
             // A size of one is also what stands for an unknown size in code that was read in.
-            workgroup_threads: (self.program.stage == HardwareStage::Cs && (threads > 1 || self.stage.is_some()))
+            workgroup_threads: (self.program.stage == HardwareStage::Cs && (threads > 1 || self.is_compiled))
                 .then_some(threads),
         };
         self.statistics.estimate(&self.listing, company);
