@@ -1,6 +1,7 @@
 //! Decodes a program once into steps: what each instruction does, and what the checks need to know of it.
 
 use wavescope_isa::Opcode::*;
+use wavescope_isa::launch::HardwareStage;
 use wavescope_isa::program::Program;
 use wavescope_isa::{Class, Family, Inst, Machine, Reg};
 
@@ -16,6 +17,7 @@ use crate::vector::VectorOp;
 
 pub struct Code {
     pub machine: Machine,
+    pub stage: HardwareStage,
     pub allocation: Allocation,
     pub steps: Vec<Step>,
 }
@@ -66,7 +68,7 @@ impl Code {
             steps.push(Step::new(inst, 4 * position as u32, words as u32, machine));
             position += words;
         }
-        let mut code = Code { machine, allocation: Allocation::new(program, &steps)?, steps };
+        let mut code = Code { machine, stage: program.stage, allocation: Allocation::new(program, &steps)?, steps };
         for index in 0..code.steps.len() {
             let step = &code.steps[index];
             let checked = code.allocation.check(&step.effects).and_then(|()| check::placement(&code, index));

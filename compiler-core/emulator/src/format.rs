@@ -111,6 +111,18 @@ impl Format {
         self.channels.widths().iter().sum::<u32>() as usize / 8
     }
 
+    /// The bytes of the texel that a shader would store for these register values.
+    pub fn encode(self, values: [u32; 4]) -> impl Iterator<Item = u8> {
+        self.pack(values.map(Word::from)).into_iter().flat_map(|word| word.bits.to_le_bytes()).take(self.bytes())
+    }
+
+    /// The inverse of [`Format::encode`]. Channels that the format lacks are `None`.
+    pub fn decode(self, texel: &[u8]) -> [Option<u32>; 4] {
+        let mut dwords = texel.chunks(4).map(|bytes| Word::from(crate::memory::little_endian(bytes)));
+        let values = self.unpack(std::array::from_fn(|_| dwords.next().unwrap_or_default()));
+        std::array::from_fn(|channel| (channel < self.channel_count()).then_some(values[channel].bits))
+    }
+
     pub(crate) fn number(self, generation: Generation) -> Option<u32> {
         numbered_formats(generation).find(|(_, format)| *format == self).map(|(number, _)| number)
     }
@@ -123,7 +135,7 @@ impl Format {
         self.channels.widths().len()
     }
 
-    pub(crate) fn is_integer(self) -> bool {
+    pub fn is_integer(self) -> bool {
         matches!(self.numeric, Numeric::Uint | Numeric::Sint)
     }
 

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
+use wavescope_isa::launch::HardwareStage;
 use wavescope_isa::{Inst, Reg};
 
 use crate::access::traffic::{self, Traffic};
@@ -38,6 +39,11 @@ pub struct Moment<'a> {
 impl Moment<'_> {
     fn step(&self) -> &Step {
         &self.code.steps[self.index]
+    }
+
+    /// Tells the programs of a pipeline apart.
+    pub fn stage(&self) -> HardwareStage {
+        self.code.stage
     }
 
     pub fn instruction(&self) -> &Inst {

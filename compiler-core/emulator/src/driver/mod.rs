@@ -9,7 +9,7 @@ mod tables;
 mod vertex;
 
 pub use compute::dispatch;
-pub use pixel::{Pixel, shade_pixels};
+pub use pixel::{Pixel, Shaded, shade_each_pixel, shade_pixels};
 pub use raster::{Corner, Triangle};
 pub use resources::{Border, Compare, Filter, Image, Resource, Resources, Sampler, Wrap};
 pub use vertex::{Draw, Vertex, shade_vertices};

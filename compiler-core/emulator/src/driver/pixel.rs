@@ -5,6 +5,7 @@ use wavescope_isa::program::Program;
 use wavescope_isa::{Generation, export_target};
 
 use super::launch::{Launch, exported};
+use super::raster::Sample;
 use super::tables::Constants;
 use super::{Components, Options, Resources, Triangle};
 use crate::error::{Error, Fault, Outcome};
@@ -25,6 +26,15 @@ pub struct Pixel {
     pub sample_mask: Option<u32>,
 }
 
+/// A covered pixel, with the place where it was shaded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shaded {
+    pub position: [u32; 2],
+    pub wave_number: u64,
+    pub lane: usize,
+    pub pixel: Pixel,
+}
+
 /// The largest render target.
 const MOST_PIXELS_ACROSS: u32 = 1 << 14;
 /// The wave has one primitive, whose parameters start at this offset in LDS.
@@ -39,117 +49,169 @@ pub fn shade_pixels(
     triangle: &Triangle,
     options: &Options,
 ) -> Result<Vec<Pixel>, Error> {
-    let constants = Constants { view_index: triangle.view_index, ..Constants::default() };
+    let ([left, top], [width, height], mut pixels) = (triangle.origin, triangle.size, Vec::new());
+    check_rectangle(triangle).map_err(|error| *error)?;
+    pixels.resize((width * height) as usize, Pixel::default());
+    let mut keep = |Shaded { position: [x, y], pixel, .. }: &Shaded| {
+        pixels[((y - top) * width + x - left) as usize] = pixel.clone();
+    };
+    shade_each_pixel(program, resources, std::slice::from_ref(triangle), options, &mut keep)?;
+    Ok(pixels)
+}
+
+/// Runs a pixel program over triangles of one view in turn, and hands over each covered pixel once its wave has ended.
+pub fn shade_each_pixel(
+    program: &Program,
+    resources: &mut Resources,
+    triangles: &[Triangle],
+    options: &Options,
+    take: &mut dyn FnMut(&Shaded),
+) -> Result<(), Error> {
+    let constants =
+        Constants { view_index: triangles.first().map_or(0, |first| first.view_index), ..Default::default() };
     Launch::run(program, &[HardwareStage::Ps], resources, &constants, options, |launch| {
-        let ([left, top], [width, height]) = (triangle.origin, triangle.size);
-        if left.saturating_add(width).max(top.saturating_add(height)) > MOST_PIXELS_ACROSS {
-            return Fault::Launch.stop("the rectangle lies outside the largest render target");
-        }
-        let mut pixels = vec![Pixel::default(); (width * height) as usize];
-        for positions in touched_quads(triangle).as_flattened().chunks(program.wave_size as usize) {
-            let mut waves = [start_wave(launch, triangle, positions)?];
-            let covered = waves[0].exec().bits;
-            launch.run_group(&mut waves)?;
-            let alive = surviving_lanes(program, &waves[0], covered)?;
-            for lane in lanes_of(covered) {
-                let [x, y] = positions[lane];
-                let pixel = &mut pixels[((y - top) * width + x - left) as usize];
-                (pixel.covered, pixel.killed) = (true, alive >> lane & 1 == 0);
-                for export in waves[0].exports.iter().filter(|export| (export.lanes & alive) >> lane & 1 == 1) {
-                    record(program, export, lane, pixel)
-                        .map_err(|error| launch.runner.code.blame(export.offset, error))?;
-                }
+        let stage = PixelStage::new(program)?;
+        for triangle in triangles {
+            check_rectangle(triangle)?;
+            let (mut quads, mut samples) = (triangle.touched_quads().peekable(), Vec::new());
+            while quads.peek().is_some() {
+                samples.clear();
+                samples.extend(quads.by_ref().take(program.wave_size as usize / 4).flatten());
+                stage.run_wave(launch, triangle, &samples, take)?;
             }
         }
-        Ok(pixels)
+        Ok(())
     })
 }
 
-fn touched_quads(triangle: &Triangle) -> Vec<[[u32; 2]; 4]> {
-    let starts = |axis: usize| (triangle.origin[axis] & !1..triangle.origin[axis] + triangle.size[axis]).step_by(2);
-    let quads = starts(1).flat_map(|y| starts(0).map(move |x| [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]]));
-    quads.filter(|quad| quad.iter().any(|&pixel| triangle.covers(pixel))).collect()
+fn check_rectangle(Triangle { origin: [left, top], size: [width, height], .. }: &Triangle) -> Outcome {
+    if left.saturating_add(*width).max(top.saturating_add(*height)) > MOST_PIXELS_ACROSS {
+        return Fault::Launch.stop("the rectangle lies outside the largest render target");
+    }
+    Ok(())
 }
 
-/// Helper lanes get their inputs, but start outside EXEC.
-fn start_wave(launch: &Launch, triangle: &Triangle, positions: &[[u32; 2]]) -> Outcome<Wave> {
-    let program = launch.program;
-    let [enabled, addressed] =
-        ["SPI_PS_INPUT_ENA", "SPI_PS_INPUT_ADDR"].map(|name| program.register(name).unwrap_or(0));
-    if enabled & 0x7f == 0 || enabled & 1 << 11 != 0 && enabled & 0xf == 0 || enabled & !addressed & 0xffff != 0 {
-        return Fault::Launch.stop(format_args!("SPI_PS_INPUT_ENA cannot be {enabled:#x}"));
-    }
-    let mut wave = launch.wave(0, 0, &[PRIMITIVE_MASK])?;
-    let lanes = low_bits(positions.len() as u32);
-    let covered = lanes_of(lanes).fold(0, |mask, lane| mask | u64::from(triangle.covers(positions[lane])) << lane);
-    wave.set_exec(covered.into());
-    wave.helpers = !covered;
-    wave.primitive_mask = PRIMITIVE_MASK;
-    let interpolants = program.field("SPI_PS_IN_CONTROL", "NUM_INTERP").map_or(usize::MAX, |count| count as usize);
-    wave.planes =
-        program.layout.parameters.iter().take(interpolants).map(|parameter| triangle.planes(parameter)).collect();
-    let mut vgpr = 0;
-    for input in lanes_of(u64::from(addressed & 0xffff)) {
-        for part in (0..INPUT_WIDTHS[input]).filter(|_| enabled >> input & 1 == 1) {
-            launch.load_vgpr(&mut wave, vgpr + part, lanes, |lane| {
-                input_value(triangle, input, positions[lane])[usize::from(part)]
-            })?;
+/// What the registers say of every wave.
+struct PixelStage<'a> {
+    program: &'a Program,
+    enabled_inputs: u32,
+    addressed_inputs: u32,
+    interpolants: usize,
+    colour_formats: u32,
+    depth_format: u32,
+}
+
+impl<'a> PixelStage<'a> {
+    fn new(program: &'a Program) -> Outcome<Self> {
+        let names = ["SPI_PS_INPUT_ENA", "SPI_PS_INPUT_ADDR", "SPI_SHADER_COL_FORMAT", "SPI_SHADER_Z_FORMAT"];
+        let [enabled, addressed, colour_formats, depth_format] = names.map(|name| program.register(name).unwrap_or(0));
+        if enabled & 0x7f == 0 || enabled & 1 << 11 != 0 && enabled & 0xf == 0 || enabled & !addressed & 0xffff != 0 {
+            return Fault::Launch.stop(format_args!("SPI_PS_INPUT_ENA cannot be {enabled:#x}"));
         }
-        vgpr += INPUT_WIDTHS[input];
+        Ok(PixelStage {
+            program,
+            enabled_inputs: enabled,
+            addressed_inputs: addressed,
+            interpolants: program.field("SPI_PS_IN_CONTROL", "NUM_INTERP").map_or(usize::MAX, |count| count as usize),
+            colour_formats,
+            depth_format,
+        })
     }
-    Ok(wave)
+
+    fn run_wave(
+        &self,
+        launch: &mut Launch,
+        triangle: &Triangle,
+        samples: &[Sample],
+        take: &mut dyn FnMut(&Shaded),
+    ) -> Outcome {
+        let (wave_number, mut waves) = (launch.runner.counts.waves, [self.start_wave(launch, triangle, samples)?]);
+        let covered = waves[0].exec().bits;
+        launch.run_group(&mut waves)?;
+        let alive = self.surviving_lanes(&waves[0], covered)?;
+        for lane in lanes_of(covered) {
+            let pixel = Pixel { covered: true, killed: alive >> lane & 1 == 0, ..Pixel::default() };
+            let mut shaded = Shaded { position: samples[lane].position, wave_number, lane, pixel };
+            for export in waves[0].exports.iter().filter(|export| (export.lanes & alive) >> lane & 1 == 1) {
+                let recorded = self.record(export, lane, &mut shaded.pixel);
+                recorded.map_err(|error| launch.runner.code.blame(export.offset, error))?;
+            }
+            take(&shaded);
+        }
+        Ok(())
+    }
+
+    /// Helper lanes get their inputs, but start outside EXEC.
+    fn start_wave(&self, launch: &Launch, triangle: &Triangle, samples: &[Sample]) -> Outcome<Wave> {
+        let mut wave = launch.wave(0, 0, &[PRIMITIVE_MASK])?;
+        let covered = samples.iter().rfold(0, |mask, sample| mask << 1 | u64::from(sample.is_covered));
+        wave.set_exec(covered.into());
+        wave.helpers = !covered;
+        wave.primitive_mask = PRIMITIVE_MASK;
+        let parameters = self.program.layout.parameters.iter().take(self.interpolants);
+        wave.planes = parameters.map(|parameter| triangle.planes(parameter)).collect();
+        let (lanes, mut vgpr) = (low_bits(samples.len() as u32), 0);
+        for input in lanes_of(u64::from(self.addressed_inputs & 0xffff)) {
+            for part in (0..INPUT_WIDTHS[input]).filter(|_| self.enabled_inputs >> input & 1 == 1) {
+                let value = |lane: usize| input_value(triangle, input, &samples[lane])[usize::from(part)];
+                launch.load_vgpr(&mut wave, vgpr + part, lanes, value)?;
+            }
+            vgpr += INPUT_WIDTHS[input];
+        }
+        Ok(wave)
+    }
+
+    /// From gfx10 on, a wave with nothing to export need not say so.
+    fn surviving_lanes(&self, wave: &Wave, covered: u64) -> Outcome<u64> {
+        let has_formats = self.colour_formats | self.depth_format != 0;
+        if wave.exports.is_empty() && !has_formats && self.program.target.generation >= Generation::Gfx10 {
+            return Ok(covered);
+        }
+        match wave.exports.iter().rfind(|export| export.sets_coverage) {
+            Some(export) if wave.exports.iter().any(|export| export.done) => Ok(covered & export.lanes),
+            _ => Fault::Protocol
+                .stop("a pixel wave ends without an export that is marked as the last and gives the coverage"),
+        }
+    }
+
+    fn record(&self, export: &Export, lane: usize, pixel: &mut Pixel) -> Outcome {
+        let converted = |formats: u32| convert(export, lane, formats & 15, self.program.target.generation);
+        match export.target {
+            export_target::NULL => {}
+            export_target::MRTZ => [pixel.depth, pixel.stencil, pixel.sample_mask, _] = converted(self.depth_format)?,
+            target @ ..export_target::MRTZ => {
+                pixel.colours[usize::from(target)] = converted(self.colour_formats >> (4 * target))?;
+            }
+            _ => return Fault::Unsupported.stop("the emulator does not model this export target in a pixel stage"),
+        }
+        Ok(())
+    }
 }
 
 /// With one sample per pixel, the sample, the centre and the centroid are the same place.
-fn input_value(triangle: &Triangle, input: usize, pixel: [u32; 2]) -> [u32; 3] {
-    let ([x, y], [_, i, j], perspective) = (pixel, triangle.weights(pixel), triangle.perspective_weights(pixel));
-    let inverse_w: f64 = perspective.iter().sum();
+fn input_value(triangle: &Triangle, input: usize, sample: &Sample) -> [u32; 3] {
+    let &Sample { position: [x, y], weights, is_covered } = sample;
+    let perspective = || {
+        let [first, i, j] = triangle.perspective_weights(weights);
+        [i, j, first + i + j]
+    };
     let floats = match input {
-        0..=2 => [perspective[1] / inverse_w, perspective[2] / inverse_w, 0.0],
-        3 => [perspective[1], perspective[2], inverse_w],
-        4..=6 => [i, j, 0.0],
+        0..=2 => {
+            let [i, j, inverse_w] = perspective();
+            [i / inverse_w, j / inverse_w, 0.0]
+        }
+        3 => perspective(),
+        4..=6 => [weights[1], weights[2], 0.0],
         7 => [0.0; 3],
-        8 | 9 => [f64::from(pixel[input - 8]) + 0.5; 3],
-        10 => [triangle.depth(pixel); 3],
-        11 => [1.0 / inverse_w; 3],
+        8 | 9 => [f64::from(sample.position[input - 8]) + 0.5; 3],
+        10 => [triangle.depth(weights); 3],
+        11 => [1.0 / perspective()[2]; 3],
         12 => [if triangle.front_facing { 1.0 } else { -1.0 }; 3],
         13 => return [triangle.layer << 16; 3],
-        14 => return [triangle.covers(pixel).into(); 3],
+        14 => return [is_covered.into(); 3],
         _ => return [x | y << 16; 3],
     };
     floats.map(|value| (value as f32).to_bits())
-}
-
-/// From gfx10 on, a wave with nothing to export need not say so.
-fn surviving_lanes(program: &Program, wave: &Wave, covered: u64) -> Outcome<u64> {
-    let has_formats =
-        ["SPI_SHADER_COL_FORMAT", "SPI_SHADER_Z_FORMAT"].iter().any(|name| program.register(name).unwrap_or(0) != 0);
-    if wave.exports.is_empty() && !has_formats && program.target.generation >= Generation::Gfx10 {
-        return Ok(covered);
-    }
-    match wave.exports.iter().rfind(|export| export.sets_coverage) {
-        Some(export) if wave.exports.iter().any(|export| export.done) => Ok(covered & export.lanes),
-        _ => Fault::Protocol
-            .stop("a pixel wave ends without an export that is marked as the last and gives the coverage"),
-    }
-}
-
-fn record(program: &Program, export: &Export, lane: usize, pixel: &mut Pixel) -> Outcome {
-    let format = |register: &str, index: u8| program.register(register).unwrap_or(0) >> (4 * index) & 15;
-    match export.target {
-        export_target::NULL => {}
-        export_target::MRTZ => {
-            let format = format("SPI_SHADER_Z_FORMAT", 0);
-            [pixel.depth, pixel.stencil, pixel.sample_mask, _] =
-                convert(export, lane, format, program.target.generation)?;
-        }
-        target @ ..export_target::MRTZ => {
-            let format = format("SPI_SHADER_COL_FORMAT", target);
-            pixel.colours[usize::from(target)] = convert(export, lane, format, program.target.generation)?;
-        }
-        _ => return Fault::Unsupported.stop("the emulator does not model this export target in a pixel stage"),
-    }
-    Ok(())
 }
 
 /// The components that an export format takes from the sources.
