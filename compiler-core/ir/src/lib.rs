@@ -24,6 +24,7 @@ mod compact;
 mod divergence;
 mod evaluate;
 mod image;
+mod link;
 mod motion;
 mod op;
 mod optimise;
@@ -42,6 +43,7 @@ pub use body::{Body, Hint, Inst, Origin, Type, Value};
 pub use builder::{Builder, Variable};
 pub use divergence::Divergence;
 pub use image::{Dimension, ImageAction, ImageArgs, ImageOp, Slot};
+pub use link::link;
 pub use motion::move_code;
 pub use op::{
     Access, AccessFlags, Atomic, Barrier, BuiltIn, Effect, Launch, Op, Output, SamplePoint, Scan, Space, Subgroup,

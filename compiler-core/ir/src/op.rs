@@ -203,6 +203,17 @@ pub enum Output {
 }
 
 impl Output {
+    /// What a fragment shader may read of it.
+    pub fn varying(self) -> Option<Varying> {
+        match self {
+            Output::Location(location) => Some(Varying::Location(location.into())),
+            Output::Distances(half) => Some(Varying::Distances(half)),
+            Output::PrimitiveId => Some(Varying::PrimitiveId),
+            Output::ViewportIndex => Some(Varying::ViewportIndex),
+            _ => None,
+        }
+    }
+
     /// Whether a patch has one of it, rather than each of its vertices.
     pub fn is_per_patch(self) -> bool {
         matches!(self, Output::Patch(_) | Output::TessLevelOuter | Output::TessLevelInner)

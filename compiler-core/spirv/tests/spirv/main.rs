@@ -4,6 +4,7 @@
 mod arithmetic;
 mod control_flow;
 mod interface;
+mod linking;
 mod primitives;
 mod refusals;
 mod text;

@@ -32,7 +32,8 @@ fn a_control_shader_stores_at_once_and_guards_an_unknown_index() {
           StoreOutput { output: TessLevelInner, component: 1 } 0, %2
         else
         end
-    "#]].assert_eq(&listing(&shader.body));
+    "#]]
+    .assert_eq(&listing(&shader.body));
 }
 
 #[test]
@@ -54,7 +55,8 @@ fn an_evaluation_shader_reads_patch_values_at_vertex_zero() {
         %5: B32 = StageInput { output: Distances(0), component: 1 } %0
         Output { output: Position, component: 0 } %4
         Output { output: Position, component: 1 } %5
-    "#]].assert_eq(&listing(&shader.body));
+    "#]]
+    .assert_eq(&listing(&shader.body));
 }
 
 #[test]
@@ -82,7 +84,8 @@ fn a_vertex_has_what_a_later_store_in_its_loop_wrote_and_only_its_own_stream() {
         end %6, %2
         Output { output: Location(1), component: 0 } 5
         EmitVertex { stream: 2 }
-    "#]].assert_eq(&listing(&shader.body));
+    "#]]
+    .assert_eq(&listing(&shader.body));
 }
 
 #[test]
@@ -95,7 +98,8 @@ fn cull_distances_follow_clip_distances_that_are_used_later() {
         %0: B32 = InvocationId
         StoreOutput { output: Distances(1), component: 1 } %0, 0x3f800000
         StoreOutput { output: Distances(1), component: 0 } %0, 0x40000000
-    "#]].assert_eq(&listing(&shader.body));
+    "#]]
+    .assert_eq(&listing(&shader.body));
 }
 
 #[test]
@@ -116,5 +120,6 @@ fn captures_follow_one_another_at_their_alignment() {
         1+20: Location(1).1
         2+4: Location(3).0
         3+4: Location(5).0
-    "#]].assert_eq(&feedback.captures.into_iter().map(line).collect::<String>());
+    "#]]
+    .assert_eq(&feedback.captures.into_iter().map(line).collect::<String>());
 }
