@@ -168,7 +168,13 @@ impl Compilation {
                 let output = wavescope_glsl::compile(&input);
                 self.diagnostics.extend(output.diagnostics);
                 self.assumptions.extend(output.assumptions);
-                output.spirv.map_or(Ok(()), |spirv| self.add_spirv(name, spirv, options))
+                let Some(spirv) = output.spirv else { return Ok(()) };
+                self.add_spirv(name, spirv, options)?;
+                self.translated
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|it| it.shader.debug.includes.clone_from(&output.includes));
+                Ok(())
             }
         }
     }

@@ -24,7 +24,8 @@ pub(crate) fn pipeline(
     assumptions: &mut Vec<String>,
 ) -> Result<Vec<Shader>, Vec<Diagnostic>> {
     let (mut names, mut inputs) = (Vec::new(), Vec::new());
-    for Translated { name, shader, options } in stages {
+    for Translated { name, mut shader, options } in stages {
+        shader.debug.passes.0 = options.keep_passes.then(Vec::new);
         check_options(&options, target).map_err(|error| vec![Diagnostic { file: Some(name.clone()), ..error }])?;
         names.push((shader.stage, name));
         inputs.push((shader, backend_options(&options, target)));
@@ -67,10 +68,11 @@ fn shader(
         usage,
         statistics,
         occupancy: None,
-        positions: compiled.positions,
-        files: compiled.files,
+        pixel_inputs,
+        origins: compiled.origins,
+        debug: compiled.debug,
     };
-    shader.account(pixel_inputs, true);
+    shader.account(true);
     assumptions.extend(compiled.assumptions);
     Ok(shader)
 }

@@ -11,7 +11,7 @@ mod text;
 pub(crate) use elf::read as read_elf;
 pub(crate) use text::read as read_text;
 use wavescope_analysis::{Demands, Statistics, measure};
-use wavescope_ir::SourcePosition;
+use wavescope_ir::{DebugInfo, Origin, SourcePosition};
 use wavescope_isa::launch::{HardwareStage, Layout, Usage};
 use wavescope_isa::program::{Program, RegisterWord};
 use wavescope_isa::register::Register;
@@ -75,20 +75,25 @@ impl Function {
             program = with_derived_registers(program, &usage, &metadata, assumptions);
         }
 
-        let position = |line: &Line| Some(SourcePosition { file: 0, line: *lines.get(line.words().start)?, column: 1 });
+        let mut debug = DebugInfo::default();
+        debug.files.push(name.clone());
+        let origin = |line: &Line| {
+            lines.get(line.words().start).map_or(Origin::NONE, |&line| debug.add(SourcePosition::new(0, line, 1)))
+        };
         let Metadata { scratch_bytes, spilled_sgprs, spilled_vgprs, .. } = metadata;
         let mut shader = Shader {
-            files: vec![name.clone()],
             name,
             is_compiled: false,
             hardware_stage,
             wave_size_reason: wave.reason,
-            positions: listing.lines.iter().map(position).collect(),
+            origins: listing.lines.iter().map(origin).collect(),
+            debug,
             program,
             listing,
             usage,
             statistics: Statistics { scratch_bytes, spilled_sgprs, spilled_vgprs, ..statistics },
             occupancy: None,
+            pixel_inputs: demands.pixel_inputs,
         };
         account_for_workgroup(&mut shader, &metadata, &demands, assumptions);
         Ok(shader)
@@ -122,7 +127,7 @@ fn account_for_workgroup(shader: &mut Shader, metadata: &Metadata, demands: &Dem
     if knows_enough && metadata.threads.is_none() && program.stage == HardwareStage::Cs {
         notes.push("The occupancy is for workgroups of one wave, since the file gives no size.".into());
     }
-    shader.account(demands.pixel_inputs, knows_enough);
+    shader.account(knows_enough);
 }
 
 /// The code's own usage, raised to what the file states.

@@ -11,6 +11,7 @@ mod generate;
 mod import;
 pub mod input;
 mod listing;
+mod origins;
 mod program_info;
 pub mod registers;
 mod report;

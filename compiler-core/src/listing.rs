@@ -2,20 +2,20 @@
 
 use wavescope_analysis::Unit;
 
-use crate::CodeLine;
 use crate::shader::Shader;
+use crate::{CodeLine, origins};
 
 pub(crate) fn lines(shader: &Shader) -> Vec<CodeLine> {
     let mut lines = Vec::with_capacity(shader.listing.lines.len());
-    for (index, line) in shader.listing.lines.iter().enumerate() {
+    for (line, origin) in shader.listing.lines.iter().zip(origins::served(shader)) {
         let offset = line.offset * 4;
         if let Some(label) = line.label {
             let text = format!("{label}:");
             let unit = Unit::Label;
             lines.push(CodeLine { offset, words: Vec::new(), text, line: None, file: None, unit, target: None });
         }
-        let position = shader.positions.get(index).copied().flatten();
-        let file = position.and_then(|position| shader.files.get(position.file as usize));
+        let position = shader.debug.position(origin);
+        let file = position.and_then(|position| shader.debug.files.get(position.file as usize));
         lines.push(CodeLine {
             offset,
             words: hexadecimal(&shader.program.words[line.words()]),

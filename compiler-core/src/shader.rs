@@ -1,7 +1,7 @@
 //! One hardware stage's machine code with its measurements, whether we compiled it or read it.
 
 use wavescope_analysis::{Company, Statistics};
-use wavescope_ir::SourcePosition;
+use wavescope_ir::{DebugInfo, Origin};
 use wavescope_isa::Listing;
 use wavescope_isa::launch::{HardwareStage, Usage};
 use wavescope_isa::occupancy::{Occupancy, Workgroup};
@@ -23,40 +23,49 @@ pub(crate) struct Shader {
     pub usage: Usage,
     pub statistics: Statistics,
     pub occupancy: Option<Occupancy>,
+    /// The parameters that a pixel shader reads.
+    pub pixel_inputs: u32,
     /// One per instruction.
-    pub positions: Vec<Option<SourcePosition>>,
-    pub files: Vec<String>,
+    pub origins: Vec<Origin>,
+    pub debug: DebugInfo,
 }
 
 impl Shader {
     /// Fills in the statistics that follow from the usage and the register words. The occupancy is known only if the
     /// usage's LDS and workgroup size are.
-    pub fn account(&mut self, pixel_inputs: u32, knows_workgroup: bool) {
-        let (&Program { target, wave_size, .. }, usage) = (&self.program, &self.usage);
-        let (vgprs, sgprs) =
-            self.program.declared_registers().unwrap_or((usage.total_vgprs(target), usage.total_sgprs(target)));
-        let threads = usage.workgroup_size.iter().fold(1, |product: u32, &size| product.saturating_mul(size));
-        let workgroup = Workgroup {
-            target,
-            wave_size,
-            threads,
-            lds_bytes: usage.lds_bytes,
-            pixel_inputs,
-            wgp_mode: usage.wgp_mode,
-        };
-        self.occupancy = knows_workgroup.then(|| workgroup.occupancy(vgprs, sgprs));
+    pub fn account(&mut self, knows_workgroup: bool) {
+        let (vgprs, sgprs) = self.declared_registers();
+        self.occupancy = knows_workgroup.then(|| self.workgroup().occupancy(vgprs, sgprs));
         self.statistics.waves_per_simd = self.occupancy.map(|occupancy| occupancy.waves_per_simd);
-        self.statistics.sgprs = usage.sgprs;
-        self.statistics.vgprs = usage.vgprs;
-        self.statistics.vgprs_allocated = target.allocated_vgprs(vgprs, wave_size);
-        let company = Company {
+        self.statistics.sgprs = self.usage.sgprs;
+        self.statistics.vgprs = self.usage.vgprs;
+        self.statistics.vgprs_allocated = self.program.target.allocated_vgprs(vgprs, self.program.wave_size);
+        let company = self.company();
+        self.statistics.estimate(&self.listing, company);
+    }
+
+    /// The VGPRs and SGPRs that a wave asks for.
+    pub fn declared_registers(&self) -> (u32, u32) {
+        let target = self.program.target;
+        self.program.declared_registers().unwrap_or((self.usage.total_vgprs(target), self.usage.total_sgprs(target)))
+    }
+
+    pub fn workgroup(&self) -> Workgroup<'static> {
+        let Usage { workgroup_size, lds_bytes, wgp_mode, .. } = self.usage;
+        let Program { target, wave_size, .. } = self.program;
+        let threads = workgroup_size.iter().fold(1, |product: u32, &size| product.saturating_mul(size));
+        Workgroup { target, wave_size, threads, lds_bytes, pixel_inputs: self.pixel_inputs, wgp_mode }
+    }
+
+    pub fn company(&self) -> Company {
+        let workgroup = self.workgroup();
+        // In code that was read in, a size of one stands for an unknown size.
+        let has_size = self.program.stage == HardwareStage::Cs && (workgroup.threads > 1 || self.is_compiled);
+        Company {
             waves_per_simd: self.statistics.waves_per_simd.unwrap_or(1),
             workgroup_waves_per_simd: workgroup.min_waves(),
-            // A size of one is also what stands for an unknown size in code that was read in.
-            workgroup_threads: (self.program.stage == HardwareStage::Cs && (threads > 1 || self.is_compiled))
-                .then_some(threads),
-        };
-        self.statistics.estimate(&self.listing, company);
+            workgroup_threads: has_size.then_some(workgroup.threads),
+        }
     }
 
     pub fn report(&self) -> ShaderReport {

@@ -1,5 +1,6 @@
 //! Fits a program into the registers: schedules it, spills what must go, and allocates.
 
+use wavescope_ir::DebugInfo;
 use wavescope_isa::Features;
 use wavescope_isa::launch::{HardwareStage, Usage};
 use wavescope_isa::occupancy::Workgroup;
@@ -10,6 +11,8 @@ use crate::config::Config;
 use crate::liveness;
 use crate::lower::Launched;
 use crate::mir::{File, PerFile, Program};
+use crate::print::Text;
+use crate::remarks;
 use crate::schedule::schedule;
 use crate::spill::{LimitTooLow, Spills, spill};
 
@@ -32,9 +35,11 @@ pub fn fit(
     launched: &Launched,
     config: &Config,
     has_locals: bool,
+    debug: &mut DebugInfo,
 ) -> Result<Fitted, Diagnostic> {
     let room = Room::new(launched, config);
     let mut liveness = liveness::analyse(program);
+    debug.passes.record("selection", Text { program, is_allocated: false });
     let demand_before_scheduling = liveness.peak;
     let reserved = PerFile([SPARE_SGPRS, program.whole_wave_vgprs]);
     let needed = PerFile::from_fn(|file| liveness.peak[file] + reserved[file]);
@@ -44,6 +49,7 @@ pub fn fit(
     if schedule(program, PerFile([budget[File::Scalar].saturating_sub(8), budget[File::Vector].saturating_sub(2)])) {
         liveness = liveness::analyse(program);
     }
+    debug.passes.record("scheduling", Text { program, is_allocated: false });
 
     let mut limits = PerFile::from_fn(|file| room.limits[file].saturating_sub(reserved[file]));
     let overflows = File::BOTH.iter().any(|&file| liveness.worst_case[file] > limits[file]);
@@ -63,10 +69,15 @@ pub fn fit(
             liveness = liveness::analyse(program);
         }
     }
+    if spills.0.iter().any(|spills| spills.temps > 0) {
+        remarks::on_spills(program, debug);
+        debug.passes.record("spilling", Text { program, is_allocated: false });
+    }
 
     let aligned_vector_tuples = config.target.has(Features::ALIGNED_VGPR_TUPLES);
     let used = allocate::allocate(program, &liveness, &Limits { registers: limits, budget, aligned_vector_tuples });
     let used = used.map_err(|file| room.too_few(file))?;
+    debug.passes.record("allocation", Text { program, is_allocated: true });
     debug_assert_eq!(allocate::check(program), Ok(()));
     let registers = PerFile::from_fn(|file| used[file].max(at_launch[file]));
     Ok(Fitted { registers, demand_before_scheduling, spills, agprs: spills[File::Vector].slots.min(room.agprs) })

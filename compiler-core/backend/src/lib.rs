@@ -10,11 +10,13 @@ mod liveness;
 mod lower;
 mod mir;
 mod pipeline;
+mod print;
+mod remarks;
 mod schedule;
 mod select;
 mod spill;
 
-use wavescope_ir::{Origin, Shader, SourcePosition};
+use wavescope_ir::{DebugInfo, Origin, Shader};
 use wavescope_isa::launch::{HardwareStage, Layout, Usage};
 use wavescope_isa::{Machine, Opcode};
 use wavescope_source::{Diagnostic, Stage};
@@ -34,8 +36,8 @@ pub struct Compiled {
     pub usage: Usage,
     pub layout: Layout,
     /// For each instruction of the code proper, the source position that caused it.
-    pub positions: Vec<Option<SourcePosition>>,
-    pub files: Vec<String>,
+    pub origins: Vec<Origin>,
+    pub debug: DebugInfo,
     pub notes: Notes,
     pub assumptions: Vec<String>,
 }
@@ -103,7 +105,9 @@ pub fn compile(mut stages: Vec<(Shader, Options)>) -> Result<Vec<Compiled>, Fail
 fn simplify(shader: &mut Shader, config: &Config) -> Result<(), Diagnostic> {
     lower::lower_atomics(shader, config);
     lower::lower_subgroups(shader, config);
-    wavescope_ir::optimise(shader, &wavescope_ir::Options { has_f16: config.has(Opcode::v_add_f16) })
+    wavescope_ir::optimise(shader, &wavescope_ir::Options { has_f16: config.has(Opcode::v_add_f16) })?;
+    remarks::on_accesses(shader);
+    Ok(())
 }
 
 /// The passes that work on one hardware stage. `shader` has what the parts' code refers to.
@@ -115,10 +119,12 @@ fn generate(
     mut config: Config,
 ) -> Result<Compiled, Diagnostic> {
     let launched = lower::lower(&mut shader, parts, stage, plan, &mut config)?;
+    shader.debug.passes.record("lowering", &shader.body);
     shader.body = wavescope_ir::move_code(&shader.body);
+    shader.debug.passes.record("code motion", &shader.body);
     debug_assert_eq!(wavescope_ir::validate(&shader), Ok(()));
     let mut program = select::select(&shader, &launched, &config)?;
-    let fitted = fit::fit(&mut program, &launched, &config, shader.scratch_bytes > 0)?;
+    let fitted = fit::fit(&mut program, &launched, &config, shader.scratch_bytes > 0, &mut shader.debug)?;
     let emitted = emit::emit(&program, &fitted, &launched, &config, shader.scratch_bytes);
     let mut code = finish::Code { blocks: emitted.blocks, constant_data: std::mem::take(&mut shader.constant_data) };
     let machine = Machine::new(config.target, config.wave_size);
@@ -135,8 +141,8 @@ fn generate(
         code_words: assembled.code_words,
         usage: emitted.usage,
         layout: launched.layout,
-        positions: assembled.notes.iter().map(|&note| shader.positions.get(note as usize).copied()).collect(),
-        files: shader.files,
+        origins: assembled.notes.into_iter().map(Origin).collect(),
+        debug: shader.debug,
         notes: Notes {
             copies: emitted.copies,
             presched_sgprs: fitted.demand_before_scheduling[File::Scalar],

@@ -25,7 +25,7 @@ mod token;
 mod tree;
 mod types;
 
-use wavescope_source::{Diagnostic, Stage};
+use wavescope_source::{Diagnostic, Position, Stage};
 
 use crate::check::Checker;
 use crate::log::Log;
@@ -51,12 +51,14 @@ pub struct Output {
     pub diagnostics: Vec<Diagnostic>,
     /// What the source left open and how it was settled, as sentences for the user.
     pub assumptions: Vec<String>,
+    /// Each included file, with its `#include`.
+    pub includes: Vec<(String, Position)>,
 }
 
 pub fn compile(input: &Input) -> Output {
     let mut log = Log::default();
     let spirv = translate(input, &mut log).ok();
-    Output { spirv, diagnostics: log.diagnostics, assumptions: log.assumptions }
+    Output { spirv, diagnostics: log.diagnostics, assumptions: log.assumptions, includes: log.includes }
 }
 
 fn translate(input: &Input, log: &mut Log) -> log::Result<Vec<u32>> {

@@ -24,6 +24,7 @@ pub struct Log {
     pub files: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
     pub assumptions: Vec<String>,
+    pub includes: Vec<(String, Position)>,
     errors: usize,
 }
 

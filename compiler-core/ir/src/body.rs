@@ -53,7 +53,7 @@ impl Type {
     }
 }
 
-/// The source position that caused an instruction: an index into `Shader::positions`.
+/// The source position that caused an instruction: an index into `DebugInfo::positions`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Origin(pub u32);
 

@@ -2,15 +2,7 @@
 
 use wavescope_source::{Binding, DescriptorKind, Diagnostic, Geometry, Position, Stage, Tessellation};
 
-use crate::{Body, Op, Origin, Output, Ports, Space};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SourcePosition {
-    /// An index into `Shader::files`.
-    pub file: u32,
-    pub line: u32,
-    pub column: u32,
-}
+use crate::{Body, DebugInfo, Op, Origin, Output, Ports, SourcePosition, Space};
 
 /// One 32-bit word of each vertex that transform feedback writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +43,7 @@ pub struct Shader {
     pub feedback: Feedback,
     /// 32-bit arithmetic must keep denormals.
     pub keeps_denormals: bool,
-    pub files: Vec<String>,
-    pub positions: Vec<SourcePosition>,
+    pub debug: DebugInfo,
     /// What was taken for granted because the source does not say.
     pub assumptions: Vec<String>,
 }
@@ -74,8 +65,7 @@ impl Shader {
             geometry: Geometry::default(),
             feedback: Feedback::default(),
             keeps_denormals: false,
-            files: Vec::new(),
-            positions: Vec::new(),
+            debug: DebugInfo::default(),
             assumptions: Vec::new(),
         }
     }
@@ -84,20 +74,15 @@ impl Shader {
     /// run in a lane at once, so they share their scratch.
     pub fn absorb(&mut self, mut other: Shader) -> Body {
         let bindings: Vec<u16> = other.bindings.into_iter().map(|binding| self.add_binding(binding)).collect();
-        let (positions, data) = (self.positions.len() as u32, 4 * self.constant_data.len() as u32);
+        let (moved, data) = (self.debug.absorb(other.debug), 4 * self.constant_data.len() as u32);
         for inst in other.body.insts_mut() {
-            if inst.origin != Origin::NONE {
-                inst.origin.0 += positions;
-            }
+            inst.origin = moved(inst.origin);
             match &mut inst.op {
                 Op::Descriptor { binding, .. } => *binding = bindings[usize::from(*binding)],
                 Op::Load(access) if access.space == Space::ConstantData => access.offset += data,
                 _ => {}
             }
         }
-        let files = self.files.len() as u32;
-        self.positions.extend(other.positions.iter().map(|it| SourcePosition { file: it.file + files, ..*it }));
-        self.files.append(&mut other.files);
         self.constant_data.append(&mut other.constant_data);
         self.assumptions.append(&mut other.assumptions);
         self.scratch_bytes = self.scratch_bytes.max(other.scratch_bytes);
@@ -123,7 +108,7 @@ impl Shader {
     /// An error at the source position of `origin`, if it has one.
     pub fn error(&self, origin: Origin, message: impl Into<String>) -> Diagnostic {
         let error = Diagnostic::error(message);
-        let Some(&SourcePosition { file, line, column }) = self.positions.get(origin.0 as usize) else { return error };
-        error.at(Position { file: self.files[file as usize].clone(), line, column })
+        let Some(&SourcePosition { file, line, column, .. }) = self.debug.position(origin) else { return error };
+        error.at(Position { file: self.debug.files[file as usize].clone(), line, column })
     }
 }

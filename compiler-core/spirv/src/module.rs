@@ -160,9 +160,19 @@ impl<'a> Module<'a> {
 
     /// Empty if it has none.
     pub fn name(&self, id: Id) -> String {
-        let at = self.facts(id).name_at as usize;
-        let inst = Instruction::read(self.words, at).ok().filter(|_| at != 0);
-        inst.and_then(|inst| inst.string(1).ok()).map(|(name, _)| name).unwrap_or_default()
+        self.naming(id).and_then(|inst| inst.string(1).ok()).map(|(name, _)| name).unwrap_or_default()
+    }
+
+    /// The same as it is stored.
+    #[inline]
+    pub fn name_words(&self, id: Id) -> &'a [u32] {
+        self.naming(id).map_or(&[], |inst| inst.rest(1))
+    }
+
+    #[inline]
+    fn naming(&self, id: Id) -> Option<Instruction<'a>> {
+        let at = Some(self.facts(id).name_at as usize).filter(|&at| at != 0)?;
+        Instruction::read(self.words, at).ok()
     }
 
     fn facts_mut(&mut self, id: Id) -> Result<&mut Facts> {

@@ -6,6 +6,7 @@ mod dialect;
 mod macros;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use wavescope_source::Position;
 
 pub use self::dialect::{Dialect, STAGE_MACROS};
 use self::macros::Macros;
@@ -196,6 +197,8 @@ impl Preprocessor<'_> {
         };
         if !self.included_once.contains(&name) {
             let file = self.add_file(&name, span)?;
+            let includer = self.log.files[usize::from(span.file)].clone();
+            self.log.includes.push((name, Position { file: includer, line: span.line, column: 1 }));
             self.file(&text, file, open.include_depth + 1)?;
         }
         Ok(())

@@ -72,7 +72,8 @@ fn a_geometry_shader_declares_its_primitives() {
         a.geom:3:39: the index 2 is outside `gl_PerVertex[2]`
         a.geom:3:15: a stream must be from 0 to 3
         a.geom:3:56: a member's `stream` must be that of its block, which is 1
-    "#]].assert_eq(&refusals("a.geom", "", &lines));
+    "#]]
+    .assert_eq(&refusals("a.geom", "", &lines));
 }
 
 #[test]
@@ -96,5 +97,6 @@ fn captured_outputs_must_fit_their_buffer() {
         a.vert:3:68: each block of an array takes a buffer, and there are 4
         a.vert:3:35: this array needs a size
         a.vert:3:34: `xfb_offset` does not apply to a vertex input
-    "#]].assert_eq(&refusals("a.vert", "layout(xfb_offset = 0) out vec4 first;", &lines));
+    "#]]
+    .assert_eq(&refusals("a.vert", "layout(xfb_offset = 0) out vec4 first;", &lines));
 }

@@ -66,6 +66,11 @@ impl Builder {
         &self.body
     }
 
+    #[inline]
+    pub fn set_origin(&mut self, value: Value, origin: Origin) {
+        self.body.set_origin(value, origin);
+    }
+
     /// The finished code, without whatever has no effect.
     pub fn finish(self) -> Body {
         debug_assert!(self.regions.is_empty(), "a region is still open");

@@ -40,6 +40,7 @@ pub fn optimise(shader: &mut Shader, options: &Options) -> Result<(), Diagnostic
     }
     let mut expand = Expand { options: *options };
     if shader.body.values().any(|value| expand.is_needed(&shader.body, value)) {
+        shader.remark(expand::remark);
         let mut rebuild = Rebuild::new(&shader.body);
         rebuild.run(&mut expand);
         shader.body = rebuild.builder.finish();
@@ -62,7 +63,8 @@ fn simplify(shader: &mut Shader) {
     }
 }
 
-fn check(shader: &Shader, step: &str) {
+fn check(shader: &mut Shader, step: &str) {
+    shader.record(step);
     if cfg!(debug_assertions)
         && let Err(error) = validate(shader)
     {

@@ -21,7 +21,11 @@ impl<'a> Translator<'a> {
         if let Root::Descriptors(resource) = &mut pointer.place.root {
             resource.non_uniform |= self.module.is(inst.word(1)?, Marks::NON_UNIFORM);
         }
+        let first_new = self.code.builder().body().end();
         let value = self.load(pointer)?;
+        if self.code.builder().body().end() != first_new {
+            self.name_value(value, inst.word(2)?, first_new);
+        }
         self.define_value(inst, value)
     }
 
@@ -32,7 +36,11 @@ impl<'a> Translator<'a> {
             Op::Store => self.value(source)?,
             _ => self.pointer(source).and_then(|source| self.load(source.with(flags)))?,
         };
-        self.store(target, value)
+        self.store(target, value)?;
+        if matches!(target.place.root, Root::Cells { .. } | Root::Memory { space: Space::Local(_), .. }) {
+            self.name_value(value, inst.word(0)?, Value(0));
+        }
+        Ok(())
     }
 
     pub(super) fn load(&mut self, pointer: Pointer) -> Result<Object> {

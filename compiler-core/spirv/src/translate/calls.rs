@@ -35,8 +35,9 @@ impl Translator<'_> {
         let args = inst.rest(3).iter().map(|&id| self.object(id)).collect::<Result<SmallVec<[Object; 8]>>>()?;
         let ty = Some(self.result_type(inst)?).filter(|&ty| self.types[ty].kind != Kind::Void);
         let (at, origin) = (self.at, self.code.builder().origin);
+        let caller = std::mem::replace(&mut self.caller, origin);
         let result = self.inline(inst.word(2)?, &args, ty)?;
-        self.at = at;
+        (self.at, self.caller) = (at, caller);
         self.code.builder().origin = origin;
         result.map_or(Ok(()), |result| self.define_value(inst, result))
     }

@@ -26,7 +26,7 @@ mod synchronisation;
 mod variables;
 
 use spirv::Op;
-use wavescope_ir::{Shader, Value};
+use wavescope_ir::{Origin, Shader, Value};
 use wavescope_source::{Diagnostic, Stage};
 
 use self::calls::Frame;
@@ -87,6 +87,8 @@ struct Translator<'a> {
     zero: Value,
 
     frame: Frame,
+    /// The position of the call that is being inlined.
+    caller: Origin,
     regions: Regions,
 }
 
@@ -111,6 +113,7 @@ impl<'a> Translator<'a> {
             interface: Interface::default(),
             zero: code.u32(0).value,
             frame: Frame::default(),
+            caller: Origin::NONE,
             regions: Regions::new(),
         }
     }

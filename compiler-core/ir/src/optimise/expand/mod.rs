@@ -10,7 +10,7 @@ mod doubles;
 mod wide;
 
 use super::Options;
-use crate::{Alu, Body, Builder, Op, Pass, Rebuild, Subgroup, Type, Value};
+use crate::{Alu, Body, Builder, Op, Pass, Rebuild, Remark, Subgroup, Type, Value};
 
 pub(super) struct Expand {
     pub options: Options,
@@ -51,6 +51,12 @@ impl Expand {
             _ => None,
         }
     }
+}
+
+/// Division by a constant is a multiplication, and not worth a remark.
+pub(super) fn remark(body: &Body, value: Value) -> Option<Remark> {
+    let divides = matches!(body[value].op, Op::Alu(Alu::UDiv | Alu::URem | Alu::IDiv | Alu::IRem));
+    (divides && body.constant(body.args(value)[1]).is_none()).then_some(Remark::IntegerDivision)
 }
 
 impl Pass for Expand {
