@@ -33,6 +33,13 @@ pub enum Part {
     Passes,
 }
 
+impl Part {
+    pub const ALL: [Part; 9] = {
+        use Part::*;
+        [Source, Cycles, Pressure, Uses, Waits, Occupancy, Graph, Advice, Passes]
+    };
+}
+
 /// A part is absent if it was not asked for, or if the input cannot give it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Explanation {

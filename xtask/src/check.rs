@@ -63,7 +63,12 @@ pub fn lint() -> Result<()> {
     const DENY_WARNINGS: [&str; 4] = ["--all-targets", "--", "--deny", "warnings"];
     let tools = WebTools::set_up()?;
     process::run(process::command("cargo").args(["fmt", "--all", "--check"]))?;
-    process::run(process::command("cargo").arg("clippy").args(NATIVE_CRATES).args(DENY_WARNINGS))?;
+    process::run(
+        process::command("cargo")
+            .args(["clippy", "--features=wavescope-fuzz/targets"])
+            .args(NATIVE_CRATES)
+            .args(DENY_WARNINGS),
+    )?;
     // The profile of the tests, whose macros and build scripts are then already built.
     process::run(tools.command("cargo")?.args(["clippy", "--profile", "web"]).args(WASM_CRATES).args(DENY_WARNINGS))?;
     process::run(tools.command("npm")?.args(["run", "lint"]))?;

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod corpus;
+mod fuzz;
 mod opcodes;
 mod process;
 mod setup;
@@ -30,6 +31,8 @@ enum Task {
     Bench(bench::Bench),
     /// Measures how many wave instructions the emulator runs in a second
     BenchEmulator,
+    /// Fuzzes the parsers and the compiler with libFuzzer
+    Fuzz(fuzz::Fuzz),
     /// Rewrites the numbers in the opcode table by asking llvm-mc
     Opcodes(opcodes::Opcodes),
     /// Runs our code and ACO's on the emulator, and compares the results with lavapipe's
@@ -51,6 +54,7 @@ fn main() -> Result<()> {
         Task::BenchEmulator => {
             process::run(process::command("cargo").args(["bench", "--package=wavescope-emulator", "--bench=alu"]))
         }
+        Task::Fuzz(options) => fuzz::run(&options),
         Task::Opcodes(options) => opcodes::run(&options),
         Task::Difftest { arguments } => process::run(
             process::command("cargo").args(["run", "--package", "wavescope-difftest", "--"]).args(arguments),

@@ -119,6 +119,17 @@ impl WebTools {
     }
 }
 
+/// A program from `PATH`, or else that version of the crate of the same name.
+pub fn cargo_tool(name: &str, version: &str) -> Result<PathBuf> {
+    let mut tools = WebTools { path: env::var_os("PATH").unwrap_or_default(), cache: cache_folder()? };
+    let prefix = tools.cache.join(format!("{name}-{version}"));
+    tools.put_first(&prefix)?;
+    if tools.command(name).is_err() {
+        tools.cargo_install(&prefix, name, version)?;
+    }
+    Ok(tools.command(name)?.get_program().into())
+}
+
 fn cache_folder() -> Result<PathBuf> {
     if let Some(folder) = env::var_os("WAVESCOPE_CACHE") {
         return Ok(std::path::absolute(folder)?);

@@ -1,0 +1,3 @@
+#![no_main]
+
+wavescope_fuzz::fuzz_target!(SpirvText);
