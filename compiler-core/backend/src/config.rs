@@ -120,6 +120,10 @@ impl Config {
         opcode.exists_on(self.target)
     }
 
+    pub fn optimiser(&self) -> wavescope_ir::Options {
+        wavescope_ir::Options { has_f16: self.has(v_add_f16) }
+    }
+
     /// The opcode itself, or what an older target has in its place.
     pub fn nearest(&self, opcode: Opcode) -> Opcode {
         opcodes::older(opcode).filter(|_| !self.has(opcode)).unwrap_or(opcode)

@@ -17,8 +17,8 @@ mod select;
 mod spill;
 
 use wavescope_ir::{DebugInfo, Origin, Shader};
+use wavescope_isa::Machine;
 use wavescope_isa::launch::{HardwareStage, Layout, Usage};
-use wavescope_isa::{Machine, Opcode};
 use wavescope_source::{Diagnostic, Stage};
 
 use self::config::Config;
@@ -68,10 +68,12 @@ fn blame(stage: Stage) -> impl Fn(Diagnostic) -> Failure {
 /// concerns the whole pipeline is taken from the options of its first stage.
 pub fn compile(mut stages: Vec<(Shader, Options)>) -> Result<Vec<Compiled>, Failure> {
     stages.sort_by_key(|(shader, _)| shader.stage);
+    let mut first_linked = 0;
     if let [(first, _), (second, options), ..] = &stages[..]
         && (first.stage, second.stage) == (Stage::Vertex, Stage::TessellationEvaluation)
     {
         stages.insert(1, (pipeline::pass_through(second), options.clone()));
+        first_linked = 2;
     }
     let (mut shaders, options): (Vec<Shader>, Vec<Options>) = stages.into_iter().unzip();
     let Some(common) = options.first() else { return Ok(Vec::new()) };
@@ -89,6 +91,10 @@ pub fn compile(mut stages: Vec<(Shader, Options)>) -> Result<Vec<Compiled>, Fail
         configs.push(config);
     }
 
+    let linking = common.optimise.then(|| configs[0].optimiser());
+    wavescope_ir::link(&mut shaders[first_linked..], linking.as_ref())
+        .map_err(|errors| Failure { stage: None, errors })?;
+
     let control = units.iter().zip(&configs).find(|(unit, _)| unit.stage == HardwareStage::Hs);
     let mut plan = Plan::new(&shaders, common, is_ngg, control.map_or(64, |(_, config)| config.wave_size))?;
     shaders[0].assumptions.append(&mut plan.assumptions);
@@ -105,7 +111,7 @@ pub fn compile(mut stages: Vec<(Shader, Options)>) -> Result<Vec<Compiled>, Fail
 fn simplify(shader: &mut Shader, config: &Config) -> Result<(), Diagnostic> {
     lower::lower_atomics(shader, config);
     lower::lower_subgroups(shader, config);
-    wavescope_ir::optimise(shader, &wavescope_ir::Options { has_f16: config.has(Opcode::v_add_f16) })?;
+    wavescope_ir::optimise(shader, &config.optimiser())?;
     remarks::on_accesses(shader);
     Ok(())
 }

@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 use wavescope_ir::{Alu, Barrier, Builder, Launch, Op, Origin, Output, Type, Value};
 use wavescope_isa::{Features, export_target};
 
-use super::launch::varying_of;
 use super::{Lowering, launch};
 use crate::pipeline::Slot;
 
@@ -79,7 +78,7 @@ impl Lowering<'_> {
     pub(super) fn export_vertex(&mut self, builder: &mut Builder) {
         let parameters = &self.launched.layout.parameters;
         let parameters = self.outputs.iter().filter_map(|(&output, &channels)| {
-            let varying = varying_of(output)?;
+            let varying = output.varying()?;
             Some((parameters.iter().position(|parameter| parameter.varying == varying)? as u8, channels))
         });
         let parameters: SmallVec<[(u8, Channels); 8]> = parameters.collect();

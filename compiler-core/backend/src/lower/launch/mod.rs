@@ -13,7 +13,6 @@ use wavescope_isa::launch::{HardwareStage, Layout, Parameter, Reading, Usage, Us
 use wavescope_source::{Diagnostic, Stage, Varying};
 
 pub(super) use self::pixel::ps_input_bit;
-pub(super) use self::vertex::varying_of;
 use super::registers::{System, VERTEX_PRIMITIVE_ID, evaluation_input, system_sgprs};
 use crate::config::Config;
 use crate::pipeline::{Part, Plan};

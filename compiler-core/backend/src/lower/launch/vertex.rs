@@ -52,8 +52,8 @@ impl Launched {
 
     /// For the stage that feeds the rasteriser.
     pub(super) fn note_exports(&mut self, parts: &[Part], plan: &Plan, config: &Config, wishes: &mut Wishes) {
-        let mut export = |output| {
-            let varying = varying_of(output).filter(|&varying| plan.is_wanted(varying));
+        let mut export = |output: Output| {
+            let varying = output.varying().filter(|&varying| plan.is_wanted(varying));
             wishes.inputs.extend(varying.map(|varying| (varying, Reading::Interpolated)));
         };
         if let Some(rings) = &plan.rings {
@@ -76,16 +76,5 @@ impl Launched {
                 wishes.add(UserData::StreamOutCounters);
             }
         }
-    }
-}
-
-/// What the pixel stage may read of a vertex output.
-pub fn varying_of(output: Output) -> Option<Varying> {
-    match output {
-        Output::Location(location) => Some(Varying::Location(location.into())),
-        Output::Distances(half) => Some(Varying::Distances(half)),
-        Output::PrimitiveId => Some(Varying::PrimitiveId),
-        Output::ViewportIndex => Some(Varying::ViewportIndex),
-        _ => None,
     }
 }
