@@ -1,18 +1,19 @@
-//! The way from input bytes to measured machine code.
+//! The way from input bytes to measured machine code, and what can be had of the result.
 
 use wavescope_glsl::Include;
 use wavescope_isa::Target;
 use wavescope_isa::program::Program;
-use wavescope_source::{Code, Diagnostic, Job, Language, Outline, Severity, Stage, Translation};
-use wavescope_spirv::TextModule;
+use wavescope_pal::code_object;
+use wavescope_source::{Code, Diagnostic, Job, Language, Outline, Severity, Stage};
 
 use crate::devices::{default_target, find_target};
 use crate::explain::{self, Explanation, Inspection, Part};
-use crate::generate::Translated;
-use crate::import::{self, Module};
-use crate::input::{Content, MAX_FILE_BYTES, identify, stage_from_name, unsupported_kind};
+use crate::front_end::{FrontEnd, Output};
+use crate::host::Includes;
+use crate::pipeline::{Description, hash_text};
 use crate::shader::Shader;
-use crate::{File, Options, Report, Request, generate};
+use crate::unit::{self, Unit};
+use crate::{File, Hashes, Host, Options, Phase, Report, Request, generate, import};
 
 /// Machine words, statistics and register words, not yet printed.
 pub struct Compilation {
@@ -20,11 +21,10 @@ pub struct Compilation {
     target: &'static Target,
     diagnostics: Vec<Diagnostic>,
     assumptions: Vec<String>,
-    spirv: Vec<Vec<u32>>,
-    /// That of WGSL, whose SPIR-V no longer has the choices.
+    /// Present if the input is a pipeline file.
+    ignored_keys: Option<Vec<String>>,
+    units: Vec<Unit>,
     wgsl_outline: Option<Outline>,
-    /// The stages that wait for the back end.
-    translated: Vec<Translated>,
     shaders: Vec<Shader>,
 }
 
@@ -36,25 +36,25 @@ pub enum View {
     Job(Job),
 }
 
-/// Compiles a request whose files include no others.
+/// Compiles a request whose files name no others.
 pub fn compile(request: &Request) -> Compilation {
     compile_with_includes(request, &|_, _| None)
 }
 
 /// `include` gets the wanted name and the includer's name, and gives the found file's name and text.
 pub fn compile_with_includes(request: &Request, include: &Include) -> Compilation {
+    compile_with_host(request, &Includes(include))
+}
+
+pub fn compile_with_host(request: &Request, host: &dyn Host) -> Compilation {
     let Request { files, options } = request;
     let mut compilation = Compilation::new(files.iter().map(|file| file.name.clone()).collect(), options);
-    if compilation.has_errors() {
-        return compilation;
+    if !compilation.has_errors() {
+        host.begin(Phase::FrontEnd);
+        let mut front_end = FrontEnd::new(host, compilation.target, files.len() == 1);
+        files.iter().for_each(|file| front_end.add(file, options));
+        compilation.finish(front_end.output, options, host);
     }
-    for file in files {
-        if let Err(mut error) = compilation.add_file(file, options, include) {
-            error.file.get_or_insert_with(|| file.name.clone());
-            compilation.diagnostics.push(error);
-        }
-    }
-    compilation.finish();
     compilation
 }
 
@@ -73,8 +73,35 @@ impl Compilation {
             compile_us,
             diagnostics: self.diagnostics.clone(),
             assumptions: self.assumptions.clone(),
+            ignored_keys: self.ignored_keys.clone().unwrap_or_default(),
+            hashes: self.description().map(|description| Hashes {
+                pipeline: hash_text(description.hash),
+                shaders: description.shaders.iter().map(|&(stage, hash)| (stage, hash_text(hash))).collect(),
+            }),
             shaders: self.shaders.iter().map(Shader::report).collect(),
         }
+    }
+
+    /// The pipeline as a code object in PAL's ABI. Absent if there is an error, or if the input is machine code.
+    pub fn elf(&self) -> Option<Vec<u8>> {
+        let description = self.description().filter(|_| !self.shaders.is_empty())?;
+        let launches = self.shaders.iter().map(|Shader { program, usage, .. }| code_object::Launch { program, usage });
+        Some(code_object::write(&code_object::Pipeline {
+            name: &description.name(),
+            hash: description.hash,
+            shaders: &description.shaders,
+            programs: launches.collect(),
+            resources: &self.units[0].options.state.resources,
+        }))
+    }
+
+    /// A pipeline file that compiles to the same code, then the SPIR-V files that it names, and the code object.
+    /// All but that are there even if the back end failed.
+    pub fn dump(&self) -> Vec<File> {
+        let Some(description) = self.description() else { return Vec::new() };
+        let mut files = description.files(&self.units, self.target.unique_name());
+        files.extend(self.elf().map(|elf| File::new(format!("{}.elf", description.name()), elf)));
+        files
     }
 
     /// Analyses of the shader with this index in the report.
@@ -87,27 +114,38 @@ impl Compilation {
         explain::inspect(self.shaders.get(shader)?, row)
     }
 
-    /// The SPIR-V of each file that has some, even if a later step failed.
+    /// The SPIR-V of each shader that has some, even if a later step failed.
     pub fn spirv(&self) -> impl Iterator<Item = &[u32]> {
-        self.spirv.iter().map(Vec::as_slice)
+        self.units.iter().map(|unit| unit.module.words.as_slice())
     }
 
-    /// The entry points and constants of a single file, if the front end could read it.
+    /// The same as assembly text.
+    pub fn spirv_texts(&self) -> impl Iterator<Item = Result<String, Diagnostic>> {
+        self.spirv().map(wavescope_spirv::disassemble)
+    }
+
+    /// The entry points and constants of a single file, if the front end could read it. A pipeline file has made
+    /// those choices itself.
     pub fn outline(&self) -> Option<Outline> {
-        self.wgsl_outline.clone().or_else(|| self.spirv().next().map(wavescope_spirv::outline))
+        let spirv = self.spirv().next().filter(|_| self.ignored_keys.is_none());
+        self.wgsl_outline.clone().or_else(|| spirv.map(wavescope_spirv::outline))
     }
 
-    /// The single file that was compiled, in another language. That needs the front end alone to have succeeded.
+    /// The single file that was compiled, in another language; of a pipeline file, the first shader. That needs the
+    /// front end alone to have succeeded.
     pub fn view(&self, file: &File, options: &Options, language: Language) -> Result<View, Diagnostic> {
-        let Some(spirv) = self.spirv().next() else {
+        let Some(unit) = self.units.first() else {
             let cause = if self.has_errors() { "the source has errors" } else { "the input is machine code" };
             return Err(Diagnostic::error(format!("there is no {} to show: {cause}", language.name())));
         };
+        let spirv = &unit.module.words;
         if language == Language::Spirv {
             return wavescope_spirv::disassemble(spirv).map(View::Text);
         }
-        let input = file.wgsl_job(options).map_or_else(|| Code::Spirv(spirv.to_vec()), |job| job.input);
-        Ok(View::Job(options.job(&file.name, input, language)))
+        Ok(View::Job(match file.wgsl_job(options) {
+            Some(job) => Job { output: language, ..job },
+            None => unit.options.job(&file.name, Code::Spirv(spirv.clone()), language),
+        }))
     }
 
     /// The shaders that we compiled, ready to run. Machine code that was read in lacks its launch state.
@@ -128,9 +166,9 @@ impl Compilation {
             target,
             diagnostics,
             assumptions: Vec::new(),
-            spirv: Vec::new(),
+            ignored_keys: None,
+            units: Vec::new(),
             wgsl_outline: None,
-            translated: Vec::new(),
             shaders: Vec::new(),
         }
     }
@@ -139,150 +177,103 @@ impl Compilation {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
 
-    fn add_file(&mut self, file: &File, options: &Options, include: &Include) -> Result<(), Diagnostic> {
-        let File { name, bytes, translation } = file;
-        if bytes.len() > MAX_FILE_BYTES {
-            return Err(Diagnostic::error(format!(
-                "the file is larger than the limit of {} MiB",
-                MAX_FILE_BYTES >> 20
-            )));
-        }
-        if let Some(translation) = translation {
-            return self.add_wgsl(name, translation, options);
-        }
-        match identify(bytes) {
-            Content::Wgsl(_) => Err(Diagnostic::error("WGSL must come with its translation to SPIR-V")),
-            Content::Spirv => self.add_spirv(name, wavescope_spirv::words_from_bytes(bytes)?, options),
-            Content::SpirvText(text) => {
-                let module = TextModule::read(name, &text)?;
-                let translated = spirv_options(&module.words, options).and_then(|options| module.translate(&options));
-                self.add_translation(name, module.words, translated, options)
-            }
-            Content::Elf => self.add_module(import::read_elf(bytes, self.target, options.wave_size)?, options),
-            Content::Assembly(text) => {
-                self.add_module(import::read_text(name, &text, self.target, options.wave_size)?, options)
-            }
-            Content::Glsl(text) => {
-                let stage = glsl_stage(name, &text, options)?;
-                let input = wavescope_glsl::Input { name, text: &text, stage, defines: &options.defines, include };
-                let output = wavescope_glsl::compile(&input);
-                self.diagnostics.extend(output.diagnostics);
-                self.assumptions.extend(output.assumptions);
-                let Some(spirv) = output.spirv else { return Ok(()) };
-                self.add_spirv(name, spirv, options)?;
-                self.translated
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|it| it.shader.debug.includes.clone_from(&output.includes));
-                Ok(())
-            }
-        }
+    fn description(&self) -> Option<Description> {
+        Description::of(&self.units, self.target)
     }
 
-    /// naga has already chosen the entry point and set the constants.
-    fn add_wgsl(&mut self, name: &str, translation: &Translation, options: &Options) -> Result<(), Diagnostic> {
-        self.wgsl_outline.clone_from(&translation.outline);
-        self.assumptions.extend_from_slice(&translation.assumptions);
-        let Code::Spirv(spirv) = translation.output.clone()? else {
-            return Err(Diagnostic::error("the translation is text, not SPIR-V"));
+    fn finish(&mut self, output: Output, options: &Options, host: &dyn Host) {
+        let Output { units, machine_code, ignored_keys, wgsl_outline, diagnostics, assumptions } = output;
+        (self.units, self.ignored_keys, self.wgsl_outline) = (units, ignored_keys, wgsl_outline);
+        (self.diagnostics, self.assumptions) = (diagnostics, assumptions);
+        let shaders = match machine_code {
+            Some(module) => self.measure(module, options).map_err(|error| vec![error.in_file(&self.files[0])]),
+            None => self.generate(host),
         };
-        let translated = wavescope_spirv::translate(&spirv, &wavescope_spirv::Options::default());
-        self.add_translation(name, spirv, translated, options)
-    }
-
-    fn add_spirv(&mut self, name: &str, spirv: Vec<u32>, options: &Options) -> Result<(), Diagnostic> {
-        let translated =
-            spirv_options(&spirv, options).and_then(|options| wavescope_spirv::translate(&spirv, &options));
-        self.add_translation(name, spirv, translated, options)
-    }
-
-    fn add_translation(
-        &mut self,
-        name: &str,
-        spirv: Vec<u32>,
-        translated: Result<wavescope_ir::Shader, Diagnostic>,
-        options: &Options,
-    ) -> Result<(), Diagnostic> {
-        self.spirv.push(spirv);
-        let translated = translated?;
-        self.check_fits_pipeline(translated.stage)?;
-        self.translated.push(Translated { name: name.into(), shader: translated, options: options.clone() });
-        Ok(())
-    }
-
-    fn check_fits_pipeline(&self, stage: Stage) -> Result<(), Diagnostic> {
-        let clashes = |other: Stage| other == stage || other == Stage::Compute || stage == Stage::Compute;
-        let Some((other, name)) =
-            self.translated.iter().map(|other| (other.shader.stage, &other.name)).find(|&(other, _)| clashes(other))
-        else {
-            return Ok(());
-        };
-        let (stage, other) = (stage.name(), other.name());
-        Err(Diagnostic::error(format!(
-            "this {stage} shader cannot form a pipeline with the {other} shader {name}; compile each on its own"
-        )))
-    }
-
-    fn add_module(&mut self, module: Module, options: &Options) -> Result<(), Diagnostic> {
-        if self.files.len() > 1 {
-            return Err(Diagnostic::error(
-                "machine code cannot form a pipeline with other files; give each on its own",
-            ));
-        }
-        if options.target.is_some() && module.target != self.target {
-            self.assumptions
-                .push(format!("The file is for {}, so it is not read as {}.", module.target.name, self.target.name));
-        }
-        self.target = module.target;
-        self.diagnostics.extend(module.warnings);
-        for function in module.functions {
-            self.shaders.push(function.into_shader(module.target, &mut self.assumptions)?);
-        }
-        Ok(())
-    }
-
-    fn finish(&mut self) {
-        if self.has_errors() {
-            self.shaders.clear();
-        } else if !self.translated.is_empty() {
-            match generate::pipeline(std::mem::take(&mut self.translated), self.target, &mut self.assumptions) {
-                Ok(shaders) => self.shaders = shaders,
-                Err(errors) => self.diagnostics.extend(errors),
-            }
+        match shaders {
+            Ok(shaders) => self.shaders = shaders,
+            Err(errors) => self.diagnostics.extend(errors),
         }
         if self.shaders.len() > 1 {
             let mut seen = std::collections::HashSet::new();
             self.assumptions.retain(|assumption| seen.insert(assumption.clone()));
         }
     }
-}
 
-fn spirv_options(spirv: &[u32], options: &Options) -> Result<wavescope_spirv::Options, Diagnostic> {
-    let outline = std::cell::LazyCell::new(|| wavescope_spirv::outline(spirv));
-    let mut specialisation = Vec::new();
-    for (key, value) in &options.specialisation {
-        let (constant, value) = (outline.constant(key).map_err(Diagnostic::error)?, value.parse()?);
-        specialisation.extend(constant.and_then(|constant| Some((constant.id?, value))));
+    fn measure(&mut self, module: import::Module, options: &Options) -> Result<Vec<Shader>, Diagnostic> {
+        if options.target.is_some() && module.target != self.target {
+            self.assumptions
+                .push(format!("The file is for {}, so it is not read as {}.", module.target.name, self.target.name));
+        }
+        self.target = module.target;
+        self.diagnostics.extend(module.warnings);
+        module
+            .functions
+            .into_iter()
+            .map(|function| function.into_shader(module.target, &mut self.assumptions))
+            .collect()
     }
-    Ok(wavescope_spirv::Options { entry_point: options.entry_point.clone(), stage: options.stage, specialisation })
+
+    /// Gives no shader if a front end has failed, though the others' errors are still looked for.
+    fn generate(&mut self, host: &dyn Host) -> Result<Vec<Shader>, Vec<Diagnostic>> {
+        let mut translated = self.translate(host)?;
+        if host.replaces_shaders() && !self.has_errors() && self.replace(host) {
+            translated = self.translate(host)?;
+        }
+        if self.has_errors() {
+            return Ok(Vec::new());
+        }
+        generate::pipeline(&self.units, translated, self.target, host, &mut self.assumptions)
+    }
+
+    /// The IR of each unit. Both are then in the order of their stages.
+    fn translate(&mut self, host: &dyn Host) -> Result<Vec<wavescope_ir::Shader>, Vec<Diagnostic>> {
+        if self.units.iter().any(|unit| unit.options.validate) {
+            host.begin(Phase::Validation);
+            all_or_errors(self.units.iter().map(Unit::validate))?;
+        }
+        host.begin(Phase::Translation);
+        if !self.has_errors() {
+            unit::specialise(&mut self.units).map_err(|error| vec![error])?;
+        }
+        let mut shaders = all_or_errors(self.units.iter_mut().map(Unit::translate))?;
+        all_or_errors((1..shaders.len()).map(|last| check_fits_pipeline(&self.units, &shaders[..=last])))?;
+        self.units.sort_by_key(|unit| unit.options.stage);
+        shaders.sort_by_key(|shader| shader.stage);
+        Ok(shaders)
+    }
+
+    /// Whether the host had a replacement for any unit.
+    fn replace(&mut self, host: &dyn Host) -> bool {
+        let Some(description) = self.description() else { return false };
+        let mut has_replaced = false;
+        for (unit, &(stage, hash)) in self.units.iter_mut().zip(&description.shaders) {
+            let Some(file) = host.replacement(hash, description.hash) else { continue };
+            let mut front_end = FrontEnd::new(host, self.target, false);
+            front_end.add(&file, &unit.options);
+            self.diagnostics.extend(front_end.output.diagnostics);
+            if let Some(replacement) = front_end.output.units.pop() {
+                self.assumptions.push(format!("The {} shader was replaced with {}.", stage.name(), replacement.name));
+                *unit = Unit { constants: std::mem::take(&mut unit.constants), ..replacement };
+                has_replaced = true;
+            }
+        }
+        has_replaced
+    }
 }
 
-/// The stage that the options or the name give, for text that can be GLSL.
-fn glsl_stage(name: &str, text: &str, options: &Options) -> Result<Option<Stage>, Diagnostic> {
-    let problem = if text.trim_start().is_empty() {
-        "the file is empty".into()
-    } else if name.ends_with(".spv") {
-        "this is no SPIR-V binary: it does not start with the magic number 0x07230203".into()
-    } else if name.ends_with(".spvas") || name.ends_with(".spvasm") {
-        "this is no SPIR-V assembly: it does not start with an instruction".into()
-    } else if text.contains('\0') {
-        "the file is neither SPIR-V, nor ELF, nor text in UTF-8 or in UTF-16 with a byte order mark".into()
-    } else if options.stage.is_some() {
-        return Ok(options.stage);
-    } else if let Some(kind) = unsupported_kind(name) {
-        format!("{kind} are not supported yet")
-    } else {
-        return Ok(stage_from_name(name));
-    };
-    Err(Diagnostic::error(problem))
+fn all_or_errors<T>(results: impl Iterator<Item = Result<T, Diagnostic>>) -> Result<Vec<T>, Vec<Diagnostic>> {
+    let mut errors = Vec::new();
+    let values = results.filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect();
+    if errors.is_empty() { Ok(values) } else { Err(errors) }
+}
+
+/// Whether the last of the shaders can join those before it.
+fn check_fits_pipeline(units: &[Unit], shaders: &[wavescope_ir::Shader]) -> Result<(), Diagnostic> {
+    let [earlier @ .., last] = shaders else { return Ok(()) };
+    let clashes = |other: Stage| other == last.stage || other == Stage::Compute || last.stage == Stage::Compute;
+    let Some((other, unit)) = earlier.iter().zip(units).find(|(other, _)| clashes(other.stage)) else { return Ok(()) };
+    let (stage, other, name) = (last.stage.name(), other.stage.name(), &unit.name);
+    let message =
+        format!("this {stage} shader cannot form a pipeline with the {other} shader {name}; compile each on its own");
+    Err(Diagnostic::error(message).in_file(&units[earlier.len()].name))
 }

@@ -2,51 +2,42 @@
 
 use wavescope_analysis::{Statistics, measure};
 use wavescope_backend::{Compiled, Failure};
-use wavescope_isa::launch::HardwareStage;
+use wavescope_isa::launch::{HardwareStage, Usage};
 use wavescope_isa::program::Program;
 use wavescope_isa::{Features, Listing, Machine, Target};
 use wavescope_source::{Diagnostic, Stage};
 
 use crate::shader::Shader;
-use crate::{Denormals, Options};
+use crate::unit::Unit;
+use crate::{Denormals, Host, Options, Phase};
 
-/// A shader that a front end has translated, with the name of its file.
-pub(crate) struct Translated {
-    pub name: String,
-    pub shader: wavescope_ir::Shader,
-    pub options: Options,
-}
-
-/// The hardware stages of one pipeline.
+/// The hardware stages of one pipeline. `shaders` has the IR of each unit.
 pub(crate) fn pipeline(
-    stages: Vec<Translated>,
+    units: &[Unit],
+    shaders: Vec<wavescope_ir::Shader>,
     target: &'static Target,
+    host: &dyn Host,
     assumptions: &mut Vec<String>,
 ) -> Result<Vec<Shader>, Vec<Diagnostic>> {
-    let (mut names, mut inputs) = (Vec::new(), Vec::new());
-    for Translated { name, mut shader, options } in stages {
-        shader.debug.passes.0 = options.keep_passes.then(Vec::new);
-        check_options(&options, target).map_err(|error| vec![Diagnostic { file: Some(name.clone()), ..error }])?;
-        names.push((shader.stage, name));
-        inputs.push((shader, backend_options(&options, target)));
+    for unit in units {
+        check_options(&unit.options, target).map_err(|error| vec![error.in_file(&unit.name)])?;
     }
-    let name_of = |stage: Option<Stage>| {
-        let found = names.iter().find(|&&(other, _)| Some(other) == stage);
-        found.unwrap_or(&names[0]).1.clone()
-    };
-    let programs = wavescope_backend::compile(inputs).map_err(|Failure { stage, mut errors }| {
-        errors.iter_mut().for_each(|error| _ = error.file.get_or_insert_with(|| name_of(stage)));
-        errors
+    let unit_of = |stage: Option<Stage>| units.iter().find(|unit| unit.options.stage == stage).unwrap_or(&units[0]);
+    host.begin(Phase::BackEnd);
+    let inputs = shaders.into_iter().zip(units.iter().map(|unit| backend_options(&unit.options, target)));
+    let programs = wavescope_backend::compile(inputs.collect()).map_err(|Failure { stage, errors }| {
+        errors.into_iter().map(|error| error.in_file(&unit_of(stage).name)).collect::<Vec<_>>()
     })?;
+    host.begin(Phase::Measurement);
     let measured = programs.into_iter().map(|compiled| {
-        let name = name_of(compiled.layout.stages.last().copied().or(Some(Stage::Geometry)));
-        shader(name, compiled, target, assumptions).map_err(|error| vec![error])
+        let unit = unit_of(compiled.layout.stages.last().copied().or(Some(Stage::Geometry)));
+        shader(unit, compiled, target, assumptions).map_err(|error| vec![error])
     });
     measured.collect()
 }
 
 fn shader(
-    name: String,
+    unit: &Unit,
     compiled: Compiled,
     target: &'static Target,
     assumptions: &mut Vec<String>,
@@ -58,12 +49,12 @@ fn shader(
     let Compiled { stage, wave_size, words, code_words, usage, layout, .. } = compiled;
     let pixel_inputs = if stage == HardwareStage::Ps { layout.parameters.len() as u32 } else { 0 };
     let program = Program { target, stage, wave_size, words, code_words, registers: Vec::new(), layout };
+    let least_vgprs = unit.options.max_waves_per_eu.map_or(0, |waves| vgprs_to_cap(&program, waves, assumptions));
     let mut shader = Shader {
-        name,
+        name: unit.name.clone(),
         is_compiled: true,
-        hardware_stage: stage.name(),
         wave_size_reason: compiled.wave_size_reason,
-        program: program.with_registers(&usage),
+        program: program.with_registers(&Usage { vgprs: usage.vgprs.max(least_vgprs), ..usage.clone() }),
         listing,
         usage,
         statistics,
@@ -75,6 +66,19 @@ fn shader(
     shader.account(true);
     assumptions.extend(compiled.assumptions);
     Ok(shader)
+}
+
+/// The fewest VGPRs to declare so that at most this many waves fit in a SIMD.
+fn vgprs_to_cap(&Program { target, wave_size, .. }: &Program, waves: u32, assumptions: &mut Vec<String>) -> u32 {
+    if waves >= target.max_waves_per_simd {
+        return 0;
+    }
+    let granule = target.vgpr_granule(wave_size);
+    let vgprs = target.vgprs_per_simd(wave_size) / (waves + 1) / granule * granule + 1;
+    if vgprs > Target::ADDRESSABLE_VGPRS {
+        assumptions.push(format!("A wave cannot take so many VGPRs that only {waves} run per SIMD, so more may."));
+    }
+    vgprs.min(Target::ADDRESSABLE_VGPRS)
 }
 
 fn backend_options(options: &Options, target: &'static Target) -> wavescope_backend::Options {
@@ -121,6 +125,8 @@ fn check_options(options: &Options, target: &Target) -> Result<(), Diagnostic> {
         "XNACK".into()
     } else if let Some(waves) = options.waves_per_eu.filter(|waves| !(1..=target.max_waves_per_simd).contains(waves)) {
         format!("room for {waves} waves per SIMD: it runs 1 to {}", target.max_waves_per_simd)
+    } else if options.max_waves_per_eu.is_some_and(|most| most < options.waves_per_eu.unwrap_or(1)) {
+        return Err(Diagnostic::error("the most waves per SIMD are fewer than the least"));
     } else {
         return Ok(());
     };

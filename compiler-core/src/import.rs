@@ -4,7 +4,6 @@
 //! is taken from the code where the code shows it, with a note to the user, and is otherwise left unknown.
 
 mod elf;
-mod metadata;
 mod origin;
 mod text;
 
@@ -16,10 +15,10 @@ use wavescope_isa::launch::{HardwareStage, Layout, Usage};
 use wavescope_isa::program::{Program, RegisterWord};
 use wavescope_isa::register::Register;
 use wavescope_isa::{Line, Listing, Machine, Target};
+use wavescope_pal::code_object::Metadata;
 use wavescope_source::Diagnostic;
 
 use crate::shader::Shader;
-use metadata::Metadata;
 
 /// The functions of one file.
 pub(crate) struct Module {
@@ -31,6 +30,8 @@ pub(crate) struct Module {
 pub(crate) struct Function {
     name: String,
     words: Vec<u32>,
+    /// Words after the code that the file marks as data.
+    data: Vec<u32>,
     /// The line of each word, for text.
     lines: Vec<u32>,
     wave: Wave,
@@ -62,16 +63,16 @@ impl Wave {
 impl Function {
     pub fn into_shader(self, target: &'static Target, assumptions: &mut Vec<String>) -> Result<Shader, Diagnostic> {
         let (listing, code_words) = self.disassemble(target)?;
-        let Function { name, words, lines, wave, metadata } = self;
+        let Function { name, mut words, data, lines, wave, metadata } = self;
+        words.extend(data);
         let (statistics, demands) = (measure(&listing, &words), Demands::of(&listing));
-        let hardware_stage = metadata.stage.unwrap_or(demands.stage.unwrap_or(HardwareStage::Cs).name());
-        let known_stage = HardwareStage::ALL.into_iter().find(|stage| stage.name() == hardware_stage);
-        let stage = known_stage.unwrap_or(HardwareStage::Vs);
+        let stage = metadata.stage.or(demands.stage).unwrap_or(HardwareStage::Cs);
 
         let usage = stated_usage(&metadata, &demands);
-        let (registers, layout) = (metadata.registers_of(hardware_stage, target), Layout::default());
+        let layout = Layout { stages: metadata.shaders.clone(), ..Layout::default() };
+        let registers = metadata.registers_of(stage, target, wave.size);
         let mut program = Program { target, stage, wave_size: wave.size, words, code_words, registers, layout };
-        if program.declared_registers().is_none() && known_stage.is_some() {
+        if program.declared_registers().is_none() {
             program = with_derived_registers(program, &usage, &metadata, assumptions);
         }
 
@@ -84,7 +85,6 @@ impl Function {
         let mut shader = Shader {
             name,
             is_compiled: false,
-            hardware_stage,
             wave_size_reason: wave.reason,
             origins: listing.lines.iter().map(origin).collect(),
             debug,

@@ -19,6 +19,8 @@ pub enum Content<'a> {
     Spirv,
     /// SPIR-V as assembly or as hexadecimal numbers.
     SpirvText(Cow<'a, str>),
+    /// A pipeline file of amdllpc.
+    Pipeline(Cow<'a, str>),
     Elf,
 }
 
@@ -29,7 +31,9 @@ pub fn identify(bytes: &[u8]) -> Content<'_> {
         Content::Elf
     } else {
         let text = decode_text(bytes);
-        if wavescope_spirv::is_text(&text) {
+        if wavescope_pal::pipe::is_pipeline(&text) {
+            Content::Pipeline(text)
+        } else if wavescope_spirv::is_text(&text) {
             Content::SpirvText(text)
         } else if is_wgsl(&text) {
             Content::Wgsl(text)
@@ -41,9 +45,15 @@ pub fn identify(bytes: &[u8]) -> Content<'_> {
     }
 }
 
+/// A pipeline file may start with any text, and then only its name tells what it is.
+pub fn identify_file<'a>(name: &str, bytes: &'a [u8]) -> Content<'a> {
+    let is_pipe = endings(name).next().is_some_and(|ending| ending.eq_ignore_ascii_case("pipe"));
+    if is_pipe { Content::Pipeline(decode_text(bytes)) } else { identify(bytes) }
+}
+
 /// The text of a file whose content says that it is WGSL, or whose name does while its content says nothing else.
 pub(crate) fn wgsl_text<'a>(name: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
-    match identify(bytes) {
+    match identify_file(name, bytes) {
         Content::Wgsl(text) => Some(text),
         Content::Glsl(text) if endings(name).next().is_some_and(|it| it.eq_ignore_ascii_case("wgsl")) => Some(text),
         _ => None,
@@ -77,7 +87,6 @@ pub(crate) fn unsupported_kind(name: &str) -> Option<&'static str> {
         Some(match ending.to_ascii_lowercase().as_str() {
             "task" | "mesh" => "task and mesh shaders",
             "rgen" | "rint" | "rahit" | "rchit" | "rmiss" | "rcall" => "ray tracing shaders",
-            "pipe" => "pipeline files",
             "hlsl" => "HLSL sources",
             "slang" | "metal" => "Slang and MSL sources",
             _ => return None,

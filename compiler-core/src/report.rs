@@ -1,5 +1,7 @@
 //! The result of a compile as plain data. Serialised, it is the command's JSON.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use wavescope_analysis::{Statistics, Unit};
 use wavescope_isa::occupancy::Occupancy;
@@ -17,6 +19,10 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// What the input left open and how it was settled.
     pub assumptions: Vec<String>,
+    /// The keys of a pipeline file that have no effect, each as `Section.key`.
+    pub ignored_keys: Vec<String>,
+    /// Absent for machine code, and when the input could not be read.
+    pub hashes: Option<Hashes>,
     /// Empty when there is an error.
     pub shaders: Vec<ShaderReport>,
 }
@@ -25,6 +31,13 @@ impl Report {
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
+}
+
+/// What dumps and replacements know the input by. A hash is `0x` and 16 hexadecimal digits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hashes {
+    pub pipeline: String,
+    pub shaders: BTreeMap<Stage, String>,
 }
 
 /// The program of one hardware stage.

@@ -12,7 +12,7 @@ pub struct Request {
     pub options: Options,
 }
 
-/// GLSL, WGSL, SPIR-V, ISA text or an AMDGPU code object, as it was saved.
+/// GLSL, WGSL, SPIR-V, a pipeline file, ISA text or an AMDGPU code object, as it was saved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
     pub name: String,
@@ -20,17 +20,22 @@ pub struct File {
     pub bytes: Vec<u8>,
     /// For WGSL, naga's answer to [`File::wgsl_job`]. The core does not link naga, so its caller fills this in.
     pub translation: Option<Translation>,
+    /// For this file, in place of [`Options::stage`].
+    pub stage: Option<Stage>,
+    /// For this file, in place of [`Options::entry_point`].
+    pub entry_point: Option<String>,
 }
 
 impl File {
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        File { name: name.into(), bytes: bytes.into(), translation: None }
+        File { name: name.into(), bytes: bytes.into(), translation: None, stage: None, entry_point: None }
     }
 
     /// What naga must do before this file can be compiled, if it is WGSL.
     pub fn wgsl_job(&self, options: &Options) -> Option<Job> {
         let text = input::wgsl_text(&self.name, &self.bytes)?;
-        Some(options.job(&self.name, Code::Text(text.into_owned()), Language::Spirv))
+        let job = options.job(&self.name, Code::Text(text.into_owned()), Language::Spirv);
+        Some(Job { stage: self.stage.or(job.stage), entry_point: self.entry_point.clone().or(job.entry_point), ..job })
     }
 }
 
@@ -40,7 +45,8 @@ impl File {
 pub struct Options {
     /// A gfxip, an LLVM name or an ASIC name. A code object names its own; for other input the default is gfx802.
     pub target: Option<String>,
-    /// Overrides the stage that a GLSL file's name gives, and picks among the entry points of SPIR-V and WGSL.
+    /// Overrides the stage that a GLSL file's name gives, and picks among the entry points of SPIR-V and WGSL, and
+    /// among the shaders of a pipeline file.
     pub stage: Option<Stage>,
     /// Picks an entry point of SPIR-V or WGSL by its name.
     pub entry_point: Option<String>,
@@ -51,6 +57,8 @@ pub struct Options {
     pub sgpr_limit: Option<u32>,
     /// Use few enough registers for this many waves per SIMD.
     pub waves_per_eu: Option<u32>,
+    /// Declare so many registers that no more waves than this run per SIMD.
+    pub max_waves_per_eu: Option<u32>,
     pub denormals: Option<Denormals>,
     pub wgp_mode: Option<bool>,
     pub robust_buffer_access: bool,
@@ -66,6 +74,17 @@ pub struct Options {
     /// Passes the tessellation control shader's outputs through memory, where the target has the choice.
     pub tess_off_chip: bool,
     pub disable_optimisation: bool,
+    pub disable_unrolling: bool,
+    /// A local array with a run-time index becomes selects, where it would go to memory.
+    pub lower_dynamic_indices: bool,
+    /// Compiles each stage without a look at its neighbours.
+    pub unlinked: bool,
+    /// Forgets the state's colour targets.
+    pub ignore_colour_formats: bool,
+    /// Forgets the state's resource mapping.
+    pub auto_layout: bool,
+    /// Checks all of the SPIR-V, and not just what is translated.
+    pub validate: bool,
     /// Checks the IR after each pass.
     pub verify_ir: bool,
 }

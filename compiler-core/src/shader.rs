@@ -15,8 +15,6 @@ pub(crate) struct Shader {
     pub name: String,
     /// We made it, so its layout is known.
     pub is_compiled: bool,
-    /// Apart from the program's, since code objects also hold stages that we never compile for.
-    pub hardware_stage: &'static str,
     pub wave_size_reason: &'static str,
     pub program: Program,
     pub listing: Listing,
@@ -70,13 +68,16 @@ impl Shader {
 
     pub fn report(&self) -> ShaderReport {
         let program = &self.program;
-        let registers = program.registers.iter().filter_map(|word| {
+        let place = |name| Register::all().iter().position(|register| register.name == name);
+        let mut words = program.registers.clone();
+        words.sort_by_cached_key(|word| (!word.name.contains("PGM_RSRC"), place(word.name)));
+        let registers = words.iter().filter_map(|word| {
             Some(registers::decode(Register::find(word.name)?, word.value, program.target, Some(program.wave_size)))
         });
         ShaderReport {
             name: self.name.clone(),
             stages: program.layout.stages.clone(),
-            hardware_stage: self.hardware_stage.into(),
+            hardware_stage: program.stage.name().into(),
             wave_size: program.wave_size,
             wave_size_reason: self.wave_size_reason.into(),
             statistics: self.statistics.clone(),

@@ -14,6 +14,7 @@ mirror_struct! {
         vgpr_limit: Option<u32>,
         sgpr_limit: Option<u32>,
         waves_per_eu: Option<u32>,
+        max_waves_per_eu: Option<u32>,
         denormals: Option<Denormals>,
         wgp_mode: Option<bool>,
         robust_buffer_access: bool,
@@ -23,6 +24,12 @@ mirror_struct! {
         disable_gs_on_chip: bool,
         tess_off_chip: bool,
         disable_optimisation: bool,
+        disable_unrolling: bool,
+        lower_dynamic_indices: bool,
+        unlinked: bool,
+        ignore_colour_formats: bool,
+        auto_layout: bool,
+        validate: bool,
         verify_ir: bool,
     } except target, stage, entry_point, specialisation, keep_passes
 }

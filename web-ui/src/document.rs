@@ -34,9 +34,11 @@ pub enum Body {
 impl Document {
     pub fn new(name: &str, bytes: &[u8]) -> Self {
         let body = match input::identify(bytes) {
-            Content::Glsl(text) | Content::Wgsl(text) | Content::SpirvText(text) | Content::Assembly(text) => {
-                Body::Text(text.into())
-            }
+            Content::Glsl(text)
+            | Content::Wgsl(text)
+            | Content::SpirvText(text)
+            | Content::Assembly(text)
+            | Content::Pipeline(text) => Body::Text(text.into()),
             Content::Spirv => Body::Spirv(bytes.into()),
             Content::Elf => Body::CodeObject(bytes.into()),
         };

@@ -107,6 +107,12 @@ impl Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Self::error(message) }
     }
 
+    /// Blames a file, unless it has one already.
+    #[must_use]
+    pub fn in_file(self, file: &str) -> Self {
+        Diagnostic { file: self.file.or_else(|| Some(file.into())), ..self }
+    }
+
     #[must_use]
     pub fn at(self, position: Position) -> Self {
         Diagnostic { file: Some(position.file), line: Some(position.line), column: Some(position.column), ..self }

@@ -21,6 +21,13 @@ pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Diagnostic> {
     Ok(words.iter().map(|&word| if swapped { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) }).collect())
 }
 
+/// The words of a module's instructions, but for those that give its source files and lines.
+pub fn without_positions(words: &[u32]) -> impl Iterator<Item = u32> {
+    let is_position = |op| matches!(op, Op::Line | Op::NoLine | Op::String | Op::Source | Op::SourceContinued);
+    let kept = Instruction::all(words).filter(move |inst| !is_position(inst.op));
+    kept.flat_map(|inst| [inst.op as u32].into_iter().chain(inst.operands.iter().copied()))
+}
+
 /// Checks the header, and gives the bound below which every id lies.
 pub fn id_bound(words: &[u32]) -> Result<u32> {
     let &[magic, version, _, bound, _, ..] = words else { bail!("the SPIR-V binary ends inside its header") };

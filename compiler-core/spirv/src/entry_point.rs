@@ -27,7 +27,8 @@ impl Module<'_> {
                 .map_err(|error| self.diagnostic(error, at))
         };
         let all = offsets.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-        let fitting: Vec<&Candidate> = all.iter().filter(|candidate| candidate.fits(options)).collect();
+        let mut fitting: Vec<&Candidate> = all.iter().filter(|candidate| candidate.fits(options)).collect();
+        fitting.sort_by_key(|candidate| candidate.name != "main");
         let Some(chosen) = fitting.iter().find(|candidate| candidate.stage().is_ok()).or(fitting.first()) else {
             return Err(no_entry_point(&all, options));
         };

@@ -12,50 +12,30 @@ mod limits;
 mod math;
 mod module;
 mod outline;
+mod specialise;
 mod term;
 mod text;
 mod translate;
 mod types;
-
-use std::str::FromStr;
+mod validate;
 
 use wavescope_ir::Shader;
 use wavescope_source::{Diagnostic, Stage};
 
-pub use crate::binary::words_from_bytes;
+pub use crate::binary::{without_positions, words_from_bytes};
 use crate::module::Module;
 pub use crate::outline::outline;
-use crate::text::Number;
-
+pub use crate::specialise::constant_value;
 pub use crate::text::{TextModule, disassemble, is_text};
 
 /// Which shader of a module to translate, and how to specialise it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// The entry point's name. Without one, the first entry point of `stage` is taken.
+    /// The entry point's name. Without one, `main` or else the first entry point of `stage` is taken.
     pub entry_point: Option<String>,
     pub stage: Option<Stage>,
-    /// Values by `SpecId`.
-    pub specialisation: Vec<(u32, SpecValue)>,
-}
-
-/// The value of a specialisation constant, which is converted to the constant's type.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SpecValue {
-    Integer(i64),
-    Float(f64),
-}
-
-impl FromStr for SpecValue {
-    type Err = Diagnostic;
-
-    /// Reads `true`, `false`, an integer in decimal or hexadecimal, or a float.
-    fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        let truth = text.parse::<bool>().ok().map(i64::from);
-        let integer = truth.or_else(|| Number::Integer { bits: 64, signed: true }.parse(text).map(|bits| bits as i64));
-        let value = integer.map(SpecValue::Integer).or_else(|| text.parse().ok().map(SpecValue::Float));
-        value.ok_or_else(|| Diagnostic::error(format!("`{text}` is neither a number, nor true or false")))
-    }
+    /// The bits of constants, by `SpecId`. Of two for one id, the later holds.
+    pub specialisation: Vec<(u32, u64)>,
 }
 
 /// The IR of one entry point.

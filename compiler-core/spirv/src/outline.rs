@@ -29,6 +29,8 @@ pub fn outline(words: &[u32]) -> Outline {
             _ => {}
         }
     }
+    // The first is the one that is compiled by default.
+    outline.entry_points.sort_by_key(|entry| entry.name != "main");
     // Constants that share an id get one value.
     outline.constants.sort_by_key(|constant| (constant.id, constant.name.is_none()));
     outline.constants.dedup_by_key(|constant| constant.id);

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use wavescope_isa::launch::HardwareStage;
 use wavescope_isa::{Machine, Target};
+use wavescope_pal::code_object::{Metadata, known_words};
 use wavescope_source::{Diagnostic, Position};
 
-use super::metadata::{Metadata, STAGES, known_words};
 use super::{Function, Module, Wave, origin, own_target};
 use crate::devices::find_target;
 use crate::input::without_comment;
@@ -37,7 +38,7 @@ pub(crate) fn read(
             })
         })?;
         let lines = code.lines.into_iter().map(|line| line + lines_before).collect();
-        Ok(Function { name: body.name.into(), words: code.words, lines, wave, metadata })
+        Ok(Function { name: body.name.into(), words: code.words, data: Vec::new(), lines, wave, metadata })
     };
     let functions = bodies(name, text).into_iter().map(function).collect::<Result<Vec<_>, _>>()?;
     let lines: Vec<_> = text.lines().collect();
@@ -122,7 +123,7 @@ fn settings(text: &str) -> HashMap<&str, Metadata> {
             }
             (heading, None) => {
                 let name = heading.strip_prefix('.').and_then(|heading| heading.strip_suffix(':'));
-                stage = STAGES.into_iter().find(|&known| Some(known) == name).or(stage);
+                stage = HardwareStage::ALL.into_iter().find(|known| Some(known.name()) == name).or(stage);
             }
             (directive, Some(value)) => {
                 if let (Some(name), Some(key)) = (kernel, directive.strip_prefix(".amdhsa_"))
@@ -151,10 +152,10 @@ fn register_word(line: &str, target: &Target) -> Option<(u32, u32)> {
 }
 
 /// The stage whose PGM_RSRC1 is the only one that the text gives.
-fn sole_stage(words: &[(u32, u32)], target: &Target) -> Option<&'static str> {
-    let metadata = Metadata { words: words.to_vec(), ..Metadata::default() };
-    let has_rsrc1 = |stage: &&str| metadata.registers_of(stage, target).iter().any(|word| word.name.contains("RSRC1"));
-    let mut stages = STAGES.into_iter().filter(has_rsrc1);
+fn sole_stage(words: &[(u32, u32)], target: &Target) -> Option<HardwareStage> {
+    let offset = |stage: &HardwareStage| registers::Register::find(stage.rsrc1())?.offset(target);
+    let mut stages =
+        HardwareStage::ALL.into_iter().filter(|stage| words.iter().any(|word| Some(word.0) == offset(stage)));
     stages.next().filter(|_| stages.next().is_none())
 }
 

@@ -152,7 +152,7 @@ pub fn word_named(kind: OperandKind, name: &str, set: Option<ExtendedSet>) -> Op
 
 macro_rules! named_kinds {
     (values: $($value:ident)*; masks: $($mask:ident)*;) => {
-        fn enumerant(kind: OperandKind, word: u32) -> Option<Operand> {
+        pub fn enumerant(kind: OperandKind, word: u32) -> Option<Operand> {
             match kind {
                 $(OperandKind::$value => spirv::$value::from_u32(word).map(Operand::$value),)*
                 $(OperandKind::$mask => spirv::$mask::from_bits(word).map(Operand::$mask),)*

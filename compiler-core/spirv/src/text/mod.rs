@@ -3,7 +3,7 @@
 mod assemble;
 mod debug_names;
 mod disassemble;
-mod grammar;
+pub(crate) mod grammar;
 mod hex;
 mod numbers;
 mod tokens;
@@ -16,9 +16,9 @@ pub use self::disassemble::disassemble;
 pub use self::numbers::Number;
 use crate::binary::Id;
 use crate::module::Module;
-use crate::{Options, translate};
+use crate::{Options, translate, validate};
 
-/// A module that was read from text.
+/// A module, and where its instructions were if it was read from assembly text.
 #[derive(Clone, Debug)]
 pub struct TextModule {
     pub words: Vec<u32>,
@@ -43,6 +43,20 @@ impl TextModule {
     /// it names other ones.
     pub fn translate(&self, options: &Options) -> Result<Shader, Diagnostic> {
         translate::translate(Module::scan(&self.words, self.source.as_ref(), options)?, options)
+    }
+
+    /// Checks all of the module, which translation does not.
+    pub fn validate(&self) -> Result<(), Diagnostic> {
+        validate::validate(&self.words).map_err(|(error, at)| match &self.source {
+            Some(source) => source.diagnostic(&error.to_string(), at),
+            None => error.at(&self.words, at),
+        })
+    }
+}
+
+impl From<Vec<u32>> for TextModule {
+    fn from(words: Vec<u32>) -> Self {
+        TextModule { words, source: None }
     }
 }
 

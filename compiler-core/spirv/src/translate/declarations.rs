@@ -11,9 +11,9 @@ use super::objects::{Class, Item};
 use super::variables::access_flags;
 use crate::binary::{Id, Instruction};
 use crate::error::{Error, Result, bail, ensure};
+use crate::limits;
 use crate::term::{Scalar, Term};
 use crate::types::{ImageType, Kind, Member, TypeId};
-use crate::{SpecValue, limits};
 
 impl<'a> Translator<'a> {
     pub(super) fn declarations(&mut self) -> Result<()> {
@@ -136,15 +136,10 @@ impl<'a> Translator<'a> {
     fn specialised(&self, inst: Instruction) -> Result<Term<'a>> {
         let default = self.literal(inst)?;
         let spec_id = self.module.decoration(inst.word(1)?, Decoration::SpecId);
-        let Some(&(spec_id, value)) = self.options.specialisation.iter().rfind(|(id, _)| Some(*id) == spec_id) else {
-            return Ok(default);
-        };
-        Ok(match (value, default.scalar) {
-            (SpecValue::Integer(number), Scalar::Bool) => self.code.bool(number != 0),
-            (SpecValue::Integer(number), scalar) if scalar.is_float() => default.like(number as f64),
-            (SpecValue::Integer(number), scalar) => self.code.constant(scalar, number as u64),
-            (SpecValue::Float(number), scalar) if scalar.is_float() => default.like(number),
-            (SpecValue::Float(number), _) => bail!("specialisation constant {spec_id} cannot hold the float {number}"),
+        Ok(match self.options.specialisation.iter().rfind(|(id, _)| Some(*id) == spec_id) {
+            Some(&(_, bits)) if default.scalar == Scalar::Bool => self.code.bool(bits != 0),
+            Some(&(_, bits)) => self.code.constant(default.scalar, bits),
+            None => default,
         })
     }
 

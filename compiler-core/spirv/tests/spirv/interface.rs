@@ -108,8 +108,12 @@ fn specialisation_reaches_constant_expressions() {
     let code = "layout(constant_id = 4) const int n = 1; layout(constant_id = 5) const float f = 1;
         const int twice = 2 * n; layout(location = 0) out ivec2 o; void main() { o = ivec2(twice, f); }";
     let specialised = |values: [&str; 2]| {
-        let specialisation = (4..).zip(values.map(|value| value.parse().unwrap())).collect();
-        translate(&spirv_of(Stage::Fragment, code), &Options { specialisation, ..Options::default() })
+        let spirv = spirv_of(Stage::Fragment, code);
+        let constants = wavescope_spirv::outline(&spirv).constants;
+        let bits = constants.iter().zip(values).map(|(constant, text)| wavescope_spirv::constant_value(constant, text));
+        let specialisation =
+            (4..).zip(bits).map(|(id, bits)| bits.map(|(_, bits)| (id, bits))).collect::<Result<_, _>>()?;
+        translate(&spirv, &Options { specialisation, ..Options::default() })
     };
     assert_eq!(constant_outputs(&specialised(["0x10", "9"]).unwrap()), [32, 9]);
     assert!(specialised(["1.5", "9"]).unwrap_err().message.contains("constant 4 cannot hold the float 1.5"));

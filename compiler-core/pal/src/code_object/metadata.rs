@@ -1,15 +1,18 @@
 //! What a file states about one function. The keys are those of HSA's and PAL's metadata and LLVM's directives.
 
 use wavescope_isa::Target;
+use wavescope_isa::launch::{HardwareStage, Usage};
 use wavescope_isa::program::RegisterWord;
+use wavescope_isa::register::Register;
+use wavescope_source::Stage;
 
-use crate::registers;
-
-pub(super) const STAGES: [&str; 7] = ["ls", "hs", "es", "gs", "vs", "ps", "cs"];
+use super::entry_symbol;
 
 #[derive(Clone, Default)]
-pub(super) struct Metadata {
-    pub stage: Option<&'static str>,
+pub struct Metadata {
+    pub stage: Option<HardwareStage>,
+    /// The shaders that it runs.
+    pub shaders: Vec<Stage>,
     pub wave_size: Option<u32>,
     pub vgprs: Option<u32>,
     pub sgprs: Option<u32>,
@@ -59,8 +62,8 @@ const FLOAT_MODE_KEYS: [&str; 4] =
 impl Metadata {
     /// PAL's entry points are named as in `_amdgpu_ps_main`.
     pub fn for_symbol(name: &str) -> Self {
-        let stage = name.strip_prefix("_amdgpu_").and_then(|rest| rest.strip_suffix("_main"));
-        Metadata { stage: STAGES.into_iter().find(|&known| Some(known) == stage), ..Metadata::default() }
+        let stage = HardwareStage::ALL.into_iter().find(|&stage| entry_symbol(stage) == name);
+        Metadata { stage, ..Metadata::default() }
     }
 
     /// What holds for an HSA kernel until a directive says otherwise. Its LDS size is no part of its register words.
@@ -73,7 +76,13 @@ impl Metadata {
             ("FWD_PROGRESS", 1),
             ("INST_PREF_SIZE", 0),
         ];
-        Metadata { stage: Some("cs"), reserves_vcc: true, reserves_flat_scratch: true, fields, ..Metadata::default() }
+        Metadata {
+            stage: Some(HardwareStage::Cs),
+            reserves_vcc: true,
+            reserves_flat_scratch: true,
+            fields,
+            ..Metadata::default()
+        }
     }
 
     /// Takes a setting, named without its leading dot or `amdhsa_`. Keys that we have no use for are ignored.
@@ -116,41 +125,56 @@ impl Metadata {
     pub fn set_words(&mut self, words: &[(u32, u32)], target: &Target) {
         self.words = words.to_vec();
         let field = |register: &str, field: &str| {
-            let register = registers::Register::find(register)?;
+            let register = Register::find(register)?;
             Some(register.field(target, field)?.read(word_at(words, register.offset(target)?)?))
         };
         let threads = ["X", "Y", "Z"].map(|axis| field(&format!("COMPUTE_NUM_THREAD_{axis}"), "NUM_THREAD_FULL"));
         let wave32 = match self.stage {
-            Some("cs") => {
+            Some(HardwareStage::Cs) => {
                 self.threads = threads.into_iter().try_fold(1u32, |all, size| all.checked_mul(size?)).or(self.threads);
                 word_at(words, COMPUTE_DISPATCH_INITIATOR).map(|word| word >> CS_W32_EN & 1)
             }
-            Some("ps") => field("SPI_PS_IN_CONTROL", "PS_W32_EN"),
-            Some(stage) => field("VGT_SHADER_STAGES_EN", &format!("{}_W32_EN", stage.to_uppercase())),
+            Some(HardwareStage::Ps) => field("SPI_PS_IN_CONTROL", "PS_W32_EN"),
+            Some(stage) => field("VGT_SHADER_STAGES_EN", &format!("{}_W32_EN", stage.name().to_uppercase())),
             None => None,
         };
         self.wave_size = self.wave_size.or(wave32.map(|flag| 64 >> flag));
     }
 
     /// The stated words that belong to this hardware stage.
-    pub fn registers_of(&self, stage: &str, target: &Target) -> Vec<RegisterWord> {
-        let suffix = format!("_{}", stage.to_uppercase());
+    pub fn registers_of(&self, stage: HardwareStage, target: &Target, wave_size: u32) -> Vec<RegisterWord> {
+        let stated = |register: &Register| word_at(&self.words, register.offset(target)?);
+        let has = |stage: HardwareStage| Register::find(stage.rsrc1()).and_then(stated).is_some();
+        let is_last = stage == HardwareStage::Vs || stage == HardwareStage::Gs && !has(HardwareStage::Vs);
         let prefixes: &[&str] = match stage {
-            "cs" => &["COMPUTE_"],
-            "ps" => &["SPI_PS_", "SPI_BARYC", "SPI_SHADER_COL", "SPI_SHADER_Z", "DB_"],
-            "vs" | "gs" => &["SPI_VS_", "SPI_SHADER_POS", "VGT_"],
+            HardwareStage::Cs => &["COMPUTE_"],
+            HardwareStage::Ps => &["SPI_PS_", "SPI_BARYC", "SPI_SHADER_COL", "SPI_SHADER_Z", "DB_", "CB_"],
+            HardwareStage::Hs => &["VGT_LS_HS", "VGT_TF_"],
+            HardwareStage::Gs => &["VGT_GS", "VGT_ESGS", "GE_"],
             _ => &[],
         };
-        let belongs = |name: &str| name.ends_with(&suffix) || prefixes.iter().any(|prefix| name.starts_with(prefix));
-        let stated = registers::list(target).filter(|register| belongs(register.name)).filter_map(|register| {
-            Some(RegisterWord { name: register.name, value: word_at(&self.words, register.offset(target)?)? })
-        });
-        let mut words: Vec<_> = stated.collect();
-        words.sort_by_key(|word| !word.name.contains("PGM_RSRC"));
-        words
+        let suffix = format!("_{}", stage.name().to_uppercase());
+        let belongs = |name: &str| {
+            let starts = |prefix: &&str| name.starts_with(prefix);
+            name.ends_with(&suffix) || prefixes.iter().any(starts) || is_last && LAST_STAGE_PREFIXES.iter().any(starts)
+        };
+        let word = |register: &'static Register| match register.name {
+            "SPI_TMPRING_SIZE" => self.scratch_word(register, stated(register)?, target, wave_size),
+            name => stated(register).filter(|_| belongs(name)),
+        };
+        Register::all().iter().filter_map(|it| Some(RegisterWord { name: it.name, value: word(it)? })).collect()
+    }
+
+    /// The graphics stages share one word, which is for the one with the most scratch. This is it for our own.
+    fn scratch_word(&self, register: &Register, shared: u32, target: &Target, wave_size: u32) -> Option<u32> {
+        let usage = Usage { scratch_bytes: self.scratch_bytes.filter(|&bytes| bytes > 0)?, ..Usage::default() };
+        register.field(target, "WAVESIZE")?.write(shared, usage.scratch_blocks(target, wave_size))
     }
 }
 
+/// The registers of whichever stage comes last before the rasteriser.
+const LAST_STAGE_PREFIXES: [&str; 6] =
+    ["SPI_VS_", "SPI_SHADER_POS", "PA_", "VGT_SHADER_STAGES", "VGT_PRIMITIVEID", "VGT_STRMOUT"];
 const COMPUTE_DISPATCH_INITIATOR: u32 = 0x2E00;
 const CS_W32_EN: u32 = 15;
 
@@ -159,8 +183,8 @@ fn word_at(words: &[(u32, u32)], offset: u32) -> Option<u32> {
 }
 
 /// Keeps the last word for each register that [`Metadata::set_words`] can use, so that the list is short.
-pub(super) fn known_words(words: impl Iterator<Item = (u32, u32)>, target: &Target) -> Vec<(u32, u32)> {
-    let offsets = registers::list(target).filter_map(|register| register.offset(target));
+pub fn known_words(words: impl Iterator<Item = (u32, u32)>, target: &Target) -> Vec<(u32, u32)> {
+    let offsets = Register::all().iter().filter_map(|register| register.offset(target));
     let all: std::collections::BTreeMap<_, _> = words.collect();
     offsets.chain([COMPUTE_DISPATCH_INITIATOR]).filter_map(|offset| Some((offset, *all.get(&offset)?))).collect()
 }
