@@ -3,19 +3,19 @@
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
-import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { type Diagnostic, diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
-  highlightActiveLine,
   highlightActiveLineGutter,
   keymap,
   lineNumbers,
   placeholder,
 } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
+import { annotations, type Figure, placeCosts, placeHighlights, placeRun } from "./annotations";
 import { shaderLanguage } from "./language";
 
 /** A compiler message. Lines and columns count from 1, columns in Unicode characters. */
@@ -29,8 +29,10 @@ interface Message {
 /** Gets the new text, and whether it replaced all of the old. */
 type OnEdit = (text: string, isWhole: boolean) => void;
 
+/** Gets what the user did, and the first and last line that it was done to. Pointing at no line gives 0. */
+type OnLines = (gesture: "select" | "type" | "point" | "breakpoint", first: number, last: number) => void;
+
 const READING: Extension = [
-  lineNumbers(),
   drawSelection(),
   highlightSelectionMatches(),
   bracketMatching(),
@@ -41,27 +43,61 @@ const READING: Extension = [
   EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
 ];
 
-const READ_ONLY: Extension = [
-  EditorState.readOnly.of(true),
-  EditorView.contentAttributes.of({ "aria-label": "Translated shader" }),
-];
+const READ_ONLY: Extension = [lineNumbers(), EditorState.readOnly.of(true)];
 
-const editing = (onEdit: OnEdit): Extension => [
+/** The lines of the main selection. One that ends at the start of a line does not take that line in. */
+function selectedLines({ doc, selection }: EditorState): [number, number] {
+  const { from, to } = selection.main;
+  return [doc.lineAt(from).number, doc.lineAt(Math.max(from, to - 1)).number];
+}
+
+function reportingLines(onLines: OnLines): Extension {
+  const toggleBreakpoint = ({ state }: EditorView, position: number) => {
+    const { number } = state.doc.lineAt(position);
+    onLines("breakpoint", number, number);
+    return true;
+  };
+  return [
+    lineNumbers({ domEventHandlers: { click: (view, { from }) => toggleBreakpoint(view, from) } }),
+    keymap.of([{ key: "F9", run: (view) => toggleBreakpoint(view, view.state.selection.main.head) }]),
+    EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
+      if (docChanged || selectionSet) onLines(docChanged ? "type" : "select", ...selectedLines(state));
+    }),
+  ];
+}
+
+/** Tells which line the pointer is beside, over the gutter as over the text. */
+function reportPointer(view: EditorView, onLines: OnLines): void {
+  let pointed = 0;
+  const point = (line: number) => {
+    if (line !== pointed) onLines("point", (pointed = line), line);
+  };
+  view.dom.addEventListener("mouseleave", () => {
+    point(0);
+  });
+  view.dom.addEventListener("mousemove", ({ clientY }) => {
+    const height = clientY - view.documentTop;
+    const { from, bottom } = view.lineBlockAtHeight(height);
+    point(height > bottom ? 0 : view.state.doc.lineAt(from).number);
+  });
+}
+
+const editing = (onEdit: OnEdit, onLines: OnLines): Extension => [
   history(),
-  highlightActiveLine(),
   highlightActiveLineGutter(),
   closeBrackets(),
   indentOnInput(),
   indentUnit.of("    "),
   placeholder("Paste GLSL, WGSL, SPIR-V or AMD assembly, or drop files."),
   keymap.of([...closeBracketsKeymap, ...historyKeymap, ...lintKeymap, indentWithTab]),
-  EditorView.contentAttributes.of({ "aria-label": "Shader source. Press Escape, then Tab, to leave the editor." }),
   EditorView.updateListener.of(({ docChanged, changes, state }) => {
     if (!docChanged) return;
     let isWhole = true;
     changes.iterGaps(() => (isWhole = false));
     onEdit(state.doc.toString(), isWhole);
   }),
+  reportingLines(onLines),
+  annotations,
 ];
 
 export class Editor {
@@ -71,10 +107,13 @@ export class Editor {
   readonly #hidden = new Map<number, { state: EditorState; scroll: StateEffect<unknown> }>();
   #shownId?: number;
 
-  /** Without `onEdit`, the text is read-only. */
-  constructor(parent: HTMLElement, onEdit?: OnEdit) {
-    this.#extensions = [onEdit ? editing(onEdit) : READ_ONLY, READING];
+  /** Without listeners, the text is read-only. */
+  constructor(parent: HTMLElement, label: string, onEdit?: OnEdit, onLines?: OnLines) {
+    // The text can take the focus anyway. Saying so tells checkers that the area around it scrolls by keyboard.
+    const attributes = EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" });
+    this.#extensions = [onEdit && onLines ? editing(onEdit, onLines) : READ_ONLY, READING, attributes];
     this.#view = new EditorView({ parent, extensions: this.#extensions });
+    if (onLines) reportPointer(this.#view, onLines);
   }
 
   /** Shows a document as it was left, or else with this text. This is not reported as an edit. */
@@ -105,6 +144,7 @@ export class Editor {
   /** Underlines the word or character at each message's place. */
   mark(messages: Message[]): void {
     const { state } = this.#view;
+    if (messages.length === 0 && diagnosticCount(state) === 0) return;
     const marks = messages.map(({ severity, message, line, column }): Diagnostic => {
       const from = this.#offset(line, column);
       const word = state.wordAt(from);
@@ -114,9 +154,28 @@ export class Editor {
     this.#view.dispatch(setDiagnostics(state, marks));
   }
 
-  /** Moves the cursor to a place and focuses the editor. */
+  showCosts(triples: Uint32Array): void {
+    this.#view.dispatch({ effects: placeCosts(this.#view.state, triples) });
+  }
+
+  showRun(figures: Figure[], breakpoints: Uint32Array): void {
+    this.#view.dispatch({ effects: placeRun(this.#view.state, figures, breakpoints) });
+  }
+
+  highlight(first: number, last: number, pointed: number, current: number): void {
+    this.#view.dispatch({ effects: placeHighlights(this.#view.state, first, last, pointed, current) });
+  }
+
+  /** With a column, the cursor goes there and the editor takes the focus. Without, only the editor's text scrolls. */
   reveal(line: number, column?: number): void {
     const anchor = this.#offset(line, column);
+    if (column === undefined) {
+      const { scrollDOM } = this.#view;
+      const { top, bottom } = this.#view.lineBlockAt(anchor);
+      const isInView = top >= scrollDOM.scrollTop && bottom <= scrollDOM.scrollTop + scrollDOM.clientHeight;
+      if (!isInView) scrollDOM.scrollTop = top - scrollDOM.clientHeight / 2;
+      return;
+    }
     this.#view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
     this.#view.focus();
   }

@@ -12,7 +12,7 @@ pub struct Document {
     pub id: u32,
     pub name: Rc<str>,
     pub body: Body,
-    /// The names in its `#include` lines.
+    /// The names in its `#include` lines, and in the `fileName` lines of a pipeline file.
     pub includes: Rc<[String]>,
     /// What the user picked, which is at most one of these two. Otherwise the file tells.
     pub stage: Option<Stage>,
@@ -75,6 +75,12 @@ impl Document {
         }
     }
 
+    /// The stage that it would fill in a pipeline, as far as its name or the user tells.
+    pub fn graphics_stage(&self) -> Option<Stage> {
+        let stage = self.stage.or_else(|| input::stage_from_name(&self.name));
+        stage.filter(|&stage| stage != Stage::Compute && !matches!(self.body, Body::CodeObject(_)))
+    }
+
     pub fn file(&self) -> File {
         File::new(&*self.name, self.bytes())
     }
@@ -82,6 +88,9 @@ impl Document {
 
 fn included_names(text: &str) -> Rc<[String]> {
     let names = text.lines().filter_map(|line| {
+        if let Some(value) = line.trim_start().strip_prefix("fileName") {
+            return value.trim_start().strip_prefix('=')?.split(';').next().map(str::trim);
+        }
         let operand = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
         operand.strip_prefix(['"', '<'])?.split(['"', '>']).next()
     });

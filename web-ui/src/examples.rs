@@ -4,24 +4,25 @@ use crate::document::Document;
 
 pub struct Example {
     pub title: &'static str,
-    pub name: &'static str,
-    pub text: &'static str,
+    /// The name and text of each. Several shaders form a pipeline.
+    pub files: &'static [(&'static str, &'static str)],
 }
 
 impl Example {
-    pub fn document(&self) -> Document {
-        Document { is_example: true, ..Document::new(self.name, self.text.as_bytes()) }
+    pub fn documents(&self) -> Vec<Document> {
+        let document = |(name, text): &(&str, &str)| Document { is_example: true, ..Document::new(name, text.as_bytes()) };
+        self.files.iter().map(document).collect()
     }
 }
 
 macro_rules! example {
-    ($title:literal, $name:literal) => {
-        Example { title: $title, name: $name, text: include_str!(concat!("../../static/examples/", $name)) }
+    ($title:literal, $($name:literal),+) => {
+        Example { title: $title, files: &[$(($name, include_str!(concat!("../../static/examples/", $name)))),+] }
     };
 }
 
 /// The page opens with the first.
-pub const EXAMPLES: [Example; 9] = [
+pub const EXAMPLES: &[Example] = &[
     example!("Textured lighting", "lighting.frag"),
     example!("Ray marching: a divergent loop", "raymarch.frag"),
     example!("Tone mapping: a uniform branch", "tonemap.frag"),

@@ -8,10 +8,12 @@ mod components;
 mod decoding;
 mod document;
 mod examples;
+mod linking;
 mod overlay;
+mod preferences;
 mod state;
 mod syntax;
 mod tabs;
 
-pub use compiler::{compile, now_ms, serve};
+pub use compiler::{Worker, now_ms, serve};
 pub use components::App;

@@ -18,6 +18,34 @@ pub fn tokens(operands: &str) -> impl Iterator<Item = (Token, &str)> {
     })
 }
 
+/// An instruction's mnemonic, and the rest of its text.
+pub fn split_mnemonic(text: &str) -> (&str, &str) {
+    text.split_at(text.find(' ').unwrap_or(text.len()))
+}
+
+/// The register operands of an instruction, each once.
+pub fn registers(text: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    for (token, piece) in tokens(split_mnemonic(text).1) {
+        if matches!(token, Token::VectorRegister | Token::ScalarRegister) && !found.contains(&piece) {
+            found.push(piece);
+        }
+    }
+    found
+}
+
+/// The names of the dwords that a register operand covers.
+pub fn dwords(operand: &str) -> Vec<String> {
+    let range = operand.strip_suffix(']').and_then(|rest| {
+        let (file, (first, last)) = rest.split_once('[').and_then(|(file, range)| Some((file, range.split_once(':')?)))?;
+        Some((first.parse::<u32>().ok()?..=last.parse().ok()?).map(|index| format!("{file}{index}")).collect())
+    });
+    range.unwrap_or_else(|| match operand {
+        "vcc" | "exec" => vec![format!("{operand}_lo"), format!("{operand}_hi")],
+        _ => vec![operand.trim_end_matches(".l").trim_end_matches(".h").to_owned()],
+    })
+}
+
 fn piece_length(text: &str) -> Option<usize> {
     let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.';
     let is_word = in_word(text.chars().next()?);
@@ -58,6 +86,12 @@ mod tests {
         assert_eq!(pieces(operands, Token::VectorRegister), ["v[0:3]", "v12"]);
         assert_eq!(pieces(operands, Token::ScalarRegister), ["s[4:11]", "vcc_lo"]);
         assert_eq!(pieces(operands, Token::Number), ["0x3f80", "0.5", "16"]);
+    }
+
+    #[wasm_bindgen_test]
+    fn an_operand_covers_its_dwords() {
+        let covered: Vec<_> = registers("v_op v[9:10], vcc, v3.h, v3.h, 4").into_iter().map(dwords).collect();
+        assert_eq!(covered, [&["v9", "v10"][..], &["vcc_lo", "vcc_hi"], &["v3"]]);
     }
 
     #[wasm_bindgen_test]

@@ -46,10 +46,10 @@ impl Tabs {
         self.get_mut(self.compiled().id)
     }
 
-    /// The documents that hold something and that no other includes.
-    pub fn shaders(&self) -> impl Iterator<Item = &Document> {
+    /// The documents that no other includes, the most recently shown first.
+    pub fn shaders(&self) -> Vec<&Document> {
         let is_header = |document: &Document| self.open.iter().any(|other| self.includes(other, document));
-        self.open.iter().filter(move |document| !document.bytes().is_empty() && !is_header(document))
+        self.by_recency().filter(|document| !is_header(document)).collect()
     }
 
     /// Takes the place of `earlier`. The editor remembers documents by id, so none of its ids is used again.
@@ -95,7 +95,7 @@ impl Tabs {
         }
         let first_id = self.last_id + 1;
         documents.into_iter().for_each(|document| self.insert(document));
-        if let Some(id) = self.shaders().map(|document| document.id).filter(|&id| id >= first_id).min() {
+        if let Some(id) = self.shaders().iter().map(|document| document.id).filter(|&id| id >= first_id).min() {
             self.show(id);
         }
     }
@@ -182,7 +182,7 @@ mod tests {
     use crate::examples::EXAMPLES;
 
     fn opened(files: &[(&str, &str)]) -> Tabs {
-        let mut tabs = Tabs::new(EXAMPLES[0].document());
+        let mut tabs = Tabs::new(EXAMPLES[0].documents().remove(0));
         tabs.open_all(files.iter().map(|(name, text)| Document::new(name, text.as_bytes())).collect());
         tabs
     }

@@ -1,5 +1,6 @@
 //! The worker that compiles for the page.
 
 fn main() {
-    wavescope_web::serve(|task| wavescope_web::compile(&task, wavescope_web::now_ms));
+    let mut worker = wavescope_web::Worker::new(wavescope_web::now_ms);
+    wavescope_web::serve(move |question| worker.answer(question));
 }

@@ -1,18 +1,25 @@
-//! Compiling off the main thread, in two workers: one holds our compiler, and the other naga.
+//! Compiling off the main thread. One worker holds our compiler, and another naga.
+//!
+//! Edits go to one pair of them, through the [`Compiler`]. What a view or a click wants to know goes to a second pair,
+//! the [`analyst`], so that it never delays the listing.
 
 mod client;
 mod link;
 mod message;
+mod query;
 mod serve;
 mod worker;
+mod workers;
 
 use serde::{Deserialize, Serialize};
-use wavescope_core::{Compilation, Diagnostic, Language, Outline, Report, Request, View};
+use wavescope_core::{Compilation, Language, Request};
 
 pub use client::{Compiler, News};
 pub use link::Link;
+pub use query::{Answer, Compiled, Difference, Query, counterpart};
 pub use serve::{now_ms, serve};
-pub use worker::compile;
+pub use worker::Worker;
+pub use workers::analyst;
 
 /// All that a compile reads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,7 +39,7 @@ impl Input {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub struct Task {
     pub input: Input,
     /// The language in which to show it as well.
@@ -45,13 +52,6 @@ pub struct Header {
     pub wanted_as: Vec<String>,
     pub name: String,
     pub text: String,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Compiled {
-    pub report: Report,
-    pub outline: Option<Outline>,
-    pub view: Option<Result<View, Diagnostic>>,
 }
 
 /// A worker's message.

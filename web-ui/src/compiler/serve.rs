@@ -9,7 +9,7 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 use super::{Reply, message};
 
 /// Answers the page's questions for as long as the worker lives.
-pub fn serve<Q: DeserializeOwned + 'static, A: Serialize + 'static>(answer: fn(Q) -> A) {
+pub fn serve<Q: DeserializeOwned + 'static, A: Serialize + 'static>(mut answer: impl FnMut(Q) -> A + 'static) {
     std::panic::set_hook(Box::new(|panic| post(&Reply::<A>::Failed(panic.to_string()))));
     let on_message = move |event: &web_sys::Event| {
         post(&match message::decode(&event.unchecked_ref::<MessageEvent>().data()) {

@@ -7,6 +7,8 @@ use super::files::DropZone;
 use super::languages::Languages;
 use super::results::Results;
 use super::source::Source;
+use super::split::Split;
+use super::theme::ThemeButton;
 use super::toolbar::Toolbar;
 use super::{Store, action};
 use crate::compiler::Compiler;
@@ -21,6 +23,7 @@ pub fn App() -> Html {
         move |_| compiler.submit(store.task())
     });
 
+    let sources = html! { <div class="sources"><Source store={store.clone()} /><Languages store={store.clone()} /></div> };
     html! {
         <DropZone store={store.clone()}>
             <header class="masthead">
@@ -30,19 +33,18 @@ pub fn App() -> Html {
                     { tab(&store, Tool::Decoder, "Register decoder") }
                 </nav>
                 <p>
-                    <strong>{ "This is Wavescope’s own compiler, not AMD’s:" }</strong>
-                    { " a driver’s code will differ. Your shader never leaves this browser." }
+                    <strong>{ "Our own compiler, not AMD’s." }</strong>{ " " }
+                    <a href="manual/measurements.html" target="_blank">{ "How close is it to the driver?" }</a>
+                    <span class="aside">{ " Your shader never leaves this browser." }</span>
                 </p>
                 <div class="actions" />
+                <a class="button square" href="manual/playground.html" target="_blank" title="Manual" aria-label="Manual">{ "?" }</a>
+                <ThemeButton />
             </header>
             <Toolbar store={store.clone()} />
             // The playground is hidden and not removed, so that the editor keeps its history.
             <main class="playground" hidden={store.tool != Tool::Playground}>
-                <div class="sources">
-                    <Source store={store.clone()} />
-                    <Languages store={store.clone()} />
-                </div>
-                <Results store={store.clone()} />
+                <Split name="Source and results" share=38 first={sources} second={html! { <Results store={store.clone()} /> }} />
             </main>
             if store.tool == Tool::Decoder {
                 <Decoder store={store.clone()} />

@@ -1,12 +1,17 @@
 //! Form controls that several parts of the page use.
 
+use gloo::file::{Blob, ObjectUrl};
+use gloo::timers::callback::Timeout;
 use gloo::timers::future::TimeoutFuture;
+use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use web_sys::{HtmlAnchorElement, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 /// How long a copy button shows its outcome.
 const OUTCOME_MS: u32 = 1500;
+/// How long the browser has to start reading a download.
+const DOWNLOAD_MS: u32 = 60_000;
 
 /// A labelled drop-down list of values.
 pub fn choice<T: Copy + PartialEq + 'static>(
@@ -15,11 +20,20 @@ pub fn choice<T: Copy + PartialEq + 'static>(
     choices: impl IntoIterator<Item = (T, impl Into<AttrValue>)>,
     on_pick: Callback<T>,
 ) -> Html {
-    let (values, items): (Vec<T>, Vec<AttrValue>) = choices.into_iter().map(|(v, text)| (v, text.into())).unzip();
     let label: AttrValue = label.into();
+    html! { <label class="field"><span>{ &label }</span>{ select(label.clone(), current, choices, on_pick) }</label> }
+}
+
+/// A drop-down list of values, whose label only screen readers tell.
+pub fn select<T: Copy + PartialEq + 'static>(
+    label: impl Into<AttrValue>,
+    current: T,
+    choices: impl IntoIterator<Item = (T, impl Into<AttrValue>)>,
+    on_pick: Callback<T>,
+) -> Html {
+    let (values, items): (Vec<T>, Vec<AttrValue>) = choices.into_iter().map(|(v, text)| (v, text.into())).unzip();
     let selected = values.iter().position(|&value| value == current).unwrap_or(0);
-    let on_pick = on_pick.reform(move |index: usize| values[index]);
-    html! { <label class="field"><span>{ &label }</span><Select {label} {items} {selected} {on_pick} /></label> }
+    html! { <Select label={label.into()} {items} {selected} on_pick={on_pick.reform(move |index: usize| values[index])} /> }
 }
 
 /// A drop-down list that acts on what is picked and then shows its label again.
@@ -158,4 +172,44 @@ async fn copy(text: &str) -> bool {
     let window = gloo::utils::window();
     // A page served over plain HTTP has no clipboard object at all.
     window.is_secure_context() && JsFuture::from(window.navigator().clipboard().write_text(text)).await.is_ok()
+}
+
+/// Has the browser save the bytes as a file.
+pub fn download(name: &str, bytes: &[u8]) {
+    let address = ObjectUrl::from(Blob::new(bytes));
+    let link: HtmlAnchorElement = gloo::utils::document().create_element("a").expect("HTML has links").unchecked_into();
+    link.set_href(&address);
+    link.set_download(name);
+    link.click();
+    Timeout::new(DOWNLOAD_MS, move || drop(address)).forget();
+}
+
+pub fn icon_button(glyph: &'static str, label: String, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button class="icon" title={label.clone()} aria-label={label} {onclick}>{ glyph }</button> }
+}
+
+#[derive(Clone, Copy)]
+pub enum Icon {
+    Download,
+    HalfDisc,
+    Link,
+    Moon,
+    Pin,
+    Search,
+    Sun,
+}
+
+impl Icon {
+    pub fn html(self) -> Html {
+        let d = match self {
+            Icon::Download => "M8 2v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
+            Icon::HalfDisc => "M8 2a6 6 0 0 0 0 12A6 6 0 0 0 8 2v12M9.5 3v10M11 3.5v9M12.5 5v6",
+            Icon::Link => "M6.5 5H5a3 3 0 0 0 0 6h1.5M9.5 5H11a3 3 0 0 1 0 6H9.5M5.5 8h5",
+            Icon::Moon => "M13.5 9.5A5.8 5.8 0 1 1 6.5 2.5a5 5 0 0 0 7 7z",
+            Icon::Pin => "M5 2h6M6 2v4.5L4 10h8l-2-3.5V2M8 10v4.5",
+            Icon::Search => "M7 2.5a4.5 4.5 0 0 0 0 9 4.5 4.5 0 0 0 0-9M10.5 10.5 14 14",
+            Icon::Sun => "M8 5a3 3 0 0 0 0 6 3 3 0 0 0 0-6M8 1v1M8 14v1M1 8h1M14 8h1M3 3l1 1M12 12l1 1M3 13l1-1M12 4l1-1",
+        };
+        html! { <svg class="glyph" viewBox="0 0 16 16" aria-hidden="true"><path {d} /></svg> }
+    }
 }

@@ -54,7 +54,7 @@ pub(super) fn DropZone(DropZoneProps { store, children }: &DropZoneProps) -> Htm
         <div class="app" ondragover={set_hovering(true)} {ondrop}>
             { children.clone() }
             <div class="drop-hint" hidden={!*hovering} ondragleave={set_hovering(false)}>
-                { "Drop GLSL, WGSL, SPIR-V, AMD assembly or ELF code objects" }
+                { "Drop GLSL, WGSL, SPIR-V, .pipe files, AMD assembly or ELF code objects" }
             </div>
         </div>
     }

@@ -42,6 +42,6 @@ fn body(translated: &Translated) -> Html {
     match translated {
         Translated::Awaited => html! { <div class="placeholder">{ "Translating…" }</div> },
         Translated::Refused(cause) => html! { <div class="placeholder">{ &**cause }</div> },
-        Translated::Text { text, .. } => html! { <Viewer text={text.clone()} /> },
+        Translated::Text { text, .. } => html! { <Viewer id="viewer" label="Translated shader" text={text.clone()} /> },
     }
 }

@@ -16,7 +16,7 @@ const WORKGROUP_MODES: [(Option<bool>, &str); 3] = [(None, "auto"), (Some(false)
 pub(super) fn OptionsMenu(StoreProps { store }: &StoreProps) -> Html {
     let options = &store.work.options;
     let device = Device::new(store.work.target);
-    let defaults = Options { wave_size: options.wave_size, ..Options::default() };
+    let defaults = Options { wave_size: options.wave_size, state: options.state.clone(), ..Options::default() };
     let changed = *options != defaults;
     let modes = WORKGROUP_MODES.into_iter().filter(|(mode, _)| device.wgp || *mode == Some(false));
 
@@ -36,6 +36,9 @@ pub(super) fn OptionsMenu(StoreProps { store }: &StoreProps) -> Html {
             { choice("Workgroup mode", options.wgp_mode, modes, setter(store, |options| &mut options.wgp_mode)) }
             { checkbox("Robust buffer access", options.robust_buffer_access, false, set_robust) }
             { checkbox("XNACK replay", options.xnack, !device.xnack, setter(store, |options| &mut options.xnack)) }
+            { checkbox("Geometry rings in memory", options.disable_gs_on_chip, false, setter(store, |options| &mut options.disable_gs_on_chip)) }
+            { checkbox("Off-chip tessellation", options.tess_off_chip, false, setter(store, |options| &mut options.tess_off_chip)) }
+            { checkbox("Do not optimise", options.disable_optimisation, false, setter(store, |options| &mut options.disable_optimisation)) }
             <button class="button small" disabled={!changed} onclick={reset}>{ "Reset" }</button>
         </>
     };

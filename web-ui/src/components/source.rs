@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::advice::AdviceList;
 use super::editor::Editor;
 use super::problems::{Links, Problems};
 use super::tab_bar::TabBar;
@@ -25,19 +26,12 @@ pub(super) fn Source(StoreProps { store }: &StoreProps) -> Html {
                 { for store.notice.as_deref().map(|text| notice(store, text)) }
                 { for tabs.closed.iter().rev().map(|document| closed(store, document)) }
             </div>
-            <Editor
-                id={shown.id}
-                open_ids={tabs.open.iter().map(|document| document.id).collect::<Vec<_>>()}
-                text={shown.text().cloned()}
-                name={shown.name.clone()}
-                diagnostics={store.diagnostics.clone()}
-                visit={store.visit}
-                on_edit={action(store, |(text, is_whole)| Action::Edit { text, is_whole })}
-            />
+            <Editor store={store.clone()} />
             { binary(shown) }
             if compiled.id != shown.id {
                 <p class="includer hint">{ "Compiled as part of " }<strong>{ &*compiled.name }</strong></p>
             }
+            <AdviceList store={store.clone()} />
             <Problems diagnostics={store.diagnostics.clone()} {links} />
         </section>
     }

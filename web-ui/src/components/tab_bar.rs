@@ -4,6 +4,7 @@ use wavescope_core::Severity;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use super::controls::{Icon, icon_button};
 use super::{Store, StoreProps, action};
 use crate::document::Document;
 use crate::state::Action;
@@ -49,6 +50,7 @@ fn Tab(TabProps { store, document }: &TabProps) -> Html {
         setter.set(false);
         Action::Rename(id, name)
     });
+    let is_linked = store.work.linked && store.work.pipeline().iter().any(|stage| stage.id == id);
     let own = store.diagnostics.iter().filter(|diagnostic| diagnostic.file.as_deref() == Some(&name));
     let errors = own.filter(|diagnostic| diagnostic.severity == Severity::Error).count();
     html! {
@@ -62,18 +64,15 @@ fn Tab(TabProps { store, document }: &TabProps) -> Html {
                     onclick={action(store, move |_| Action::ShowTab(id))}
                     ondblclick={&start_renaming}
                 >
+                    if is_linked { { Icon::Link.html() } }
                     { &*name }
                 </button>
                 if errors > 0 { <span class="badge error" title="Errors in this file">{ errors }</span> }
-                if is_shown { { icon("✎", format!("Rename {name}"), start_renaming) } }
-                { icon("×", format!("Close {name}"), action(store, move |_| Action::Close(id))) }
+                if is_shown { { icon_button("✎", format!("Rename {name}"), start_renaming) } }
+                { icon_button("×", format!("Close {name}"), action(store, move |_| Action::Close(id))) }
             }
         </li>
     }
-}
-
-fn icon(glyph: &'static str, label: String, onclick: Callback<MouseEvent>) -> Html {
-    html! { <button class="icon" title={label.clone()} aria-label={label} {onclick}>{ glyph }</button> }
 }
 
 #[derive(Properties, PartialEq)]

@@ -1,10 +1,11 @@
 //! The row of controls that say what to compile and for which GPU.
 
-use wavescope_core::{Options, Stage};
+use wavescope_core::{Options, Stage, Target};
 use yew::prelude::*;
 
-use super::controls::{choice, menu};
+use super::controls::{checkbox, choice, menu};
 use super::files::OpenButton;
+use super::formats::FormatsMenu;
 use super::options::OptionsMenu;
 use super::parameters::{ConstantsMenu, DefinesMenu};
 use super::target_picker::TargetPicker;
@@ -15,6 +16,7 @@ use crate::state::{Action, Tool};
 #[component]
 pub(super) fn Toolbar(StoreProps { store }: &StoreProps) -> Html {
     let compiling = store.tool == Tool::Playground;
+    let set_state = use_callback(store.dispatcher(), |state, dispatcher| dispatcher.dispatch(Action::SetPipelineState(state)));
     html! {
         <section class="toolbar" aria-label="Settings">
             if compiling {
@@ -36,6 +38,10 @@ pub(super) fn Toolbar(StoreProps { store }: &StoreProps) -> Html {
                     { entry_point(store) }
                     <DefinesMenu store={store.clone()} />
                     <ConstantsMenu store={store.clone()} />
+                    <FormatsMenu state={store.work.options.state.clone()} on_change={set_state} />
+                    if !store.work.pipeline().is_empty() {
+                        { checkbox("Link stages", store.work.linked, false, action(store, Action::SetLinked)) }
+                    }
                 </div>
             }
         </section>
@@ -43,13 +49,14 @@ pub(super) fn Toolbar(StoreProps { store }: &StoreProps) -> Html {
 }
 
 fn examples(store: &Store) -> Html {
-    let open = action(store, |index: usize| Action::Open(vec![EXAMPLES[index].document()]));
+    let open = action(store, |index: usize| Action::Open(EXAMPLES[index].documents()));
     menu("Examples", EXAMPLES.iter().map(|example| example.title), open)
 }
 
 fn stage(store: &Store) -> Html {
     let picked = store.work.tabs.compiled().stage;
-    let found = store.shader().and_then(|shader| shader.stages.first()).filter(|_| picked.is_none());
+    let own = store.shader().and_then(|shader| shader.stages.first().copied());
+    let found = store.work.tabs.compiled().graphics_stage().or(own).filter(|_| picked.is_none());
     let automatic = found.map_or_else(|| "auto".to_owned(), |stage| format!("auto ({})", stage.name()));
     let stages = Stage::ALL.map(|stage| (Some(stage), stage.name().to_owned()));
     let choices = std::iter::once((None, automatic)).chain(stages);
@@ -72,8 +79,11 @@ fn entry_point(store: &Store) -> Option<Html> {
 fn wave_size(store: &Store) -> Html {
     let options = store.work.options.clone();
     let pick = action(store, move |wave_size| Action::SetOptions(Options { wave_size, ..options.clone() }));
-    let sizes = store.work.target.wave_sizes();
+    choice("Wave", store.work.options.wave_size, wave_sizes(store.work.target), pick)
+}
+
+pub(super) fn wave_sizes(target: &'static Target) -> impl Iterator<Item = (Option<u32>, String)> {
+    let sizes = target.wave_sizes();
     let automatic = (sizes.len() > 1).then(|| (None, "auto".to_owned()));
-    let choices = automatic.into_iter().chain(sizes.iter().map(|size| (Some(*size), size.to_string())));
-    choice("Wave", store.work.options.wave_size, choices, pick)
+    automatic.into_iter().chain(sizes.iter().map(|size| (Some(*size), size.to_string())))
 }

@@ -1,20 +1,25 @@
 //! Everything that the page shows, and every way in which it changes.
 
+mod focus;
 mod session;
+mod swept;
 mod work;
 
 use std::rc::Rc;
 
+use wavescope_core::explain::{Advice, Explanation};
 use wavescope_core::registers::Register;
-use wavescope_core::{Diagnostic, EntryPoint, Language, Options, Outline, Report, ShaderReport, Stage, Target};
+use wavescope_core::{Diagnostic, EntryPoint, Language, Options, Outline, PipelineState, Report, ShaderReport, Stage, Target};
 use yew::Reducible;
 
-use crate::compiler::{Input, News, Task};
+use crate::compiler::{Compiled, Input, News, Task};
 use crate::decoding::{Decoding, Word};
 use crate::document::Document;
 use crate::overlay::Overlay;
 
+pub use focus::{Jump, Selection, Visit};
 pub use session::{Comparison, Lines, Session, View};
+pub use swept::{Swept, SweptKind};
 pub use work::Work;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +38,13 @@ pub struct State {
     pub selected_lines: Option<Lines>,
     /// What the Run view draws over the listing and the editor.
     pub overlay: Rc<Overlay>,
-    /// A count of the messages that have been clicked, and the line and column of the last.
-    pub visit: Option<(u32, u32, Option<u32>)>,
+    pub swept: Vec<Swept>,
+    pub selection: Option<Selection>,
+    /// The line under the pointer, or that of the instruction under it.
+    pub pointed_line: Option<Lines>,
+    pub editor_jump: Option<Jump<Visit>>,
+    /// To a row.
+    pub listing_jump: Option<Jump<u32>>,
     /// Something about a file that the user should know.
     pub notice: Option<Rc<str>>,
     /// The last that was learnt, with the id of its document.
@@ -68,6 +78,8 @@ pub struct GoodResult {
     pub compile_us: u32,
     pub assumptions: Vec<String>,
     pub shaders: Vec<Rc<ShaderReport>>,
+    /// One for each shader.
+    pub explanations: Vec<Rc<Explanation>>,
 }
 
 pub enum Action {
@@ -89,6 +101,25 @@ pub enum Action {
     Discard(u32),
     /// Shows the place of a message.
     Visit(Diagnostic),
+    /// Shows a line in the editor, and its instructions in the listing.
+    ShowLine(Lines),
+    /// The cursor has moved to these lines.
+    SelectLines(Lines),
+    /// Typing has taken it there, which does not move the listing.
+    TypeOn(Lines),
+    PointAtLine(Option<Lines>),
+    PointAtRow(Option<u32>),
+    Select(Option<Selection>),
+    /// Marks the instructions and the line that it is about.
+    ShowAdvice(Advice),
+    /// Scrolls the listing, and keeps the selection.
+    ShowRow(u32),
+    Compare(Option<Comparison>),
+    /// Compares with the work as it is now.
+    Pin,
+    Sweep(Vec<Swept>),
+    SetLinked(bool),
+    SetPipelineState(PipelineState),
     Notify(Option<Rc<str>>),
     PickStage(Option<Stage>),
     PickEntryPoint(Option<EntryPoint>),
@@ -114,7 +145,11 @@ impl Default for State {
             view: View::default(),
             selected_lines: None,
             overlay: Rc::default(),
-            visit: None,
+            swept: vec![Swept::new(SweptKind::Target)],
+            selection: None,
+            pointed_line: None,
+            editor_jump: None,
+            listing_jump: None,
             notice: None,
             outline: None,
             language: None,
@@ -161,6 +196,20 @@ impl State {
         self.last_good.as_ref()?.shaders.get(self.shader_index)
     }
 
+    pub fn explanation(&self) -> Option<&Rc<Explanation>> {
+        self.last_good.as_ref()?.explanations.get(self.shader_index)
+    }
+
+    /// The input of the other side of the comparison.
+    pub fn baseline(&self) -> Option<Input> {
+        Some(self.comparison.as_ref()?.input(&self.last_good.as_ref()?.input))
+    }
+
+    /// The overlay, while its view is open.
+    pub fn shown_overlay(&self) -> Option<Rc<Overlay>> {
+        (self.view == View::Run).then(|| self.overlay.clone())
+    }
+
     fn apply(&mut self, action: Action) {
         match action {
             Action::ShowTool(tool) => self.tool = tool,
@@ -170,15 +219,32 @@ impl State {
             Action::Edit { text, is_whole } => self.work.tabs.edit(text, is_whole),
             Action::Open(documents) => self.open(documents),
             Action::AddTab => self.work.tabs.add_empty(),
-            Action::ShowTab(id) => self.work.tabs.show(id),
+            Action::ShowTab(id) => {
+ self.work.tabs.show(id);
+ self.follow_tab();
+ }
             Action::Rename(id, name) => self.notice = self.work.tabs.rename(id, name.trim()).err().map(Into::into),
             Action::Close(id) => self.work.tabs.close(id),
             Action::Restore(id) => self.work.tabs.restore(id),
             Action::Discard(id) => drop(self.work.tabs.forget(id)),
-            Action::Visit(diagnostic) => self.visit(&diagnostic),
+            Action::Visit(Diagnostic { file: Some(file), line: Some(line), column, .. }) => self.visit(&file, line, column.or(Some(1))),
+            Action::Visit(_) => {}
+            Action::ShowLine(lines) => self.show_line(lines),
+            Action::SelectLines(lines) => self.select_lines(lines),
+            Action::TypeOn(lines) => self.selected_lines = Some(lines),
+            Action::PointAtLine(line) => self.pointed_line = line,
+            Action::PointAtRow(row) => self.pointed_line = row.and_then(|row| self.line_of(row)),
+            Action::Select(selection) => self.select(selection),
+            Action::ShowAdvice(advice) => self.show_advice(advice),
+            Action::ShowRow(row) => self.listing_jump = Jump::after(self.listing_jump, row),
+            Action::Compare(comparison) => self.comparison = comparison,
+            Action::Pin => self.comparison = Some(Comparison::Pinned(Rc::new(self.work.clone()))),
+            Action::Sweep(swept) => self.swept = swept,
+            Action::SetPipelineState(state) => self.work.options.state = state,
+            Action::SetLinked(linked) => self.work.linked = linked,
             Action::Notify(notice) => self.notice = notice,
-            Action::PickStage(stage) => self.pick_shader(stage, None),
-            Action::PickEntryPoint(entry_point) => self.pick_shader(None, entry_point),
+            Action::PickStage(stage) => self.pick_entry(stage, None),
+            Action::PickEntryPoint(entry_point) => self.pick_entry(None, entry_point),
             Action::SetConstant(key, value) if value.trim().is_empty() => {
                 drop(self.work.tabs.compiled_mut().constants.remove(&key))
             }
@@ -187,13 +253,10 @@ impl State {
             Action::PickLanguage(language) => (self.language, self.translated) = (language, Translated::Awaited),
             Action::PickTarget(target) => self.work.pick_target(target),
             Action::SetOptions(options) => self.work.options = options,
-            Action::Compiled(News::Report(input, report, outline)) => {
-                self.take_report(input, *report);
-                self.take_outline(outline);
-            }
+            Action::Compiled(News::Report(input, compiled)) => self.take_report(input, *compiled),
             Action::Compiled(News::Text(text)) if self.language.is_some() => self.take_text(text),
             Action::Compiled(News::Text(_)) => {}
-            Action::PickShader(index) => self.shader_index = index,
+            Action::PickShader(index) => self.pick_shader(index),
             Action::EditWords(text) => self.decoding.text = text,
             Action::AppendWord(register) => self.decoding.append(register),
             Action::ChangeWord(position, word) => self.decoding.change(position, word),
@@ -206,33 +269,31 @@ impl State {
     }
 
     fn open(&mut self, documents: Vec<Document>) {
-        self.work.tabs.open_all(documents);
+        self.work.open(documents);
+        self.selected_lines = None;
+        self.listing_jump = Jump::after(self.listing_jump, 0);
         self.notice = None;
         self.tool = Tool::Playground;
     }
 
-    fn visit(&mut self, diagnostic: &Diagnostic) {
-        let document = diagnostic.file.as_deref().and_then(|name| self.work.tabs.named(name));
-        if let Some((id, line)) = document.map(|document| document.id).zip(diagnostic.line) {
-            self.work.tabs.show(id);
-            self.visit = Some((self.visit.map_or(0, |(count, ..)| count + 1), line, diagnostic.column));
-        }
-    }
-
-    fn pick_shader(&mut self, stage: Option<Stage>, entry_point: Option<EntryPoint>) {
+    fn pick_entry(&mut self, stage: Option<Stage>, entry_point: Option<EntryPoint>) {
         let document = self.work.tabs.compiled_mut();
         (document.stage, document.entry_point) = (stage, entry_point);
     }
 
-    fn take_report(&mut self, input: Rc<Input>, report: Report) {
+    fn take_report(&mut self, input: Rc<Input>, Compiled { report, explanations, outline, .. }: Compiled) {
         let Report { target, compile_us, diagnostics, assumptions, shaders, .. } = report;
         self.diagnostics = diagnostics.into();
         self.stale = shaders.is_empty();
         if !self.stale {
             self.shader_index = self.shader_index.min(shaders.len() - 1);
             let shaders = shaders.into_iter().map(Rc::new).collect();
-            self.last_good = Some(Rc::new(GoodResult { input, target, compile_us, assumptions, shaders }));
+            let explanations = explanations.into_iter().map(Rc::new).collect();
+            let result = GoodResult { input, target, compile_us, assumptions, shaders, explanations };
+            let earlier = self.last_good.replace(Rc::new(result));
+            self.refocus(earlier.as_deref());
         }
+        self.take_outline(outline);
     }
 
     /// Choices that the shader no longer offers are dropped. One that cannot be read keeps its last outline.
@@ -259,7 +320,7 @@ mod tests {
     use wasm_bindgen_test::wasm_bindgen_test;
 
     use super::*;
-    use crate::compiler::Compiled;
+    use crate::compiler::{Answer, Query, Worker};
     use crate::examples::EXAMPLES;
 
     fn pick(state: &mut State, target: &str) {
@@ -267,8 +328,9 @@ mod tests {
     }
 
     fn compile(state: &mut State) {
-        let Compiled { report, outline, .. } = crate::compile(&state.task(), || 0.0);
-        state.apply(Action::Compiled(News::Report(Rc::new(state.work.input()), Box::new(report), outline)));
+        let input = state.work.input();
+        let Answer::Report(compiled) = Worker::new(|| 0.0).answer((input.clone(), Query::Report(None))) else { panic!() };
+        state.apply(Action::Compiled(News::Report(Rc::new(input), compiled)));
     }
 
     fn edit(state: &mut State, text: &str) {
@@ -287,7 +349,7 @@ mod tests {
         assert!(state.stale && !state.diagnostics.is_empty());
         assert_eq!(state.shader(), Some(&good));
 
-        edit(&mut state, EXAMPLES[0].text);
+        edit(&mut state, EXAMPLES[0].files[0].1);
         compile(&mut state);
         assert!(!state.stale && state.diagnostics.is_empty());
     }
@@ -297,7 +359,7 @@ mod tests {
         let shader = "layout(constant_id = 2) const float gain = 1.5; out float level; void main() { level = gain; }";
         let mut state = State::default();
         state.apply(Action::SetConstant("2".into(), "4".into()));
-        for (text, is_kept) in [(shader, true), ("oops", true), (EXAMPLES[0].text, false)] {
+        for (text, is_kept) in [(shader, true), ("oops", true), (EXAMPLES[0].files[0].1, false)] {
             edit(&mut state, text);
             compile(&mut state);
             assert_eq!(state.outline().unwrap().constants.len(), usize::from(is_kept));

@@ -61,3 +61,13 @@ pub struct Lines {
     pub first: u32,
     pub last: u32,
 }
+
+impl Lines {
+    pub fn one(file: &str, line: u32) -> Self {
+        Lines { file: file.into(), first: line, last: line }
+    }
+
+    pub fn contains(&self, file: &str, line: u32) -> bool {
+        (self.first..=self.last).contains(&line) && *self.file == *file
+    }
+}

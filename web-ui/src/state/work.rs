@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use wavescope_core::devices::Device;
-use wavescope_core::{Options, Request, Target, parse_define};
+use wavescope_core::{Options, Request, Stage, Target, parse_define};
 
+use super::Comparison;
 use crate::compiler::{Header, Input};
 use crate::document::Document;
 use crate::examples::EXAMPLES;
@@ -15,7 +16,7 @@ const FIRST_TARGET: &str = "gfx1100";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Work {
     pub tabs: Tabs,
-    /// Whether the open shaders form one pipeline. Otherwise only the shown one is compiled.
+    /// Whether the shaders of [`Work::pipeline`] are compiled together. Otherwise only the shown one is compiled.
     pub linked: bool,
     pub target: &'static Target,
     /// The target, the defines and a document's own choices are kept apart, and join these in the request.
@@ -27,7 +28,7 @@ pub struct Work {
 impl Default for Work {
     fn default() -> Self {
         Work {
-            tabs: Tabs::new(EXAMPLES[0].document()),
+            tabs: Tabs::new(EXAMPLES[0].documents().remove(0)),
             linked: false,
             target: Target::find(FIRST_TARGET).expect("the first target is in the table"),
             options: Options::default(),
@@ -62,8 +63,32 @@ impl Work {
 
     /// The documents that are given to the compiler. Headers reach it through these.
     pub fn compiled(&self) -> Vec<&Document> {
-        let shaders: Vec<_> = if self.linked { self.tabs.shaders().collect() } else { Vec::new() };
-        if shaders.len() > 1 { shaders } else { vec![self.tabs.compiled()] }
+        let pipeline = if self.linked { self.pipeline() } else { Vec::new() };
+        if pipeline.is_empty() { vec![self.tabs.compiled()] } else { pipeline }
+    }
+
+    /// What linking would join: of each graphics stage, the shader that was shown last. It is empty if the shader in
+    /// view is not among them, or alone.
+    pub fn pipeline(&self) -> Vec<&Document> {
+        let shaders = self.tabs.shaders();
+        let latest = |stage| shaders.iter().find(|document| document.graphics_stage() == Some(stage)).copied();
+        let mut stages: Vec<_> = Stage::ALL.into_iter().filter_map(latest).collect();
+        let own = self.tabs.compiled().id;
+        if stages.len() < 2 || stages.iter().all(|document| document.id != own) {
+            stages.clear();
+        }
+        stages
+    }
+
+    /// Files that are opened together are linked if they are the stages of one pipeline.
+    pub fn open(&mut self, documents: Vec<Document>) {
+        let names: Vec<_> = documents.iter().map(|document| document.name.clone()).collect();
+        self.tabs.open_all(documents);
+        let is_new = |document: &&Document| names.contains(&document.name);
+        let new_shaders = self.tabs.shaders().into_iter().filter(is_new).count();
+        let pipeline = self.pipeline();
+        let is_pipeline = pipeline.len() == new_shaders && pipeline.iter().all(is_new);
+        self.linked = if new_shaders > 1 { is_pipeline } else { self.linked && !pipeline.is_empty() };
     }
 
     /// The lines of `defines`, as name and value.
@@ -71,12 +96,32 @@ impl Work {
         self.defines.lines().map(str::trim).filter(|line| !line.is_empty()).map(parse_define)
     }
 
-    /// Options that the new target lacks go back to their defaults, since their controls are about to be disabled.
     pub fn pick_target(&mut self, target: &'static Target) {
-        let device = Device::new(target);
         self.target = target;
-        self.options.wave_size.take_if(|size| !device.wave_sizes.contains(size));
-        self.options.wgp_mode.take_if(|_| !device.wgp);
-        self.options.xnack &= device.xnack;
+        fit(&mut self.options, target);
     }
+}
+
+impl Comparison {
+    /// What to compile for the other side, when `own` is this one.
+    pub fn input(&self, own: &Input) -> Input {
+        match *self {
+            Comparison::Pinned(ref work) => work.input(),
+            Comparison::Beside { target, wave_size } => {
+                let mut input = own.clone();
+                let options = &mut input.request.options;
+                (options.target, options.wave_size) = (Some(target.unique_name().into()), wave_size);
+                fit(options, target);
+                input
+            }
+        }
+    }
+}
+
+/// Options that the target lacks go back to their defaults.
+fn fit(options: &mut Options, target: &'static Target) {
+    let device = Device::new(target);
+    options.wave_size.take_if(|size| !device.wave_sizes.contains(size));
+    options.wgp_mode.take_if(|_| !device.wgp);
+    options.xnack &= device.xnack;
 }

@@ -4,12 +4,12 @@ use wavescope_core::{Limit, Occupancy};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
-pub(super) struct ChartProps {
+pub(super) struct LimitsProps {
     pub occupancy: Occupancy,
 }
 
 #[component]
-pub(super) fn OccupancyChart(ChartProps { occupancy }: &ChartProps) -> Html {
+pub(super) fn Limits(LimitsProps { occupancy }: &LimitsProps) -> Html {
     let limits = [
         (Limit::Vgprs, "VGPRs", occupancy.vgpr_limit),
         (Limit::Sgprs, "SGPRs", occupancy.sgpr_limit),
