@@ -1,7 +1,8 @@
 #version 450
 
 // Edit anything: the machine code follows as you type.
-// Sample a second texture and watch the VGPR count.
+// Point at a line to find its instructions, and click
+// an instruction to learn what it does.
 
 layout(binding = 0) uniform Scene {
     vec3 to_light;

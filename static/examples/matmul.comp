@@ -1,9 +1,11 @@
 #version 450
 
 // A tiled matrix product. The tiles live in LDS.
-// Change TILE to 8 or 32 and watch the occupancy.
+// Open Occupancy and change TILE, or sweep it over 8, 16, 32.
 
+#ifndef TILE
 #define TILE 16
+#endif
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 

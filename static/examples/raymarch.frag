@@ -2,7 +2,7 @@
 
 // Pixels leave this loop at different steps. The wave
 // tracks them in the exec mask, and runs until its
-// slowest pixel is done.
+// slowest pixel is done. Open Graph to see the loop.
 
 layout(push_constant) uniform Frame {
     vec2 resolution;

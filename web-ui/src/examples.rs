@@ -24,12 +24,21 @@ macro_rules! example {
 /// The page opens with the first.
 pub const EXAMPLES: &[Example] = &[
     example!("Textured lighting", "lighting.frag"),
-    example!("Ray marching: a divergent loop", "raymarch.frag"),
     example!("Tone mapping: a uniform branch", "tonemap.frag"),
+    example!("Ray marching: a divergent loop", "raymarch.frag"),
+    example!("Blur: loads in flight", "blur.frag"),
     example!("Skinning: register pressure", "skinning.vert"),
-    example!("Full-screen triangle", "fullscreen.vert"),
     example!("Matrix product: LDS tiles", "matmul.comp"),
     example!("Histogram: atomics", "histogram.comp"),
+    example!("Running sum: across the lanes", "scan.comp"),
+    example!("Primes: integer division", "primes.comp"),
+    example!("Mandelbrot: doubles", "mandelbrot.frag"),
+    example!("Four lights: packed halves", "halves.frag"),
+    example!("Orbits: an array in scratch", "orbits.frag"),
+    example!("Materials: non-uniform textures", "materials.frag"),
+    example!("Full-screen triangle", "fullscreen.vert"),
+    example!("Terrain: a tessellation pipeline", "terrain.vert", "terrain.tesc", "terrain.tese", "terrain.frag"),
+    example!("Formats: a .pipe file", "formats.pipe"),
     example!("Ripples: Shadertoy style", "ripples.glsl"),
     example!("Particles: WGSL", "particles.wgsl"),
 ];

@@ -39,7 +39,7 @@ impl Worker {
                 inspection.map(Answer::Inspection).ok_or_else(|| "A label marks where a branch lands.".into())
             }
             Query::Difference(after, shader) => self.difference(input, *after, shader).map(Answer::Difference),
-            Query::CodeObject => self.compiled(input).elf().map(Answer::CodeObject).map_err(|error| error.message),
+            Query::CodeObject => self.compiled(input).elf().map(Answer::CodeObject).ok_or_else(|| "the input is machine code already.".into()),
         };
         answer.unwrap_or_else(Answer::Refusal)
     }
