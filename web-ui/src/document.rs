@@ -14,9 +14,9 @@ pub struct Document {
     pub body: Body,
     /// The names in its `#include` lines, and in the `fileName` lines of a pipeline file.
     pub includes: Rc<[String]>,
-    /// What the user picked, which is at most one of these two. Otherwise the file tells.
+    /// What the user picked. Otherwise the file tells.
     pub stage: Option<Stage>,
-    pub entry_point: Option<EntryPoint>,
+    pub entry_point: Option<String>,
     /// Typed values of specialisation constants, by key.
     pub constants: BTreeMap<String, String>,
     /// Whether it holds typed text, which exists nowhere else.
@@ -79,6 +79,10 @@ impl Document {
     pub fn graphics_stage(&self) -> Option<Stage> {
         let stage = self.stage.or_else(|| input::stage_from_name(&self.name));
         stage.filter(|&stage| stage != Stage::Compute && !matches!(self.body, Body::CodeObject(_)))
+    }
+
+    pub fn has_picked(&self, entry: &EntryPoint) -> bool {
+        self.entry_point.as_ref() == Some(&entry.name) && self.stage.is_none_or(|stage| stage == entry.stage)
     }
 
     pub fn file(&self) -> File {

@@ -12,7 +12,7 @@ mod worker;
 mod workers;
 
 use serde::{Deserialize, Serialize};
-use wavescope_core::{Compilation, Language, Request};
+use wavescope_core::{Compilation, File, Host, Language, Request};
 
 pub use client::{Compiler, News};
 pub use link::Link;
@@ -31,11 +31,14 @@ pub struct Input {
 impl Input {
     /// For workers only: the page must not link the compiler.
     pub fn compile(&self) -> Compilation {
-        let include = |wanted: &str, _: &str| {
-            let header = self.headers.iter().find(|header| header.wanted_as.iter().any(|name| name == wanted))?;
-            Some((header.name.clone(), header.text.clone()))
-        };
-        wavescope_core::compile_with_includes(&self.request, &include)
+        wavescope_core::compile_with_host(&self.request, self)
+    }
+}
+
+impl Host for Input {
+    fn open(&self, wanted: &str, _: &str) -> Option<File> {
+        let header = self.headers.iter().find(|header| header.wanted_as.iter().any(|name| name == wanted))?;
+        Some(header.file.clone())
     }
 }
 
@@ -48,10 +51,9 @@ pub struct Task {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Header {
-    /// The names by which `#include` asks for it.
+    /// The names by which `#include` or a pipeline file asks for it.
     pub wanted_as: Vec<String>,
-    pub name: String,
-    pub text: String,
+    pub file: File,
 }
 
 /// A worker's message.

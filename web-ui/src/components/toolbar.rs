@@ -67,7 +67,7 @@ fn stage(store: &Store) -> Html {
 fn entry_point(store: &Store) -> Option<Html> {
     let outline = store.outline().filter(|outline| outline.entry_points.len() > 1)?.clone();
     let entries = &outline.entry_points;
-    let picked = entries.iter().position(|entry| Some(entry) == store.work.tabs.compiled().entry_point.as_ref());
+    let picked = entries.iter().position(|entry| store.work.tabs.compiled().has_picked(entry));
     let names = entries.iter().map(|entry| format!("{} ({})", entry.name, entry.stage.name()));
     let choices: Vec<_> = std::iter::once((None, "auto".to_owned())).chain((0..).map(Some).zip(names)).collect();
     let pick = action(store, move |index: Option<usize>| {

@@ -129,7 +129,7 @@ impl State {
         self.listing_jump = Jump::after(self.listing_jump, 0);
         let Some(map) = self.source_map() else { return };
         let has_part = |name: &str| linking::costs_in(map, name).next().is_some();
-        let owner = self.work.compiled().into_iter().rev().find(|document| has_part(&document.name));
+        let owner = self.work.pipeline().into_iter().rev().find(|document| has_part(&document.name));
         if let Some(id) = owner.filter(|_| !has_part(&self.work.tabs.shown().name)).map(|document| document.id) {
             self.work.tabs.show(id);
         }

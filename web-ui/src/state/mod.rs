@@ -77,6 +77,7 @@ pub struct GoodResult {
     pub target: String,
     pub compile_us: u32,
     pub assumptions: Vec<String>,
+    pub ignored_keys: Vec<String>,
     pub shaders: Vec<Rc<ShaderReport>>,
     /// One for each shader.
     pub explanations: Vec<Rc<Explanation>>,
@@ -244,7 +245,7 @@ impl State {
             Action::SetLinked(linked) => self.work.linked = linked,
             Action::Notify(notice) => self.notice = notice,
             Action::PickStage(stage) => self.pick_entry(stage, None),
-            Action::PickEntryPoint(entry_point) => self.pick_entry(None, entry_point),
+            Action::PickEntryPoint(entry) => self.pick_entry(entry.as_ref().map(|it| it.stage), entry.map(|it| it.name)),
             Action::SetConstant(key, value) if value.trim().is_empty() => {
                 drop(self.work.tabs.compiled_mut().constants.remove(&key))
             }
@@ -276,20 +277,20 @@ impl State {
         self.tool = Tool::Playground;
     }
 
-    fn pick_entry(&mut self, stage: Option<Stage>, entry_point: Option<EntryPoint>) {
+    fn pick_entry(&mut self, stage: Option<Stage>, entry_point: Option<String>) {
         let document = self.work.tabs.compiled_mut();
         (document.stage, document.entry_point) = (stage, entry_point);
     }
 
     fn take_report(&mut self, input: Rc<Input>, Compiled { report, explanations, outline, .. }: Compiled) {
-        let Report { target, compile_us, diagnostics, assumptions, shaders, .. } = report;
+        let Report { target, compile_us, diagnostics, assumptions, ignored_keys, shaders, .. } = report;
         self.diagnostics = diagnostics.into();
         self.stale = shaders.is_empty();
         if !self.stale {
             self.shader_index = self.shader_index.min(shaders.len() - 1);
             let shaders = shaders.into_iter().map(Rc::new).collect();
             let explanations = explanations.into_iter().map(Rc::new).collect();
-            let result = GoodResult { input, target, compile_us, assumptions, shaders, explanations };
+            let result = GoodResult { input, target, compile_us, assumptions, ignored_keys, shaders, explanations };
             let earlier = self.last_good.replace(Rc::new(result));
             self.refocus(earlier.as_deref());
         }
@@ -300,7 +301,9 @@ impl State {
     fn take_outline(&mut self, outline: Option<Outline>) {
         let Some(outline) = outline.or_else(|| (!self.stale).then(Outline::default)) else { return };
         let document = self.work.tabs.compiled_mut();
-        document.entry_point.take_if(|picked| !outline.entry_points.contains(picked));
+        if document.entry_point.is_some() && !outline.entry_points.iter().any(|entry| document.has_picked(entry)) {
+            (document.stage, document.entry_point) = (None, None);
+        }
         document.constants.retain(|key, _| outline.constants.iter().any(|constant| constant.key() == *key));
         self.outline = Some((document.id, Rc::new(outline)));
     }

@@ -48,23 +48,21 @@ impl Work {
             ..self.options.clone()
         };
         if let [document] = documents[..] {
-            let entry_point = document.entry_point.as_ref();
-            options.stage = entry_point.map(|entry| entry.stage).or(document.stage);
-            options.entry_point = entry_point.map(|entry| entry.name.clone());
+            (options.stage, options.entry_point) = (document.stage, document.entry_point.clone());
         }
         let headers = self.tabs.open.iter().filter_map(|header| {
             let wanted_as = self.tabs.names_for(header);
-            let text = header.text().filter(|_| !wanted_as.is_empty())?.to_string();
-            Some(Header { wanted_as, name: header.name.to_string(), text })
+            (!wanted_as.is_empty()).then(|| Header { wanted_as, file: header.file() })
         });
         let request = Request { files: documents.into_iter().map(Document::file).collect(), options };
         Input { request, headers: headers.collect() }
     }
 
-    /// The documents that are given to the compiler. Headers reach it through these.
+    /// The documents that are given to the compiler, the one in view first. Headers reach it through these.
     pub fn compiled(&self) -> Vec<&Document> {
-        let pipeline = if self.linked { self.pipeline() } else { Vec::new() };
-        if pipeline.is_empty() { vec![self.tabs.compiled()] } else { pipeline }
+        let own = self.tabs.compiled();
+        let others = if self.linked { self.pipeline() } else { Vec::new() };
+        std::iter::once(own).chain(others.into_iter().filter(|other| other.id != own.id)).collect()
     }
 
     /// What linking would join: of each graphics stage, the shader that was shown last. It is empty if the shader in

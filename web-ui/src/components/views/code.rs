@@ -182,10 +182,13 @@ fn Downloads(StoreProps { store }: &StoreProps) -> Html {
 fn assumptions(result: &GoodResult, shader: &ShaderReport) -> Html {
     html! {
         <details class="assumptions">
-            <summary>{ format!("Assumptions ({})", result.assumptions.len() + 1) }</summary>
+            <summary>{ "Assumptions" }</summary>
             <ul aria-label="Assumptions" tabindex="0">
                 { for result.assumptions.iter().map(|assumption| html! { <li>{ assumption }</li> }) }
                 <li>{ format!("Wave{}: {}", shader.wave_size, shader.wave_size_reason) }</li>
+                if !result.ignored_keys.is_empty() {
+                    <li>{ "These keys have no effect: " }{ result.ignored_keys.join(", ") }</li>
+                }
             </ul>
         </details>
     }
