@@ -113,7 +113,9 @@ fn check(
         tally.leave_out(name, "RADV gives no listing");
         return Ok(());
     };
-    match ours::emulate(&code, Abi::Radv, &case.job).and_then(|output| case.judge(code.wave_size, &output)) {
+    match ours::emulate(std::slice::from_ref(&code), Abi::Radv, &case.job, None)
+        .and_then(|output| case.judge(code.wave_size, &output))
+    {
         Ok(()) => tally.agree(Configuration { wave_size: code.wave_size, ..configuration }, &case.kinds()),
         Err(failure) => {
             tally.fail(&name, &failure);

@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use wavescope_emulator::{self as emulator, Corner, Draw, Error, Numeric, Options, Pixel, Resources, Triangle};
+use wavescope_emulator::{
+    self as emulator, Corner, Draw, Error, Numeric, Options, Pixel, Resources, Tessellator, Triangle,
+};
 use wavescope_isa::launch::Varying;
 use wavescope_isa::program::Program;
+
+use crate::pipeline::PipelineDraw;
 
 /// The width and height of the colour and depth targets.
 pub const TARGET_SIZE: u32 = 16;
@@ -25,6 +29,7 @@ pub enum Launch {
     Dispatch([u32; 3]),
     Vertices { draw: Draw, locations: Vec<u32> },
     Pixels { triangle: Triangle, targets: Vec<(u32, Numeric)>, depth: bool },
+    Pipeline(Box<PipelineDraw>),
 }
 
 /// Somewhere that a shader leaves results.
@@ -35,6 +40,16 @@ pub enum Sink {
     /// Four words per vertex.
     Position,
     Location(u32),
+    /// These three use only the first of the four.
+    PointSize,
+    Layer,
+    Viewport,
+    /// Four of the clip distances, which the cull distances follow.
+    Distances(u8),
+    /// A whole transform feedback buffer.
+    Feedback(u32),
+    /// How far each of the four is filled.
+    FeedbackCounters,
     /// Four words per pixel.
     Colour(u32),
     Depth,
@@ -48,6 +63,7 @@ impl Job {
         let mut sinks: Vec<_> = self.written.iter().map(|&(set, binding)| Sink::Memory(set, binding)).collect();
         match &self.launch {
             Launch::Dispatch(_) => {}
+            Launch::Pipeline(pipeline) => sinks.extend(pipeline.sinks()),
             Launch::Vertices { locations, .. } => {
                 sinks.extend(std::iter::once(Sink::Position).chain(locations.iter().copied().map(Sink::Location)));
             }
@@ -60,8 +76,14 @@ impl Job {
         sinks
     }
 
-    pub fn emulate(&self, program: &Program, options: &Options) -> Result<Output, Error> {
-        let mut resources = self.resources.clone();
+    /// Only a pipeline has more than one program.
+    pub fn emulate(
+        &self,
+        programs: &[Program],
+        tessellator: Option<Tessellator>,
+        options: &Options,
+    ) -> Result<Output, Error> {
+        let (program, mut resources) = (&programs[0], self.resources.clone());
         let (mut vertices, mut pixels) = (Vec::new(), Vec::new());
         match &self.launch {
             Launch::Dispatch(groups) => drop(emulator::dispatch(program, &mut resources, *groups, options)?),
@@ -71,8 +93,8 @@ impl Job {
             Launch::Pixels { triangle, .. } => {
                 pixels = emulator::shade_pixels(program, &mut resources, triangle, options)?
             }
+            Launch::Pipeline(pipeline) => return pipeline.emulate(programs, &mut resources, tessellator, options),
         }
-        let drawn = |pixel: &Pixel| pixel.covered && !pixel.killed;
         let words = |sink| match sink {
             Sink::Memory(set, binding) => {
                 let elements = resources.bindings[&(set, binding)].iter().filter_map(|resource| resource.bytes());
@@ -83,20 +105,21 @@ impl Job {
                 let exported = vertices.iter().map(|vertex| vertex.parameters.get(&Varying::Location(location)));
                 exported.flat_map(|components| components.copied().unwrap_or_default()).collect()
             }
-            Sink::Colour(target) => {
-                let colour = |pixel| if drawn(pixel) { pixel.colours[target as usize] } else { [Some(CLEAR_WORD); 4] };
-                pixels.iter().flat_map(colour).collect()
-            }
-            Sink::Depth => {
-                let clamped = |word| f32::from_bits(word).clamp(0.0, 1.0).to_bits();
-                pixels
-                    .iter()
-                    .map(|pixel| if drawn(pixel) { pixel.depth.map(clamped) } else { Some(CLEAR_WORD) })
-                    .collect()
-            }
+            _ => pixel_words(&pixels, sink),
         };
         Ok(self.sinks().into_iter().map(words).collect())
     }
+}
+
+/// A colour target, or else the depth target, once the pixels are drawn.
+pub fn pixel_words(pixels: &[Pixel], sink: Sink) -> Vec<Option<u32>> {
+    let drawn = |pixel: &Pixel| pixel.covered && !pixel.killed;
+    if let Sink::Colour(target) = sink {
+        let colour = |pixel| if drawn(pixel) { pixel.colours[target as usize] } else { [Some(CLEAR_WORD); 4] };
+        return pixels.iter().flat_map(colour).collect();
+    }
+    let clamped = |word| f32::from_bits(word).clamp(0.0, 1.0).to_bits();
+    pixels.iter().map(|pixel| if drawn(pixel) { pixel.depth.map(clamped) } else { Some(CLEAR_WORD) }).collect()
 }
 
 /// A triangle over about half of the target, with many partly covered quads and no pixel centre on an edge.

@@ -8,6 +8,7 @@ mod glslang;
 pub mod job;
 mod lavapipe;
 pub mod ours;
+pub mod pipeline;
 pub mod programs;
 pub mod reference;
 mod reflect;

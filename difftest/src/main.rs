@@ -27,14 +27,9 @@ enum Task {
         reduce: usize,
     },
     /// Compares our code for GLSL files and folders with lavapipe
-    Corpus {
-        #[arg(required = true)]
-        paths: Vec<PathBuf>,
-        #[command(flatten)]
-        common: Common,
-        #[command(flatten)]
-        choice: Choice,
-    },
+    Corpus(Files),
+    /// Compares our code for whole pipelines with lavapipe: `.pipe` files, and GLSL files that share a name
+    Pipelines(Files),
     /// Compares ACO's code for generated compute programs, run on the emulator, with lavapipe
     Aco {
         #[command(flatten)]
@@ -47,6 +42,16 @@ enum Task {
     /// Answers requests for lavapipe's results
     #[command(hide = true)]
     Serve,
+}
+
+#[derive(Args)]
+struct Files {
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    choice: Choice,
 }
 
 #[derive(Args)]
@@ -119,7 +124,10 @@ fn main() -> Result<ExitCode> {
             };
             (programs::run(&plan)?, common)
         }
-        Task::Corpus { paths, common, choice } => {
+        Task::Pipelines(Files { paths, common, choice }) => {
+            (corpus::run_pipelines(&paths, &common.configurations()?, &choice.options().unwrap_or_default())?, common)
+        }
+        Task::Corpus(Files { paths, common, choice }) => {
             (corpus::run(&paths, &common.configurations()?, &choice.options().unwrap_or_default())?, common)
         }
         Task::Aco { programs: Selection { family, seeds, output }, common } => {

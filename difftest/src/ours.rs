@@ -6,11 +6,12 @@ use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Context, Result};
 use wavescope_core::{Denormals, File, Options, Request, Severity, Target};
-use wavescope_emulator::Abi;
+use wavescope_emulator::{Abi, Tessellator};
 use wavescope_isa::Features;
 use wavescope_isa::program::Program;
 
 use crate::job::{Job, Output};
+use crate::pipeline::Assembly;
 use crate::tally::Failure;
 
 /// A chip of each generation, and those that differ within one.
@@ -67,6 +68,27 @@ impl Variant {
     }
 }
 
+/// A way through the hardware's stages. Where a target has no choice, they all give the same code.
+#[derive(Clone, Copy, Debug)]
+pub enum Route {
+    Default,
+    WithoutNgg,
+    OffChip,
+}
+
+impl Route {
+    pub const ALL: [Route; 3] = [Route::Default, Route::WithoutNgg, Route::OffChip];
+
+    pub fn options(self, options: &Options, assembly: Assembly) -> Options {
+        let is_off_chip = matches!(self, Route::OffChip);
+        let mut options = Options { disable_gs_on_chip: is_off_chip, tess_off_chip: is_off_chip, ..options.clone() };
+        options.state.ngg = Some(matches!(self, Route::Default));
+        options.state.topology = Some(assembly.topology);
+        options.state.patch_control_points = Some(assembly.control_points).filter(|&points| points > 0);
+        options
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Configuration {
     pub target: &'static Target,
@@ -100,10 +122,11 @@ impl Configuration {
         }
     }
 
-    fn compile(self, file: &File, options: &Options) -> Result<Program, Failure> {
-        let request = Request { files: vec![file.clone()], options: self.options(options) };
+    /// The programs of the pipeline that the files form.
+    pub fn compile(self, files: &[File], options: &Options) -> Result<Vec<Program>, Failure> {
+        let request = Request { files: files.to_vec(), options: self.options(options) };
         let compilation = guarded(|| wavescope_core::compile(&request))?;
-        compilation.programs().next().cloned().ok_or_else(|| {
+        Some(Vec::from_iter(compilation.programs().cloned())).filter(|programs| !programs.is_empty()).ok_or_else(|| {
             let diagnostics = compilation.report(0).diagnostics;
             let error = diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
             Failure::from_message("not compiled", error.map_or("no code and no error", |error| &error.message))
@@ -111,7 +134,7 @@ impl Configuration {
     }
 
     pub fn run(self, file: &File, options: &Options, job: &Job) -> Result<Output, Failure> {
-        emulate(&self.compile(file, options)?, Abi::Pal, job)
+        emulate(&self.compile(std::slice::from_ref(file), options)?, Abi::Pal, job, None)
     }
 }
 
@@ -121,9 +144,9 @@ impl fmt::Display for Configuration {
     }
 }
 
-pub fn emulate(program: &Program, abi: Abi, job: &Job) -> Result<Output, Failure> {
+pub fn emulate(programs: &[Program], abi: Abi, job: &Job, tessellator: Option<Tessellator>) -> Result<Output, Failure> {
     let options = wavescope_emulator::Options { budget: BUDGET, abi, observer: None };
-    guarded(|| job.emulate(program, &options))?.map_err(|error| Failure {
+    guarded(|| job.emulate(programs, tessellator, &options))?.map_err(|error| Failure {
         detail: error.to_string(),
         ..Failure::from_message(&format!("stopped ({:?})", error.fault), &error.message)
     })

@@ -47,7 +47,7 @@ impl Case {
         let source = program.to_string();
         let expected = cached(&("generated", &source), || {
             let output = match references.compile(program.stage.into(), &source)? {
-                Ok(spirv) => references.run(spirv, Recipe::Generated(groups(program)))?,
+                Ok(spirv) => references.run(vec![spirv], Recipe::Generated(groups(program)))?,
                 Err(reason) => Err(reason),
             };
             Ok(output.and_then(|output| {

@@ -15,21 +15,25 @@ use crate::generator::environment;
 use crate::glslang::{Glslang, Language};
 use crate::job::{Launch, Output};
 use crate::lavapipe::{self, Device, Effort};
+use crate::pipeline::{Assembly, tessellator};
 use crate::reflect::Interface;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// How to make a job for a shader.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Recipe {
     /// A generated compute program with its workgroup counts, or a generated fragment program.
     Generated(Option<[u32; 3]>),
-    Seeded(Variation),
+    /// With an assembly, the shaders form a pipeline.
+    Seeded(Variation, Option<Assembly>),
+    /// Patches for [`tessellator::job`].
+    Levels(Vec<[[u32; 4]; 2]>),
 }
 
 #[derive(Serialize, Deserialize)]
 struct Request {
-    spirv: Vec<u32>,
+    modules: Vec<Vec<u32>>,
     recipe: Recipe,
     /// The shaders of [`lavapipe::COMPANIONS`].
     companions: Vec<Vec<u32>>,
@@ -56,12 +60,12 @@ impl References {
         Ok(glslang.compile(language, source).map_err(|error| error.to_string()))
     }
 
-    pub fn run(&mut self, spirv: Vec<u32>, recipe: Recipe) -> Result<Answer<Output>> {
+    pub fn run(&mut self, modules: Vec<Vec<u32>>, recipe: Recipe) -> Result<Answer<Output>> {
         for &(language, source) in &lavapipe::COMPANIONS[self.companions.len()..] {
             let words = self.compile(language, source)?.map_err(|error| anyhow!(error))?;
             self.companions.push(words);
         }
-        let request = serde_json::to_string(&Request { spirv, recipe, companions: self.companions.clone() })?;
+        let request = serde_json::to_string(&Request { modules, recipe, companions: self.companions.clone() })?;
         for effort in [Effort::Quick, Effort::Optimised] {
             let mut worker = self.workers[effort as usize].take().map_or_else(|| Worker::start(effort), Ok)?;
             writeln!(worker.child.stdin.as_ref().expect("it is piped"), "{request}")?;
@@ -122,15 +126,21 @@ pub fn serve() -> Result<()> {
     Ok(())
 }
 
-fn answer(device: &Device, Request { mut spirv, recipe, companions }: Request) -> Result<Output> {
-    let interface = Interface::reflect(&spirv)?;
+fn answer(device: &Device, Request { mut modules, recipe, companions }: Request) -> Result<Output> {
+    let interfaces = modules.iter().map(|module| Interface::reflect(module)).collect::<Result<Vec<_>>>()?;
+    let stages: Vec<_> = interfaces.iter().map(|interface| interface.stage).collect();
+    let interface = Interface::join(interfaces)?;
     let job = match recipe {
         Recipe::Generated(groups) => environment::job(groups),
-        Recipe::Seeded(variation) => {
-            variation.disturb_constants(&mut spirv);
-            inputs::job(&interface, variation)?
+        Recipe::Seeded(variation, assembly) => {
+            modules.iter_mut().for_each(|module| variation.disturb_constants(module));
+            inputs::job(&interface, variation, assembly)?
         }
+        Recipe::Levels(levels) => tessellator::job(&levels),
     };
+    if let Launch::Pipeline(draw) = &job.launch {
+        return device.draw(&Vec::from_iter(stages.into_iter().zip(modules)), &interface, &job.resources, draw);
+    }
     let companion = &companions[usize::from(matches!(job.launch, Launch::Pixels { .. }))];
-    device.run(&lavapipe::Shader { spirv: &spirv, interface: &interface, companion }, &job)
+    device.run(&lavapipe::Shader { spirv: &modules[0], interface: &interface, companion }, &job)
 }

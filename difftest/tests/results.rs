@@ -61,7 +61,7 @@ fn check_case(name: &str, expected: impl Fn(u32) -> Vec<u32>) {
         let compilation = wavescope_core::compile_with_includes(&request, &include);
         let program =
             compilation.programs().next().unwrap_or_else(|| panic!("{:?}", compilation.report(0).diagnostics));
-        let output = ours::emulate(program, Abi::Pal, &job).unwrap();
+        let output = ours::emulate(std::slice::from_ref(program), Abi::Pal, &job, None).unwrap();
         let expected: Vec<_> = expected(configuration.wave_size).into_iter().map(Some).collect();
         assert_eq!(output[0][..expected.len()], expected, "{configuration}");
     }

@@ -12,6 +12,7 @@ use crate::control::{self, Control};
 use crate::cross_lane::{self, CrossLane};
 use crate::error::{Error, Fault, Outcome};
 use crate::image::ImageOp;
+use crate::message::Message;
 use crate::scalar::ScalarOp;
 use crate::vector::VectorOp;
 
@@ -50,6 +51,7 @@ pub enum Action {
     Access(Access),
     Image(ImageOp),
     Export,
+    Message(Message),
     /// Stops the run only if it is reached.
     Unsupported,
 }
@@ -116,6 +118,9 @@ impl Action {
         }
         if crate::clock::is_read_by(inst) {
             return Some(Action::Clock);
+        }
+        if let Some(message) = Message::of(inst, machine.target.generation) {
+            return Some(Action::Message(message));
         }
         if let Some(cross_lane) = cross_lane::find(inst.opcode) {
             return Some(Action::CrossLane(cross_lane));

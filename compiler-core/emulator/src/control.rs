@@ -1,4 +1,4 @@
-//! Branches, barriers, messages and the hardware registers.
+//! Branches, barriers and the hardware registers.
 
 use wavescope_isa::Opcode::*;
 use wavescope_isa::{Generation, Inst, Operand, Reg};
@@ -26,9 +26,8 @@ pub enum Flow {
 /// Takes the address of the next instruction.
 pub type Control = fn(&Inst, &mut Wave, u64) -> Outcome<Flow>;
 
-/// The messages of `s_sendmsg`.
+/// A message of `s_sendmsg`.
 pub const DEALLOCATE_VGPRS: u32 = 3;
-const ALLOCATE_EXPORTS: u32 = 9;
 
 /// The registers of `s_setreg`.
 const MODE: u32 = 1;
@@ -54,7 +53,6 @@ pub fn find(inst: &Inst, generation: Generation) -> Option<Control> {
             |_, _, _| Ok(Flow::Barrier { signal: true, wait: false })
         }
         s_barrier_wait if inst.mods.imm == 0xffff => |_, _, _| Ok(Flow::Barrier { signal: false, wait: true }),
-        s_sendmsg if inst.mods.imm == ALLOCATE_EXPORTS => allocate_exports,
         s_sendmsg if inst.mods.imm == DEALLOCATE_VGPRS && generation >= Generation::Gfx11 => |_, _, _| Ok(Flow::Next),
         s_round_mode => |inst, wave, _| set_mode(wave, 0x0f, inst.mods.imm),
         s_denorm_mode => |inst, wave, _| set_mode(wave, 0xf0, inst.mods.imm << 4),
@@ -92,14 +90,6 @@ fn move_program_counter(inst: &Inst, wave: &mut Wave, next_address: u64) -> Outc
         wave.set_pair(result, next_address.into());
     }
     Ok(flow)
-}
-
-fn allocate_exports(_: &Inst, wave: &mut Wave, _: u64) -> Outcome<Flow> {
-    if wave.allocation_request.is_some() || !wave.exports.is_empty() {
-        return Fault::Protocol.stop("space for exports is requested twice, or after an export");
-    }
-    wave.allocation_request = Some(wave.scalar(Reg::M0).require("the message in M0")?);
-    Ok(Flow::Next)
 }
 
 fn set_mode(wave: &mut Wave, mask: u32, bits: u32) -> Outcome<Flow> {

@@ -1,7 +1,7 @@
 //! Runs AMD machine code wave by wave, more strictly than hardware does.
 //!
 //! The emulator sees only a [`Program`](wavescope_isa::program::Program): machine words, register words and the
-//! user-data layout. [`dispatch`], [`shade_vertices`] and [`shade_pixels`] play the driver: they build descriptors and
+//! user-data layout. [`dispatch`], [`shade_primitives`] and [`shade_pixels`] play the driver: they build descriptors and
 //! tables in emulated memory and launch waves as the registers say. A run stops with an [`Error`] wherever hardware
 //! would be allowed to give a wrong result. An [`Observer`] in the [`Options`] sees every instruction.
 
@@ -20,6 +20,7 @@ mod float;
 mod format;
 mod image;
 mod memory;
+mod message;
 mod observe;
 mod run;
 mod scalar;

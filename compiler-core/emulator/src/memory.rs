@@ -7,6 +7,8 @@ use crate::wave::{Word, low_bits, undefined};
 pub const ADDRESS_MASK: u64 = (1 << 48) - 1;
 /// No address that a shader computes reaches this.
 pub const LDS_BASE: u64 = 1 << 60;
+/// The same for the counters of transform feedback on gfx11.
+pub const GS_REGISTERS: u64 = 1 << 59;
 /// A read past the end of a region gives undefined bits, not a fault, while it stays within the last page.
 const PAGE_BYTES: u64 = 4096;
 
@@ -21,9 +23,16 @@ pub enum Kind {
     Scratch,
     /// Stands in for parameter exports, which may leave channels undefined.
     AttributeRing,
+    /// Passes outputs from one stage to the next, written or not.
+    Ring,
+    /// A transform feedback buffer.
+    Feedback,
+    /// How full those are.
+    Counters,
 }
 
-struct Region {
+#[derive(Clone)]
+pub struct Region {
     base: u64,
     kind: Kind,
     bytes: Vec<u8>,
@@ -35,6 +44,8 @@ struct Region {
 pub struct Memory {
     /// Sorted by base.
     regions: Vec<Region>,
+    /// LDS passes on a stage's outputs, so undefined bits may be stored there.
+    pub lds_holds_outputs: bool,
 }
 
 impl Memory {
@@ -42,12 +53,12 @@ impl Memory {
         self.insert(Region { base, kind, bytes, undefined: Vec::new() });
     }
 
-    /// Maps memory that nothing has written yet.
-    pub fn map_undefined(&mut self, base: u64, kind: Kind, length: usize) {
-        self.insert(Region { base, kind, bytes: vec![0xa7; length], undefined: vec![0xff; length] });
+    pub fn unmap(&mut self, base: u64) -> Option<Region> {
+        let index = self.regions.binary_search_by_key(&base, |region| region.base).ok()?;
+        Some(self.regions.remove(index))
     }
 
-    fn insert(&mut self, region: Region) {
+    pub fn insert(&mut self, region: Region) {
         match self.regions.binary_search_by_key(&region.base, |region| region.base) {
             Ok(index) => self.regions[index] = region,
             Err(index) => self.regions.insert(index, region),
@@ -72,13 +83,11 @@ impl Memory {
     /// Reads one to four bytes, extended with zeros.
     pub fn read(&self, address: u64, size: usize) -> Outcome<Word> {
         let region = &self.regions[self.region_below(address).ok_or_else(|| unmapped(address))?];
-        let Some(range) = region.range(address, size) else {
+        region.read(address, size).ok_or(()).or_else(|()| {
             let end = (region.base + region.bytes.len() as u64).next_multiple_of(PAGE_BYTES);
             let tolerated = matches!(region.kind, Kind::ReadOnly | Kind::Resource) && address < end;
-            return if tolerated { Ok(Word::UNDEFINED) } else { Err(region.overrun(address)) };
-        };
-        let undefined = region.undefined.get(range.clone()).map_or(0, little_endian);
-        Ok(Word { bits: little_endian(&region.bytes[range]), undefined })
+            if tolerated { Ok(Word::UNDEFINED) } else { Err(region.overrun(address)) }
+        })
     }
 
     /// Writes the low one to four bytes of a word, and says what kind of memory they went to. A spill may put
@@ -89,8 +98,10 @@ impl Memory {
         let range = region.range(address, size).ok_or_else(|| region.overrun(address))?;
         match region.kind {
             Kind::ReadOnly => return Fault::Memory.stop(format_args!("address {address:#x} is read-only")),
-            Kind::Lds if is_spill => {}
-            Kind::Resource | Kind::Lds if u64::from(word.undefined) & low_bits(8 * size as u32) != 0 => {
+            Kind::Lds if is_spill || self.lds_holds_outputs => {}
+            Kind::Resource | Kind::Lds | Kind::Feedback | Kind::Counters
+                if u64::from(word.undefined) & low_bits(8 * size as u32) != 0 =>
+            {
                 return Err(undefined("the stored value"));
             }
             _ => {}
@@ -104,6 +115,30 @@ impl Memory {
 }
 
 impl Region {
+    /// Memory that nothing has written yet.
+    pub fn undefined(base: u64, kind: Kind, length: usize) -> Self {
+        Region { base, kind, bytes: vec![0xa7; length], undefined: vec![0xff; length] }
+    }
+
+    pub fn base(&self) -> u64 {
+        self.base
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    #[inline]
+    pub fn read(&self, address: u64, size: usize) -> Option<Word> {
+        let range = self.range(address, size)?;
+        let undefined = self.undefined.get(range.clone()).map_or(0, little_endian);
+        Some(Word { bits: little_endian(&self.bytes[range]), undefined })
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = Word> {
+        (self.base..).step_by(4).map_while(|address| self.read(address, 4))
+    }
+
     fn range(&self, address: u64, size: usize) -> Option<std::ops::Range<usize>> {
         let start = usize::try_from(address - self.base).ok()?;
         Some(start..start.checked_add(size).filter(|&end| end <= self.bytes.len())?)

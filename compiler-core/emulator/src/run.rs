@@ -181,6 +181,10 @@ impl<'a> Runner<'a> {
             Action::Clock => crate::clock::read(inst, wave, self.counts.instructions),
             Action::Indexed => return self.execute_indexed(step, wave, checks),
             Action::Export => export::execute(inst, step.offset, wave, generation)?,
+            &Action::Message(message) => {
+                checks.note_message(message)?;
+                message.send(inst, wave, &mut self.memory)?;
+            }
             Action::Unsupported => return Fault::Unsupported.stop("the emulator does not model this instruction"),
             Action::ScalarLoad(load) => load.execute(inst, wave, &self.port())?,
             Action::Access(access) => {

@@ -5,6 +5,7 @@ use wavescope_isa::Reg;
 use crate::error::{Fault, Outcome};
 use crate::export::Export;
 use crate::float::Mode;
+use crate::message::Message;
 
 /// What a register holds before it is written: a NaN, and an address that nothing is mapped at.
 const GARBAGE: u32 = 0x7fc5_d3a7;
@@ -160,8 +161,8 @@ pub struct Wave {
     /// By parameter and channel.
     pub planes: Vec<[Plane; 4]>,
     pub exports: Vec<Export>,
-    /// M0 of the message that allocates an NGG group's exports.
-    pub allocation_request: Option<u32>,
+    /// Each with the M0 that went with it.
+    pub messages: Vec<(Message, u32)>,
 }
 
 impl Wave {
@@ -179,7 +180,7 @@ impl Wave {
             primitive_mask: 0,
             planes: Vec::new(),
             exports: Vec::new(),
-            allocation_request: None,
+            messages: Vec::new(),
         }
     }
 

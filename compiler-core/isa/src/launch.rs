@@ -106,6 +106,20 @@ pub struct Layout {
     pub parameters: Vec<Parameter>,
 }
 
+/// What the last stage before the rasteriser exports after the position: one vector for the first four, if any of them
+/// is there, and then one for each half of the distances that is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PositionExtras {
+    pub point_size: bool,
+    pub shading_rate: bool,
+    pub layer: bool,
+    pub viewport: bool,
+    /// A bit for each clip or cull distance.
+    pub distances: u8,
+    /// Those of the bits that stand for clip distances.
+    pub clip_distances: u8,
+}
+
 /// What a program asks of the hardware: the quantities from which its register words are computed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
@@ -134,6 +148,7 @@ pub struct Usage {
     pub input_vgpr_components: u32,
     /// GS_VGPR_COMP_CNT.
     pub primitive_vgpr_components: u32,
+    pub position_extras: PositionExtras,
     /// SPI_PS_INPUT_ENA, which SPI_PS_INPUT_ADDR equals.
     pub ps_inputs: u32,
     /// SPI_SHADER_COL_FORMAT.

@@ -11,7 +11,8 @@ use half::f16;
 use wavescope_emulator::{Numeric, Resource};
 
 use super::inputs;
-use crate::job::{CLEAR_WORD, Job, Output, Sink, to_words};
+use crate::job::{CLEAR_WORD, Job, Launch, Output, Sink, to_words};
+use crate::pipeline::doubtful_pixels;
 use crate::reflect::{Fields, Interface, Kind, Scalar};
 
 /// The error allowed to a float of 32 or 64 bits and to one of 16, as a fraction of its size or of [`SMALLEST_SCALE`].
@@ -84,6 +85,14 @@ pub fn fields(interface: &Interface, job: &Job, right: &Output) -> Vec<Field> {
             }));
         }
     }
+    if matches!(&job.launch, Launch::Pipeline(pipeline) if pipeline.has_picture()) {
+        let doubtful = doubtful_pixels(&right[0]);
+        all.retain(|field| match field.sink {
+            Sink::Colour(_) => !doubtful[field.offset as usize / 16],
+            Sink::Depth => !doubtful[field.offset as usize / 4],
+            _ => true,
+        });
+    }
     all
 }
 
@@ -92,6 +101,17 @@ fn pattern(interface: &Interface, job: &Job, sink: Sink) -> (Fields, usize, bool
     match sink {
         Sink::Position if !interface.writes_position => (Vec::new(), 4, false),
         Sink::Position | Sink::Depth => (vec![(0, Scalar::Float(32))], 4, false),
+        Sink::PointSize => (vec![(0, Scalar::Float(32))], 16, false),
+        Sink::Layer | Sink::Viewport => (vec![(0, Scalar::Uint(32))], 16, false),
+        Sink::Distances(_) => (vec![(0, Scalar::Float(32))], 4, false),
+        Sink::FeedbackCounters => (vec![(0, Scalar::Uint(32))], 4, false),
+        Sink::Feedback(buffer) => {
+            let (stride, captured) = interface.feedback(buffer);
+            let is_gap =
+                |at: &u32| !captured.iter().any(|&(offset, scalar)| (offset..offset + scalar.bytes()).contains(at));
+            let gaps = (0..stride).step_by(4).filter(is_gap).map(|offset| (offset, Scalar::Uint(32)));
+            (captured.iter().copied().chain(gaps).collect(), stride as usize, false)
+        }
         Sink::Location(location) | Sink::Colour(location) => {
             let here = interface.outputs.iter().filter(|(offset, _)| offset / 16 == location);
             (here.map(|&(offset, scalar)| (offset % 16, scalar)).collect(), 16, false)
@@ -116,6 +136,12 @@ fn pattern(interface: &Interface, job: &Job, sink: Sink) -> (Fields, usize, bool
 
 /// Fails with a description of the first value that is wrong.
 pub fn judge(fields: &[Field], ours: &Output, right: &Output, disturbed: &[Output]) -> Result<Verdict, String> {
+    if let Some((ours, right)) = ours.iter().zip(right).find(|(ours, right)| ours.len() != right.len()) {
+        return Err(format!("there are {} vertices, not {}", ours.len() / 4, right.len() / 4));
+    }
+    // A disturbance may change how many vertices there are, and then says nothing about any one of them.
+    let disturbed: Vec<_> =
+        disturbed.iter().filter(|output| output.first().map(Vec::len) == right.first().map(Vec::len)).collect();
     let (mut compared, mut skipped) = (0, 0);
     for field in fields {
         let read = |output: &Output| field.bits(&output[field.sink_index]);
@@ -125,7 +151,7 @@ pub fn judge(fields: &[Field], ours: &Output, right: &Output, disturbed: &[Outpu
         // lavapipe gives zero for a component that is never written.
         let (our_bits, right_bits) = (read(ours).unwrap_or(0), read(right).unwrap_or(0));
         let (our_value, right_value) = (field.value(our_bits), field.value(right_bits));
-        let moved = |output| (field.value(read(output).unwrap_or(0)) - right_value).abs();
+        let moved = |&output| (field.value(read(output).unwrap_or(0)) - right_value).abs();
         let spread = disturbed
             .iter()
             .filter(|_| field.written)

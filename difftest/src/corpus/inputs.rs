@@ -9,13 +9,21 @@ use half::f16;
 use serde::{Deserialize, Serialize};
 use spirv::{ImageFormat, Op};
 use wavescope_core::Stage;
-use wavescope_emulator::{Channels, Compare, Draw, Filter, Format, Image, Numeric, Resource, Resources, Sampler, Wrap};
+use wavescope_emulator::{
+    Channels, Compare, Draw, FeedbackBuffer, Filter, Format, Image, Numeric, Resource, Resources, Sampler, Wrap,
+};
 use wavescope_isa::Dim;
 
-use crate::job::{self, Job, Launch, TARGET_SIZE, to_words};
+use crate::job::{self, CLEAR_WORD, Job, Launch, Sink, TARGET_SIZE, to_bytes, to_words};
+use crate::pipeline::{Assembly, PipelineDraw};
 use crate::reflect::{self, Descriptor, Fields, ImageType, Interface, Kind, Scalar};
 
 const VERTICES: u32 = 70;
+/// Enough for several groups. A picture has fewer, since most of them end up hidden.
+const PRIMITIVES: u32 = 150;
+const DRAWN_PRIMITIVES: u32 = 48;
+/// How many vertices a feedback buffer holds with the first seed; with the others, it overflows.
+const FEEDBACK_VERTICES: u32 = 1500;
 const MAX_DESCRIPTORS: u32 = 256;
 const BUFFER_TEXELS: u32 = 60;
 /// How far a disturbed float moves, relative to its size: 32 units in the last place.
@@ -48,9 +56,11 @@ impl Variation {
     }
 }
 
-pub fn job(interface: &Interface, variation: Variation) -> Result<Job> {
+/// With an assembly, the interface is that of a whole pipeline.
+pub fn job(interface: &Interface, variation: Variation, assembly: Option<Assembly>) -> Result<Job> {
     let is_narrow_or_wide = |(_, scalar): &(u32, Scalar)| scalar.bytes() != 4;
-    let has_other_attributes = interface.stage == Stage::Vertex && interface.inputs.iter().any(is_narrow_or_wide);
+    let has_other_attributes =
+        (interface.stage == Stage::Vertex || assembly.is_some()) && interface.inputs.iter().any(is_narrow_or_wide);
     ensure!(!has_other_attributes, "vertex attributes that are not of 32 bits");
     let mut values = Values::new(variation);
     let mut resources = Resources { push_constants: values.block(&interface.push_constants), ..Resources::default() };
@@ -65,12 +75,33 @@ pub fn job(interface: &Interface, variation: Variation) -> Result<Job> {
     // Graphics invocations run in no fixed order, so a shader that writes memory gets just one.
     let alone = !written.is_empty();
     let launch = match interface.stage {
+        _ if let Some(assembly) = assembly => {
+            ensure!(!alone, "it writes memory, in an order that is open");
+            tame_matrices(interface, &mut resources);
+            Launch::Pipeline(Box::new(values.pipeline(interface, assembly)?))
+        }
         Stage::Compute => Launch::Dispatch([1; 3]),
-        Stage::Vertex => values.vertices(interface, if alone { 1 } else { VERTICES }),
+        Stage::Vertex => Launch::Vertices {
+            draw: values.draw(interface, if alone { 1 } else { VERTICES }),
+            locations: used_locations(&interface.outputs).iter().map(|&(location, _)| location).collect(),
+        },
         Stage::Fragment => values.pixels(interface, alone),
         other => bail!("a {} shader does not run alone", other.name()),
     };
     Ok(Job { resources, written, launch })
+}
+
+/// Brings each 4 by 4 matrix close to the identity, so that the triangles stay in the picture.
+fn tame_matrices(interface: &Interface, resources: &mut Resources) {
+    for &(binding, offset) in &interface.matrices {
+        let bytes = match binding.and_then(|binding| resources.bindings.get_mut(&binding)?.first_mut()) {
+            Some(Resource::Buffer(bytes)) => bytes,
+            _ => &mut resources.push_constants,
+        };
+        for (index, cell) in bytes[offset as usize..][..64].as_chunks_mut().0.iter_mut().enumerate() {
+            *cell = (f32::from(index % 5 == 0) + (f32::from_le_bytes(*cell) - 0.5) / 8.0).to_le_bytes();
+        }
+    }
 }
 
 /// The format that an image of this type gets.
@@ -206,7 +237,7 @@ impl Values {
         }
     }
 
-    fn vertices(&mut self, interface: &Interface, vertices: u32) -> Launch {
+    fn draw(&mut self, interface: &Interface, vertices: u32) -> Draw {
         let first = self.seed.min(1) as u32;
         let mut draw = Draw { vertices, first_vertex: first, first_instance: first, ..Draw::default() };
         let locations = used_locations(&interface.inputs);
@@ -214,10 +245,41 @@ impl Values {
             let values = self.locations(&interface.inputs);
             locations.iter().for_each(|&(at, _)| draw.attributes.entry(at).or_default().push(values[at as usize]));
         }
-        Launch::Vertices {
-            draw,
-            locations: used_locations(&interface.outputs).iter().map(|&(location, _)| location).collect(),
+        draw
+    }
+
+    /// Linking may do anything to the varyings of a pipeline with a fragment shader, so only its picture shows them.
+    fn pipeline(&mut self, interface: &Interface, assembly: Assembly) -> Result<PipelineDraw> {
+        let is_drawn = interface.stage == Stage::Fragment;
+        let mut vertex_sinks = vec![Sink::Position];
+        for export in interface.exports.iter().filter(|export| export.is_rasterised()) {
+            ensure!(
+                is_drawn || export.scalars.iter().all(|scalar| scalar.bytes() >= 4),
+                "16-bit outputs, which cannot be captured"
+            );
+            for &(sink, _) in &export.words {
+                let is_open = is_drawn && matches!(sink, Sink::Location(_) | Sink::PointSize);
+                vertex_sinks.extend(Some(sink).filter(|sink| !is_open && !vertex_sinks.contains(sink)));
+            }
         }
+        let feedback = [0, 1, 2, 3].map(|buffer| {
+            let (stride, (start, vertices)) = (
+                interface.feedback(buffer).0,
+                if self.seed == 0 { (0, FEEDBACK_VERTICES) } else { (5, 121 - 7 * buffer) },
+            );
+            FeedbackBuffer {
+                bytes: to_bytes(&vec![CLEAR_WORD; (vertices * stride / 4) as usize]),
+                filled: start * stride,
+            }
+        });
+        Ok(PipelineDraw {
+            draw: self.draw(interface, assembly.vertices(if is_drawn { DRAWN_PRIMITIVES } else { PRIMITIVES })),
+            assembly,
+            vertex_sinks,
+            feedback,
+            targets: if is_drawn { used_locations(&interface.outputs) } else { Vec::new() },
+            depth: interface.writes_depth,
+        })
     }
 
     fn pixels(&mut self, interface: &Interface, alone: bool) -> Launch {

@@ -1,16 +1,21 @@
-//! Compares our code for folders of real shaders with lavapipe, on seeded inputs.
+//! Compares our code for folders of shaders and of pipelines with lavapipe, on seeded inputs.
 
 mod compare;
 pub mod inputs;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use wavescope_core::{File, Options, Stage};
+use wavescope_emulator::Abi;
+use wavescope_isa::program::Program;
 
 use crate::cache::cached;
-use crate::job::{Job, Output};
-use crate::ours::Configuration;
+use crate::job::{Job, Launch, Output};
+use crate::ours::{self, Configuration, Route};
+use crate::pipeline::sources::{self, Sources};
+use crate::pipeline::{Assembly, needs_clipping, tessellator};
 use crate::reference::{Answer, Recipe, References};
 use crate::reflect::Interface;
 use crate::tally::{Failure, Tally};
@@ -23,24 +28,42 @@ const DISTURBANCES: u64 = 4;
 /// Shaders whose results the language or the references leave open: lines of reasons, each followed by indented names.
 const EXCEPTIONS: &str = include_str!("exceptions.txt");
 
+/// Runs each vertex, fragment and compute shader alone.
 pub fn run(paths: &[PathBuf], configurations: &[Configuration], options: &Options) -> Result<Tally> {
+    let runs_alone =
+        |path: &PathBuf| matches!(sources::stage_of(path), Some(Stage::Vertex | Stage::Fragment | Stage::Compute));
+    let shaders =
+        files_in(paths)?.into_iter().filter(runs_alone).map(|path| Ok((path.clone(), Sources::of_files(&[path])?)));
+    compare_all(shaders.collect::<Result<_>>()?, configurations, options)
+}
+
+/// Runs each pipeline. A path may also be the files of one, joined by commas.
+pub fn run_pipelines(paths: &[PathBuf], configurations: &[Configuration], options: &Options) -> Result<Tally> {
+    let (lists, plain): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| path.to_string_lossy().contains(','));
+    let mut pipelines = sources::pipelines(&files_in(&plain)?)?;
+    for list in lists {
+        let files: Vec<PathBuf> = list.to_string_lossy().split(',').map(PathBuf::from).collect();
+        pipelines.push((files[1].clone(), Sources::of_files(&files)?));
+    }
+    compare_all(pipelines, configurations, options)
+}
+
+fn compare_all(cases: Vec<(PathBuf, Sources)>, configurations: &[Configuration], options: &Options) -> Result<Tally> {
     let (mut references, mut tally) = (References::default(), Tally::default());
-    let mut shaders = Vec::new();
-    paths.iter().try_for_each(|path| find_shaders(path, &mut shaders))?;
-    for (path, stage) in shaders {
+    for (path, sources) in cases {
         let name = short_name(&path);
         let prepared = match exception(&name) {
             Some(reason) => Err(reason.into()),
-            None => Shader::prepare(&path, stage, &mut references).with_context(|| name.clone())?,
+            None => Case::prepare(sources, &mut references).with_context(|| name.clone())?,
         };
-        let Ok(mut shader) = prepared.map_err(|reason| tally.leave_out(&name, &reason)) else { continue };
-        let mut doubt = None;
-        for &configuration in configurations.iter().filter(|it| stage == Stage::Compute || it.has_graphics()) {
-            match shader.check(configuration, options, &mut references)? {
+        let Ok(mut case) = prepared.map_err(|reason| tally.leave_out(&name, &reason)) else { continue };
+        let (kinds, mut doubt) = (case.kinds(), None);
+        for &configuration in configurations.iter().filter(|it| kinds == [Stage::Compute.name()] || it.has_graphics()) {
+            match case.check(configuration, options, &mut references)? {
                 Err(failure) => drop(tally.fail(format!("{name} on {configuration}"), &failure)),
                 Ok(Verdict::IllConditioned) => doubt = Some("most of its outputs are ill-conditioned or not finite"),
-                Ok(_) if !shader.varies() => doubt = Some("it agrees, but its outputs do not vary"),
-                Ok(Verdict::Agrees) => tally.agree(configuration, &[stage.name()]),
+                Ok(_) if !case.varies() => doubt = Some("it agrees, but its outputs do not vary"),
+                Ok(Verdict::Agrees) => tally.agree(configuration, &kinds),
             }
         }
         doubt.inspect(|reason| tally.leave_out(&name, reason));
@@ -48,9 +71,11 @@ pub fn run(paths: &[PathBuf], configurations: &[Configuration], options: &Option
     Ok(tally)
 }
 
-struct Shader {
-    file: File,
-    spirv: Vec<u32>,
+/// A lone shader, or a pipeline.
+struct Case {
+    sources: Sources,
+    /// glslang's, in the order of the sources.
+    modules: Vec<Vec<u32>>,
     interface: Interface,
     trials: Vec<Trial>,
 }
@@ -64,48 +89,114 @@ struct Trial {
     disturbed: Vec<Output>,
 }
 
-impl Shader {
-    fn prepare(path: &Path, stage: Stage, references: &mut References) -> Result<Answer<Self>> {
-        let file = File::new(path.to_string_lossy(), std::fs::read(path)?);
-        let Ok(spirv) = references.compile(stage.into(), &String::from_utf8_lossy(&file.bytes))? else {
-            return Ok(Err("glslang refuses it without further options".into()));
-        };
-        let interface = match Interface::reflect(&spirv) {
-            Ok(interface) => interface,
+impl Case {
+    fn prepare(sources: Sources, references: &mut References) -> Result<Answer<Self>> {
+        let mut modules = Vec::new();
+        for (stage, file) in &sources.shaders {
+            let Ok(spirv) = references.compile((*stage).into(), &String::from_utf8_lossy(&file.bytes))? else {
+                return Ok(Err("glslang refuses it without further options".into()));
+            };
+            modules.push(spirv);
+        }
+        let mut case = match Case::new(sources, modules) {
+            Ok(case) => case,
             Err(reason) => return Ok(Err(reason.to_string())),
         };
-        let mut shader = Shader { file, spirv, interface, trials: Vec::new() };
         for seed in 0..SEEDS {
-            match shader.reference(Variation { seed, disturbance: 0 }, references)? {
+            match case.reference(Variation { seed, disturbance: 0 }, references)? {
+                Ok((Job { launch: Launch::Pipeline(draw), .. }, right))
+                    if draw.has_picture() && needs_clipping(&right[0]) =>
+                {
+                    return Ok(Err("its triangles need clipping, which the harness lacks".into()));
+                }
                 Ok((job, right)) => {
-                    let fields = compare::fields(&shader.interface, &job, &right);
-                    shader.trials.push(Trial { job, fields, right, disturbed: Vec::new() });
+                    let fields = compare::fields(&case.interface, &job, &right);
+                    case.trials.push(Trial { job, fields, right, disturbed: Vec::new() });
                 }
                 Err(reason) => return Ok(Err(reason)),
             }
         }
-        Ok(Ok(shader))
+        Ok(Ok(case))
+    }
+
+    /// The harness draws only triangles, so a pipeline of points or lines ends before its fragment shader.
+    fn new(mut sources: Sources, mut modules: Vec<Vec<u32>>) -> Result<Self> {
+        let interface =
+            Interface::join(modules.iter().map(|module| Interface::reflect(module)).collect::<Result<_>>()?)?;
+        if modules.len() > 1 {
+            let assembly = *sources.assembly.get_or_insert(interface.usual_assembly());
+            if sources.has(Stage::Fragment) && !interface.rasterises_triangles(assembly) {
+                modules.pop();
+                sources.shaders.pop();
+                return Case::new(sources, modules);
+            }
+        }
+        Ok(Case { sources, modules, interface, trials: Vec::new() })
+    }
+
+    /// What it counts as.
+    fn kinds(&self) -> Vec<&'static str> {
+        let has = |stage| self.sources.has(stage);
+        let Launch::Pipeline(draw) = &self.trials[0].job.launch else { return vec![self.interface.stage.name()] };
+        let kinds = [
+            (has(Stage::TessellationEvaluation), "with tessellation"),
+            (has(Stage::Geometry), "with geometry"),
+            (has(Stage::Fragment) && self.modules.len() == 2, "linked"),
+            (draw.has_feedback(), "with feedback"),
+        ];
+        kinds.into_iter().filter_map(|(applies, kind)| applies.then_some(kind)).collect()
     }
 
     fn reference(&self, variation: Variation, references: &mut References) -> Result<Answer<(Job, Output)>> {
-        let job = match inputs::job(&self.interface, variation) {
+        let job = match inputs::job(&self.interface, variation, self.sources.assembly) {
             Ok(job) => job,
             Err(reason) => return Ok(Err(reason.to_string())),
         };
-        let key = ("corpus", &self.spirv, variation, format!("{job:?}"));
-        let output = cached(&key, || references.run(self.spirv.clone(), Recipe::Seeded(variation)))?;
+        let key = ("corpus", &self.modules, variation, format!("{job:?}"));
+        let output =
+            cached(&key, || references.run(self.modules.clone(), Recipe::Seeded(variation, self.sources.assembly)))?;
         Ok(output.map(|output| (job, output)))
     }
 
+    /// A pipeline must agree on every route that gives other code.
     fn check(
         &mut self,
         configuration: Configuration,
         options: &Options,
         references: &mut References,
     ) -> Result<Result<Verdict, Failure>> {
+        let files: Vec<File> = self.sources.shaders.iter().map(|(_, file)| file.clone()).collect();
+        let of_routes = |assembly: Assembly| {
+            Route::ALL.map(|route| (format!("{route:?} route, "), route.options(options, assembly)))
+        };
+        let routes =
+            self.sources.assembly.map_or_else(|| vec![(String::new(), options.clone())], |it| of_routes(it).into());
+        let (mut verdict, mut checked) = (Verdict::IllConditioned, Vec::new());
+        for (route, options) in routes {
+            let outcome = match configuration.compile(&files, &options) {
+                Ok(programs) if checked == programs => continue,
+                Ok(programs) => {
+                    checked = programs;
+                    self.check_programs(&checked, references)?
+                }
+                Err(failure) => Err(failure),
+            };
+            match outcome {
+                Ok(found) => verdict = found,
+                Err(failure) => return Ok(Err(Failure { detail: route + &failure.detail, ..failure })),
+            }
+        }
+        Ok(Ok(verdict))
+    }
+
+    fn check_programs(
+        &mut self,
+        programs: &[Program],
+        references: &mut References,
+    ) -> Result<Result<Verdict, Failure>> {
         let mut verdict = Verdict::IllConditioned;
         for index in 0..self.trials.len() {
-            let ours = match configuration.run(&self.file, options, &self.trials[index].job) {
+            let ours = match emulate(programs, &self.trials[index].job, references)? {
                 Ok(output) => output,
                 Err(failure) => return Ok(Err(failure)),
             };
@@ -135,17 +226,29 @@ impl Trial {
     }
 }
 
-fn find_shaders(path: &Path, shaders: &mut Vec<(PathBuf, Stage)>) -> Result<()> {
-    if !path.metadata()?.is_dir() {
-        let stage = [Stage::Vertex, Stage::Fragment, Stage::Compute]
-            .into_iter()
-            .find(|stage| path.extension().is_some_and(|found| found == stage.extension()));
-        shaders.extend(stage.map(|stage| (path.to_owned(), stage)));
-        return Ok(());
+/// Runs our side, with lavapipe's tessellator.
+fn emulate(programs: &[Program], job: &Job, references: &mut References) -> Result<Result<Output, Failure>> {
+    let state = RefCell::new((references, Ok(())));
+    let divide = |mode, patches: &[_]| {
+        let (references, outcome) = &mut *state.borrow_mut();
+        tessellator::divide(references, mode, patches).map_err(|error| *outcome = Err(error)).unwrap_or_default()
+    };
+    let output = ours::emulate(programs, Abi::Pal, job, Some(&divide));
+    state.into_inner().1.map(|()| output)
+}
+
+fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if path.metadata().with_context(|| format!("cannot read {}", path.display()))?.is_dir() {
+            let mut entries = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+            entries.sort();
+            files.extend(files_in(&entries)?);
+        } else {
+            files.push(path.clone());
+        }
     }
-    let mut entries = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    entries.sort();
-    entries.iter().try_for_each(|entry| find_shaders(entry, shaders))
+    Ok(files)
 }
 
 /// The file's name with its folder's.

@@ -7,10 +7,12 @@ use ash::vk;
 use wavescope_emulator::{Channels, Draw, Format, Image, Numeric, Triangle};
 use wavescope_isa::Dim;
 use wavescope_isa::launch::Varying;
+use wavescope_source::Topology;
 
 use super::memory::{Buffer, Contents, vulkan_format};
 use super::{Run, Shader};
 use crate::job::{CLEAR_WORD, TARGET_SIZE, to_bytes};
+use crate::pipeline::Assembly;
 
 const MAX_LOCATIONS: u32 = 32;
 const AREA: vk::Rect2D = vk::Rect2D {
@@ -18,16 +20,24 @@ const AREA: vk::Rect2D = vk::Rect2D {
     extent: vk::Extent2D { width: TARGET_SIZE, height: TARGET_SIZE },
 };
 
-/// What differs between the pipelines of the two kinds of draw.
+/// What differs between the pipelines of the kinds of draw.
+pub struct State<'a> {
+    pub assembly: Assembly,
+    pub draw: &'a Draw,
+    pub targets: &'a Targets,
+    pub rasterises: bool,
+    /// Depth is clamped, and no primitive is clipped by it.
+    pub clamps_depth: bool,
+}
+
 #[derive(Default)]
-struct State<'a> {
-    /// Of the shader under test and of its companion.
-    stages: [vk::ShaderStageFlags; 2],
-    /// The companion's specialisation constants after the buffer's address.
-    constants: [u32; 2],
-    vertex_input: vk::PipelineVertexInputStateCreateInfo<'a>,
-    colour_formats: &'a [vk::Format],
+pub struct Targets {
+    colour_formats: Vec<vk::Format>,
+    colours: Vec<vk::RenderingAttachmentInfo<'static>>,
     depth_format: vk::Format,
+    depth: vk::RenderingAttachmentInfo<'static>,
+    /// The colour targets, then the depth target if there is one.
+    pub contents: Vec<Contents>,
 }
 
 impl Run<'_> {
@@ -40,32 +50,13 @@ impl Run<'_> {
         locations: &[u32],
     ) -> Result<Vec<Contents>> {
         let count = locations.iter().max().map_or(0, |last| last + 1);
-        ensure!(
-            count <= MAX_LOCATIONS && draw.attributes.keys().all(|&location| location < MAX_LOCATIONS),
-            "more locations than lavapipe has"
-        );
-        let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
+        ensure!(count <= MAX_LOCATIONS, "more locations than lavapipe has");
+        let (bytes_each, assembly) =
+            (16 * draw.vertices as usize, Assembly { topology: Topology::PointList, control_points: 0 });
+        let state = State { assembly, draw, targets: &Targets::default(), rasterises: false, clamps_depth: false };
         unsafe {
-            for (&location, values) in &draw.attributes {
-                let buffer = self.buffer(&to_bytes(values.as_flattened()))?;
-                self.device.cmd_bind_vertex_buffers(self.commands, location, &[buffer.handle], &[0]);
-                bindings.push(vk::VertexInputBindingDescription::default().binding(location).stride(16));
-                let attribute = vk::VertexInputAttributeDescription::default().location(location).binding(location);
-                attributes.push(attribute.format(vk::Format::R32G32B32A32_UINT));
-            }
-            let bytes_each = 16 * draw.vertices as usize;
             let captured = self.buffer(&vec![0; bytes_each * (count as usize + 1)])?;
-            let vertex_input = vk::PipelineVertexInputStateCreateInfo::default();
-            let state = State {
-                stages: [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::GEOMETRY],
-                constants: [count, draw.vertices],
-                vertex_input: vertex_input
-                    .vertex_binding_descriptions(&bindings)
-                    .vertex_attribute_descriptions(&attributes),
-                ..State::default()
-            };
-            self.graphics_pipeline(shader, layout, captured, &state)?;
-            self.render(vk::RenderingInfo::default(), draw);
+            self.draw_with_companion(shader, layout, captured, [count, draw.vertices], &state)?;
             let pieces = std::iter::once(0).chain(locations.iter().map(|&location| location as usize + 1));
             Ok(pieces.map(|index| Contents::Buffer(captured.piece(index, bytes_each))).collect())
         }
@@ -80,30 +71,34 @@ impl Run<'_> {
         targets: &[(u32, Numeric)],
         depth: bool,
     ) -> Result<Vec<Contents>> {
-        let slots = targets.iter().map(|&(target, _)| target as usize + 1).max().unwrap_or(0);
-        let (mut formats, mut colours) =
-            (vec![vk::Format::UNDEFINED; slots], vec![vk::RenderingAttachmentInfo::default(); slots]);
-        let (mut drawn, mut depth_attachment) = (Vec::new(), vk::RenderingAttachmentInfo::default());
-        let depth_format = if depth { vk::Format::D32_SFLOAT } else { vk::Format::UNDEFINED };
         let (locations, corners) = corner_words(triangle)?;
+        let (draw, assembly) = (
+            &Draw { vertices: 3, ..Draw::default() },
+            Assembly { topology: Topology::TriangleList, control_points: 0 },
+        );
         unsafe {
-            for &(target, numeric) in targets {
-                formats[target as usize] = vulkan_format(Format::new(Channels::Rgba32, numeric))?;
-                colours[target as usize] = self.attachment(formats[target as usize], &mut drawn)?;
-            }
-            if depth {
-                depth_attachment = self.attachment(depth_format, &mut drawn)?;
-            }
-            let stages = [vk::ShaderStageFlags::FRAGMENT, vk::ShaderStageFlags::VERTEX];
-            let state =
-                State { stages, constants: [locations, 0], colour_formats: &formats, depth_format, ..State::default() };
-            let corners = self.buffer(&to_bytes(&corners))?;
-            self.graphics_pipeline(shader, layout, corners, &state)?;
-            let rendering =
-                vk::RenderingInfo::default().color_attachments(&colours).depth_attachment(&depth_attachment);
-            self.render(rendering, &Draw { vertices: 3, ..Draw::default() });
+            let (targets, corners) = (self.targets(targets, depth)?, self.buffer(&to_bytes(&corners))?);
+            let state = State { assembly, draw, targets: &targets, rasterises: true, clamps_depth: false };
+            self.draw_with_companion(shader, layout, corners, [locations, 0], &state)?;
+            Ok(targets.contents)
         }
-        Ok(drawn)
+    }
+
+    pub unsafe fn targets(&mut self, colours: &[(u32, Numeric)], depth: bool) -> Result<Targets> {
+        let slots = colours.iter().map(|&(target, _)| target as usize + 1).max().unwrap_or(0);
+        let mut targets = Targets::default();
+        targets.colour_formats.resize(slots, vk::Format::UNDEFINED);
+        targets.colours.resize(slots, Default::default());
+        for &(target, numeric) in colours {
+            let format = vulkan_format(Format::new(Channels::Rgba32, numeric))?;
+            targets.colour_formats[target as usize] = format;
+            targets.colours[target as usize] = unsafe { self.attachment(format, &mut targets.contents)? };
+        }
+        if depth {
+            targets.depth_format = vk::Format::D32_SFLOAT;
+            targets.depth = unsafe { self.attachment(targets.depth_format, &mut targets.contents)? };
+        }
+        Ok(targets)
     }
 
     unsafe fn attachment(
@@ -131,47 +126,81 @@ impl Run<'_> {
         Ok(vk::RenderingAttachmentInfo::default().image_view(view).image_layout(vk::ImageLayout::GENERAL))
     }
 
-    /// Makes and binds a pipeline whose companion shader uses `buffer`.
-    unsafe fn graphics_pipeline(
+    /// The companion's specialisation constants are the address of `buffer`, and then `constants`.
+    unsafe fn draw_with_companion(
         &mut self,
         shader: &Shader,
         layout: vk::PipelineLayout,
         buffer: Buffer,
+        constants: [u32; 2],
         state: &State,
     ) -> Result<()> {
         let address = unsafe {
             self.device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer.handle))
         };
-        let constants = to_bytes(&[address as u32, (address >> 32) as u32, state.constants[0], state.constants[1]]);
+        let constants = to_bytes(&[address as u32, (address >> 32) as u32, constants[0], constants[1]]);
         let entries = [0, 1, 2, 3].map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 });
         let specialisation = vk::SpecializationInfo::default().map_entries(&entries).data(&constants);
-        let stages = unsafe {
-            [
-                self.stage(state.stages[0], shader.spirv)?,
-                self.stage(state.stages[1], shader.companion)?.specialization_info(&specialisation),
-            ]
+        let [own, companion] = match state.rasterises {
+            true => [vk::ShaderStageFlags::FRAGMENT, vk::ShaderStageFlags::VERTEX],
+            false => [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::GEOMETRY],
         };
-        let rasterises = state.stages[0] == vk::ShaderStageFlags::FRAGMENT;
-        let topology =
-            if rasterises { vk::PrimitiveTopology::TRIANGLE_LIST } else { vk::PrimitiveTopology::POINT_LIST };
+        unsafe {
+            let stages = [
+                self.stage(own, shader.spirv)?,
+                self.stage(companion, shader.companion)?.specialization_info(&specialisation),
+            ];
+            self.graphics_pipeline(&stages, layout, state)?;
+            self.render(state, || (), || ());
+        }
+        Ok(())
+    }
+
+    /// Makes and binds a pipeline, and binds the draw's vertex buffers.
+    pub unsafe fn graphics_pipeline(
+        &mut self,
+        stages: &[vk::PipelineShaderStageCreateInfo],
+        layout: vk::PipelineLayout,
+        state: &State,
+    ) -> Result<()> {
+        let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
+        for (&location, values) in &state.draw.attributes {
+            ensure!(location < MAX_LOCATIONS, "more locations than lavapipe has");
+            unsafe {
+                let buffer = self.buffer(&to_bytes(values.as_flattened()))?;
+                self.device.cmd_bind_vertex_buffers(self.commands, location, &[buffer.handle], &[0]);
+            }
+            bindings.push(vk::VertexInputBindingDescription::default().binding(location).stride(16));
+            let attribute = vk::VertexInputAttributeDescription::default().location(location).binding(location);
+            attributes.push(attribute.format(vk::Format::R32G32B32A32_UINT));
+        }
+        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default().vertex_binding_descriptions(&bindings);
+        let vertex_input = vertex_input.vertex_attribute_descriptions(&attributes);
+        let topology = vk::PrimitiveTopology::from_raw(state.assembly.topology as i32);
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
+        let tessellation =
+            vk::PipelineTessellationStateCreateInfo::default().patch_control_points(state.assembly.control_points);
         let viewports = [vk::Viewport::default().width(TARGET_SIZE as f32).height(TARGET_SIZE as f32).max_depth(1.0)];
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&[AREA]);
-        let rasterisation = vk::PipelineRasterizationStateCreateInfo::default().rasterizer_discard_enable(!rasterises);
-        let rasterisation = rasterisation.front_face(vk::FrontFace::CLOCKWISE).line_width(1.0);
+        let rasterisation =
+            vk::PipelineRasterizationStateCreateInfo::default().rasterizer_discard_enable(!state.rasterises);
+        let rasterisation =
+            rasterisation.front_face(vk::FrontFace::CLOCKWISE).line_width(1.0).depth_clamp_enable(state.clamps_depth);
         let multisample =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(true).depth_write_enable(true);
         let depth = depth.depth_compare_op(vk::CompareOp::ALWAYS);
         let write_all =
             vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
-        let attachments = vec![write_all; state.colour_formats.len()];
+        let attachments = vec![write_all; state.targets.colours.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
-        let formats = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(state.colour_formats);
-        let mut formats = formats.depth_attachment_format(state.depth_format);
+        let formats =
+            vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&state.targets.colour_formats);
+        let mut formats = formats.depth_attachment_format(state.targets.depth_format);
         let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(&stages)
-            .vertex_input_state(&state.vertex_input)
+            .stages(stages)
+            .vertex_input_state(&vertex_input)
+            .tessellation_state(&tessellation)
             .input_assembly_state(&assembly)
             .viewport_state(&viewport)
             .rasterization_state(&rasterisation)
@@ -186,10 +215,15 @@ impl Run<'_> {
         }
     }
 
-    unsafe fn render(&self, rendering: vk::RenderingInfo, draw: &Draw) {
+    /// `before` and `after` record what must come just around the draw.
+    pub unsafe fn render(&self, &State { draw, targets, .. }: &State, before: impl Fn(), after: impl Fn()) {
+        let rendering =
+            vk::RenderingInfo::default().color_attachments(&targets.colours).depth_attachment(&targets.depth);
         unsafe {
             self.device.cmd_begin_rendering(self.commands, &rendering.render_area(AREA).layer_count(1));
+            before();
             self.device.cmd_draw(self.commands, draw.vertices, 1, draw.first_vertex, draw.first_instance);
+            after();
             self.device.cmd_end_rendering(self.commands);
         }
     }

@@ -49,6 +49,7 @@ impl Run<'_> {
             Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
         let usage =
             shaders | Usage::TRANSFER_SRC | Usage::TRANSFER_DST | Usage::VERTEX_BUFFER | Usage::SHADER_DEVICE_ADDRESS;
+        let usage = usage | Usage::TRANSFORM_FEEDBACK_BUFFER_EXT | Usage::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT;
         let (device, info) = (self.device, vk::BufferCreateInfo::default().size(bytes.len() as u64).usage(usage));
         unsafe {
             let handle = self.own(device.create_buffer(&info, None)?, ash::Device::destroy_buffer);

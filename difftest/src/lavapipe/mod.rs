@@ -7,8 +7,10 @@
 mod descriptors;
 mod graphics;
 mod memory;
+mod pipeline;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
+use ash::ext::transform_feedback;
 use ash::vk;
 
 use crate::glslang::Language;
@@ -50,6 +52,7 @@ pub struct Shader<'a> {
 
 pub struct Device {
     device: ash::Device,
+    feedback: transform_feedback::Device,
     /// Keeps the loader in memory.
     _entry: ash::Entry,
 }
@@ -67,14 +70,18 @@ impl Device {
             let mut version_1 = vk::PhysicalDeviceVulkan11Features::default();
             let mut version_2 = vk::PhysicalDeviceVulkan12Features::default();
             let mut version_3 = vk::PhysicalDeviceVulkan13Features::default();
+            let mut feedback = vk::PhysicalDeviceTransformFeedbackFeaturesEXT::default();
             let mut features = vk::PhysicalDeviceFeatures2::default()
+                .push_next(&mut feedback)
                 .push_next(&mut version_1)
                 .push_next(&mut version_2)
                 .push_next(&mut version_3);
             instance.get_physical_device_features2(physical, &mut features);
             let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
-            Ok(Device { device: instance.create_device(physical, &info, None)?, _entry: entry })
+            let extensions = [transform_feedback::NAME.as_ptr()];
+            let device = instance.create_device(physical, &info.enabled_extension_names(&extensions), None)?;
+            Ok(Device { feedback: transform_feedback::Device::new(&instance, &device), device, _entry: entry })
         }
     }
 
@@ -89,6 +96,7 @@ impl Device {
                 Launch::Pixels { triangle, targets, depth } => {
                     run.draw_pixels(shader, bound.layout, triangle, targets, *depth)?
                 }
+                Launch::Pipeline(_) => bail!("a pipeline is not one shader"),
             };
             run.barrier();
             let mut sources: Vec<Vec<Buffer>> = Vec::new();

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use wavescope_ir::{Alu, Barrier, Builder, Launch, Op, Origin, Output, Type, Value};
+use wavescope_isa::launch::PositionExtras;
 use wavescope_isa::{Features, export_target};
 
 use super::{Lowering, launch};
@@ -11,6 +12,9 @@ use crate::pipeline::Slot;
 const FORMAT_32_R: u32 = 1;
 const FORMAT_32_GR: u32 = 2;
 const FORMAT_32_ABGR: u32 = 9;
+
+/// The channels of the export that follows the position.
+const EXTRAS: [Output; 4] = [Output::PointSize, Output::ShadingRate, Output::Layer, Output::ViewportIndex];
 
 #[derive(Clone, Copy, Default)]
 pub struct Channels {
@@ -92,6 +96,7 @@ impl Lowering<'_> {
         if may_start_early && (self.launched.writes_memory || waits_for_ring) {
             builder.emit(Op::Barrier(Barrier::MEMORY | Barrier::DEVICE), Type::Void, &[]);
         }
+        self.launched.usage.position_extras = self.position_extras();
         let positions = self.positions(builder);
         for (index, &channels) in positions.iter().enumerate() {
             export(builder, export_target::POS0 + index as u8, channels, index + 1 == positions.len());
@@ -101,14 +106,21 @@ impl Lowering<'_> {
         }
     }
 
+    fn position_extras(&self) -> PositionExtras {
+        let is_written = |plane: &u8| self.output((Output::Distances(plane / 4), plane % 4)).is_some();
+        let mask = |planes: u8| (0..planes).filter(is_written).map(|plane| 1 << plane).sum();
+        let [point_size, shading_rate, layer, viewport] = EXTRAS.map(|output| self.outputs.contains_key(&output));
+        let (distances, clip_distances) = (mask(8), mask(self.plan.clip_distances));
+        PositionExtras { point_size, shading_rate, layer, viewport, distances, clip_distances }
+    }
+
     /// The position, then those of the point size with its three companions, and the distances, that are written.
     fn positions(&self, builder: &mut Builder) -> SmallVec<[Channels; 4]> {
         let mut position = self.outputs.get(&Output::Position).copied().unwrap_or_default();
         for (value, default) in position.values.iter_mut().zip([0.0, 0.0, 0.0, 1.0]) {
             value.get_or_insert_with(|| builder.float(Type::B32, default));
         }
-        let mut extras =
-            self.gather([Output::PointSize, Output::ShadingRate, Output::Layer, Output::ViewportIndex].map(Some));
+        let mut extras = self.gather(EXTRAS.map(Some));
         if let Some(Channels { values: [_, Some(rate), ..], .. }) = &mut extras
             && let Some(bits) = self.config.abilities.shading_rate_bits
         {

@@ -30,6 +30,8 @@ pub struct Plan {
     pub wanted: Option<BTreeSet<Varying>>,
     /// Of the primitives that reach the rasteriser.
     pub primitive_vertices: u32,
+    /// How many of the last stage's distances are clip distances.
+    pub clip_distances: u8,
     pub assumptions: Vec<String>,
 }
 
@@ -123,6 +125,7 @@ impl Plan {
             captures: last.map(|last| last.feedback.captures.clone()).unwrap_or_default(),
             wanted: find(shaders, Stage::Fragment).map(varyings_read).or(state.rasteriser_discard.then(BTreeSet::new)),
             primitive_vertices: 0,
+            clip_distances: last.map_or(0, |last| last.outputs.clip_distances),
             assumptions: Vec::new(),
         };
         for capture in &plan.captures {

@@ -57,6 +57,11 @@ impl Atomic {
             "and" | "and_b" => |old, data, _, _| old & data,
             "or" | "or_b" => |old, data, _, _| old | data,
             "xor" | "xor_b" => |old, data, _, _| old ^ data,
+            // The low half is the id of the group whose turn it is, and the high half a counter.
+            "ordered_add_b" => |old, data, _, _| match old as u32 == data as u32 {
+                true => (old >> 32).wrapping_add(data >> 32) << 32 | old.wrapping_add(1) & 0xfff,
+                false => old,
+            },
             "mskor_b" => |old, mask, data, _| old & !mask | data,
             "add_f" | "add_flt" => |old, data, _, width| width.floats(old, data, |a, b| a + b),
             "fmin" | "min_f" => |old, data, _, width| width.floats(old, data, min),

@@ -19,6 +19,7 @@ use wavescope_isa::{Generation, Reg, export_target};
 use crate::code::{Code, Step};
 use crate::error::{Fault, Outcome};
 use crate::memory::Kind;
+use crate::message::Message;
 use crate::wave::Wave;
 use waits::{InFlight, Stream};
 
@@ -118,8 +119,19 @@ impl Checks {
             Some(Kind::AttributeRing) if self.positions_done && self.has_ring_hazard() => {
                 return hazard("attribute ring", "a parameter is stored after the last position export");
             }
-            Some(Kind::AttributeRing) => self.last_ring_store = self.in_flight.issued(Stream::Store),
+            Some(Kind::AttributeRing | Kind::Ring) => self.last_ring_store = self.in_flight.issued(Stream::Store),
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// The copy shader may start as soon as a geometry wave says that it is done.
+    pub fn note_message(&self, message: Message) -> Outcome {
+        let is_complete = |stream, number| self.in_flight.is_complete(stream, number);
+        if message == Message::GeometryDone
+            && !(is_complete(Stream::Store, self.last_ring_store) && is_complete(Stream::Lds, self.last_lds_store))
+        {
+            return Fault::MissingWait.stop("a store of an emitted vertex is still in flight");
         }
         Ok(())
     }

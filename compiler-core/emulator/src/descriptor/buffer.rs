@@ -97,10 +97,15 @@ impl BufferDescriptor {
     }
 
     pub fn scratch(generation: Generation, base: u64, wave_size: u32) -> Self {
+        Self::swizzled(generation, base, u32::MAX, wave_size)
+    }
+
+    /// A buffer in which each lane has a record, and this many lanes interleave their dwords.
+    pub fn swizzled(generation: Generation, base: u64, records: u32, lanes: u32) -> Self {
         // With ADD_TID_ENABLE, gfx8 and gfx9 take the data format for the stride's upper bits.
-        let plain = Self::raw(generation, base, u32::MAX);
+        let plain = Self::raw(generation, base, records);
         let format = if matches!(generation, Generation::Gfx8 | Generation::Gfx9) { 0 } else { plain.format };
-        BufferDescriptor { element_bytes: 4, index_stride: wave_size, add_lane: true, format, ..plain }
+        BufferDescriptor { element_bytes: 4, index_stride: lanes, add_lane: true, format, bounds: UNCHECKED, ..plain }
     }
 
     /// `stride` is 16 bytes for each parameter.
@@ -197,6 +202,7 @@ impl BufferDescriptor {
     fn bounds_check(&self) -> u32 {
         match self.generation {
             Generation::Gfx7 | Generation::Gfx9 if self.stride != 0 => INDEX_ONLY,
+            Generation::Gfx8 if self.stride != 0 && self.element_bytes != 0 => INDEX_ONLY,
             Generation::Gfx7 | Generation::Gfx8 | Generation::Gfx9 => RAW,
             _ => self.bounds,
         }

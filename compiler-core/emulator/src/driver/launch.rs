@@ -10,7 +10,7 @@ use crate::code::Code;
 use crate::error::{Error, Fault, Outcome};
 use crate::export::Export;
 use crate::float::Mode;
-use crate::memory::{Kind, LDS_BASE};
+use crate::memory::{Kind, LDS_BASE, Region};
 use crate::run::Runner;
 use crate::wave::{Wave, Word, lanes_of};
 
@@ -45,6 +45,7 @@ impl Launch<'_> {
         let field = |register, name| program.field(register, name).unwrap_or(0);
         let user_sgprs = field(program.stage.rsrc2(), "USER_SGPR") + 32 * field(program.stage.rsrc2(), "USER_SGPR_MSB");
         user_data.resize(user_sgprs as usize, Word::UNDEFINED);
+        memory.lds_holds_outputs = program.stage != HardwareStage::Cs;
         tables::lend(resources, &mut memory);
         let runner = Runner::new(&code, memory, code_address, options);
         let mode = Mode(field(program.stage.rsrc1(), "FLOAT_MODE") as u8);
@@ -68,7 +69,7 @@ impl Launch<'_> {
 
     /// A wave with its user SGPRs from `first_user_sgpr` on. Unless that leaves room for them in front, they are followed
     /// by `system_sgprs` and the scratch offset.
-    pub fn wave(&self, index: u32, first_user_sgpr: u16, system_sgprs: &[u32]) -> Outcome<Wave> {
+    pub fn wave(&self, index: u32, first_user_sgpr: u16, system_sgprs: &[impl Into<Word> + Copy]) -> Outcome<Wave> {
         let (target, allocation) = (self.program.target, &self.runner.code.allocation);
         let most_user_sgprs =
             if self.program.stage != HardwareStage::Cs && target.generation >= Generation::Gfx9 { 32 } else { 16 };
@@ -77,7 +78,7 @@ impl Launch<'_> {
         }
         let mut wave = Wave::new(self.program.wave_size, allocation.vector_registers(), self.mode);
         let scratch_offset = self.scratch_offset(index).filter(|_| first_user_sgpr == 0);
-        let system = system_sgprs.iter().copied().chain(scratch_offset).map(Word::from);
+        let system = system_sgprs.iter().map(|&word| word.into()).chain(scratch_offset.map(Word::from));
         for (number, word) in (first_user_sgpr..).zip(self.user_data.iter().copied().chain(system)) {
             wave.set_scalar(Reg::sgpr(number, 1), word);
         }
@@ -96,11 +97,34 @@ impl Launch<'_> {
 
     /// Runs waves that share LDS. Neither that nor their scratch keeps anything from an earlier group.
     pub fn run_group(&mut self, waves: &mut [Wave]) -> Outcome {
+        self.runner.memory.insert(self.fresh_lds());
+        self.run_waves(waves)
+    }
+
+    /// The same with memory that outlives the group, and may include its LDS. Every other group runs its last wave
+    /// first, so that a missing barrier shows whichever way the data goes.
+    pub fn run_sharing(&mut self, waves: &mut [Wave], shared: &mut Vec<Region>) -> Outcome {
+        let bases: Vec<u64> = shared.iter().map(Region::base).collect();
+        let order: fn(&mut [Wave]) = if self.runner.counts.groups % 2 == 1 { <[Wave]>::reverse } else { |_| () };
+        self.runner.memory.insert(self.fresh_lds());
+        shared.drain(..).for_each(|region| self.runner.memory.insert(region));
+        order(waves);
+        self.run_waves(waves)?;
+        order(waves);
+        shared.extend(bases.into_iter().filter_map(|base| self.runner.memory.unmap(base)));
+        Ok(())
+    }
+
+    /// As much LDS as the program asks for, with nothing written.
+    pub fn fresh_lds(&self) -> Region {
+        Region::undefined(LDS_BASE, Kind::Lds, self.runner.code.allocation.lds_bytes as usize)
+    }
+
+    fn run_waves(&mut self, waves: &mut [Wave]) -> Outcome {
         let (allocation, memory) = (&self.runner.code.allocation, &mut self.runner.memory);
-        memory.map_undefined(LDS_BASE, Kind::Lds, allocation.lds_bytes as usize);
         for index in 0..waves.len() as u32 {
             let base = SCRATCH_ADDRESS + u64::from(scratch_distance(index));
-            memory.map_undefined(base, Kind::Scratch, allocation.scratch_bytes as usize);
+            memory.insert(Region::undefined(base, Kind::Scratch, allocation.scratch_bytes as usize));
         }
         self.runner.run_group(waves)
     }
@@ -115,10 +139,9 @@ fn check_program(program: &Program, stages: &[HardwareStage], abi: Abi) -> Outco
     let (target, stage) = (program.target, program.stage);
     let exists = match stage {
         HardwareStage::Cs => true,
-        HardwareStage::Hs | HardwareStage::Ps => target.has(Features::GRAPHICS),
+        HardwareStage::Hs | HardwareStage::Gs | HardwareStage::Ps => target.has(Features::GRAPHICS),
         HardwareStage::Ls | HardwareStage::Es => !target.has(Features::MERGED_STAGES),
         HardwareStage::Vs => target.has(Features::GRAPHICS) && !target.has(Features::ATTRIBUTE_RING),
-        HardwareStage::Gs => target.has(Features::NGG),
     };
     if !exists || !stages.contains(&stage) {
         return Fault::Launch.stop(format_args!(

@@ -2,17 +2,20 @@
 
 mod compute;
 mod launch;
+mod pipeline;
 mod pixel;
 mod raster;
 mod resources;
 mod tables;
-mod vertex;
 
 pub use compute::dispatch;
+pub use pipeline::{
+    Draw, FeedbackBuffer, FixedFunction, Levels, Primitive, Tessellation, Tessellator, Vertex, shade_primitives,
+    shade_vertices,
+};
 pub use pixel::{Pixel, Shaded, shade_each_pixel, shade_pixels};
 pub use raster::{Corner, Triangle};
 pub use resources::{Border, Compare, Filter, Image, Resource, Resources, Sampler, Wrap};
-pub use vertex::{Draw, Vertex, shade_vertices};
 
 use crate::observe::Observer;
 

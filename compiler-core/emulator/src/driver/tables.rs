@@ -6,6 +6,7 @@ use wavescope_isa::launch::{Binding, DescriptorKind, UserData, global_table};
 use wavescope_isa::program::Program;
 use wavescope_isa::{Generation, Opcode};
 
+use super::pipeline::{COUNTERS_ADDRESS, feedback_descriptors, ring_descriptors};
 use super::{Abi, Draw, Image, Resource, Resources};
 use crate::descriptor::{BufferDescriptor, ImageDescriptor};
 use crate::error::{Fault, Outcome};
@@ -15,7 +16,6 @@ use crate::wave::Word;
 
 /// These fit the 40-bit addresses of gfx7.
 const RESOURCES_ADDRESS: u64 = 0x10_0000_0000;
-pub const RING_ADDRESS: u64 = 0xb0_0000_0000;
 pub const SCRATCH_ADDRESS: u64 = 0xc0_0000_0000;
 /// The addresses that the caller may choose.
 const CALLER_ADDRESSES: std::ops::Range<u64> = 1 << 40..1 << 47;
@@ -28,6 +28,8 @@ pub struct Constants<'a> {
     pub groups: [u32; 3],
     pub draw: Option<&'a Draw>,
     pub view_index: u32,
+    /// The sizes of the transform feedback buffers.
+    pub feedback_bytes: [u32; 4],
 }
 
 pub struct Tables {
@@ -118,26 +120,33 @@ impl Builder<'_> {
     fn user_data(&mut self, entry: UserData) -> Outcome<Word> {
         let push_constants: Vec<u32> = self.resources.push_constants.chunks(4).map(little_endian).collect();
         let draw = self.constants.draw;
-        Ok(match entry {
-            UserData::GlobalTable => Some(self.global_table() as u32),
-            UserData::DescriptorSet(set) => Some(self.descriptor_set(set)? as u32),
-            UserData::DescriptorSetTable => Some(self.table_of_sets()? as u32),
-            UserData::PushConstant(_) | UserData::PushConstantTable if push_constants.is_empty() => {
-                return Fault::Launch.stop("the shader reads push constants, but none are given");
+        Ok(
+            match entry {
+                UserData::GlobalTable => Some(self.global_table() as u32),
+                UserData::DescriptorSet(set) => Some(self.descriptor_set(set)? as u32),
+                UserData::DescriptorSetTable => Some(self.table_of_sets()? as u32),
+                UserData::PushConstant(_) | UserData::PushConstantTable if push_constants.is_empty() => {
+                    return Fault::Launch.stop("the shader reads push constants, but none are given");
+                }
+                UserData::PushConstant(index) => push_constants.get(index as usize).copied(),
+                UserData::PushConstantTable => Some(self.place(&push_constants) as u32),
+                UserData::VertexBufferTable => {
+                    draw.map(|draw| self.vertex_buffers(draw)).transpose()?.map(|address| address as u32)
+                }
+                UserData::BaseVertex => draw.map(|draw| draw.first_vertex),
+                UserData::BaseInstance => draw.map(|draw| draw.first_instance),
+                UserData::DrawIndex => draw.map(|draw| draw.draw_index),
+                UserData::ViewIndex => Some(self.constants.view_index),
+                UserData::WorkgroupCount(axis) => self.constants.groups.get(usize::from(axis)).copied(),
+                UserData::StreamOutTable => {
+                    Some(self.place(feedback_descriptors(self.program, self.constants.feedback_bytes).as_flattened())
+                        as u32)
+                }
+                UserData::StreamOutCounters => Some(COUNTERS_ADDRESS as u32),
+                UserData::Padding => None,
             }
-            UserData::PushConstant(index) => push_constants.get(index as usize).copied(),
-            UserData::PushConstantTable => Some(self.place(&push_constants) as u32),
-            UserData::VertexBufferTable => {
-                draw.map(|draw| self.vertex_buffers(draw)).transpose()?.map(|address| address as u32)
-            }
-            UserData::BaseVertex => draw.map(|draw| draw.first_vertex),
-            UserData::BaseInstance => draw.map(|draw| draw.first_instance),
-            UserData::DrawIndex => draw.map(|draw| draw.draw_index),
-            UserData::ViewIndex => Some(self.constants.view_index),
-            UserData::WorkgroupCount(axis) => self.constants.groups.get(usize::from(axis)).copied(),
-            UserData::StreamOutTable | UserData::StreamOutCounters | UserData::Padding => None,
-        }
-        .into())
+            .into(),
+        )
     }
 
     fn global_table(&mut self) -> u64 {
@@ -146,10 +155,7 @@ impl Builder<'_> {
         let mut table = Vec::new();
         put(&mut table, global_table::GRAPHICS_SCRATCH, &scratch);
         put(&mut table, global_table::COMPUTE_SCRATCH, &scratch);
-        // The driver does not know the stride: the shader must put it in.
-        let mut ring = super::vertex::attribute_ring(self.program);
-        ring.stride = 16;
-        put(&mut table, global_table::ATTRIBUTE_RING, &ring.encode());
+        ring_descriptors(self.program).for_each(|(offset, ring)| put(&mut table, offset, &ring.encode()));
         let positions = BufferDescriptor::raw(self.program.target.generation, self.place(&[0.5f32.to_bits(); 32]), 128);
         put(&mut table, global_table::SAMPLE_POSITIONS, &positions.encode());
         self.place(&table)

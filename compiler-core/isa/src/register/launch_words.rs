@@ -43,8 +43,8 @@ pub(super) fn blocks(count: u32, unit: u32) -> u32 {
 
 pub(super) struct Words<'a> {
     pub program: &'a Program,
-    usage: &'a Usage,
-    list: Vec<RegisterWord>,
+    pub usage: &'a Usage,
+    pub list: Vec<RegisterWord>,
 }
 
 impl Words<'_> {

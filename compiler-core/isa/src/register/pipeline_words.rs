@@ -3,9 +3,9 @@
 use wavescope_source::{Domain, Primitive, Spacing, Stage};
 
 use super::launch_words::{Words, blocks};
-use crate::Features;
-use crate::launch::HardwareStage;
+use crate::launch::{HardwareStage, PositionExtras};
 use crate::pipeline::{Patches, Rings};
+use crate::{Features, Generation};
 
 impl Words<'_> {
     pub(super) fn patches(&mut self, patches: &Patches) {
@@ -69,6 +69,11 @@ impl Words<'_> {
             ("GS_INST_PRIMS_IN_SUBGRP", invocations),
         ];
         self.add("VGT_GS_ONCHIP_CNTL", &group);
+        let in_turn = if self.program.target.generation >= Generation::Gfx12 { 256 } else { 252 };
+        self.add(
+            "GE_CNTL",
+            &[("PRIMS_PER_SUBGRP", primitives), ("VERTS_PER_SUBGRP", vertices), ("PRIM_GRP_SIZE", in_turn)],
+        );
     }
 
     fn output_ring(&mut self, rings: &Rings, is_merged: bool) {
@@ -95,6 +100,7 @@ impl Words<'_> {
         let (parameters, pipeline) = (self.parameters(), &self.program.layout.pipeline);
         let exports = [("VS_EXPORT_COUNT", blocks(parameters, 1)), ("NO_PC_EXPORT", (parameters == 0).into())];
         self.add("SPI_VS_OUT_CONFIG", &exports);
+        self.positions();
         if pipeline.patches.is_some() || pipeline.rings.is_some() || self.program.target.has(Features::WAVE32) {
             self.enabled_stages();
         }
@@ -108,6 +114,33 @@ impl Words<'_> {
         if !pipeline.is_ngg && pipeline.feedback.iter().any(Option::is_some) {
             self.stream_out();
         }
+    }
+
+    fn positions(&mut self) {
+        const FOUR_COMPONENTS: u32 = 4;
+        let PositionExtras { point_size, shading_rate, layer, viewport, distances, clip_distances } =
+            self.usage.position_extras;
+        let vectors = [point_size || shading_rate || layer || viewport, distances & 0x0f != 0, distances & 0xf0 != 0];
+        let extras = vectors.iter().filter(|&&is_exported| is_exported).count();
+        let names = ["POS0_EXPORT_FORMAT", "POS1_EXPORT_FORMAT", "POS2_EXPORT_FORMAT", "POS3_EXPORT_FORMAT"];
+        self.add("SPI_SHADER_POS_FORMAT", &names.map(|name| (name, FOUR_COMPONENTS))[..=extras]);
+        if extras == 0 {
+            return;
+        }
+        let flags = [
+            ("USE_VTX_POINT_SIZE", point_size),
+            ("USE_VTX_VRS_RATE", shading_rate),
+            ("USE_VTX_RENDER_TARGET_INDX", layer),
+            ("USE_VTX_VIEWPORT_INDX", viewport),
+            ("VS_OUT_MISC_VEC_ENA", vectors[0]),
+            ("VS_OUT_CCDIST0_VEC_ENA", vectors[1]),
+            ("VS_OUT_CCDIST1_VEC_ENA", vectors[2]),
+            ("VS_OUT_MISC_SIDE_BUS_ENA", vectors[0] || self.program.target.generation >= Generation::Gfx10_3),
+        ];
+        self.add("PA_CL_VS_OUT_CNTL", &flags.map(|(name, is_set)| (name, is_set.into())));
+        // The two lowest bytes are CLIP_DIST_ENA_* and CULL_DIST_ENA_*. A clip distance culls too.
+        let word = self.list.last_mut().expect("every generation has the register");
+        word.value |= u32::from(u16::from_le_bytes([clip_distances, distances]));
     }
 
     fn enabled_stages(&mut self) {

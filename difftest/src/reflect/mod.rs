@@ -1,10 +1,15 @@
 //! Reads a shader's descriptors, inputs and outputs from glslang's SPIR-V, without the help of our own front end.
 
-use std::collections::HashMap;
+mod pipeline;
+
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
-use spirv::{BuiltIn, Decoration, ExecutionModel, ImageFormat, Op, StorageClass};
+use spirv::{BuiltIn, Decoration, ExecutionMode, ImageFormat, Op, StorageClass};
 use wavescope_core::Stage;
+
+pub use self::pipeline::Export;
+use self::pipeline::Matrix;
 
 /// How many elements an array without a length gets, in a buffer and in a descriptor set.
 const RUNTIME_ELEMENTS: u32 = 320;
@@ -31,6 +36,11 @@ pub struct Interface {
     pub writes_position: bool,
     pub writes_depth: bool,
     pub compares_depth: bool,
+    /// Of the last stage before the rasteriser.
+    pub exports: Vec<Export>,
+    pub matrices: Vec<Matrix>,
+    /// Each with its first literal.
+    modes: Vec<(Stage, ExecutionMode, u32)>,
 }
 
 pub struct Descriptor {
@@ -85,6 +95,10 @@ struct Module<'a> {
     decorations: HashMap<(u32, Option<u32>, u32), u32>,
     /// The output block that starts with `gl_Position`.
     per_vertex: Option<u32>,
+    /// Each output variable, with its type.
+    outputs: Vec<(u32, u32)>,
+    /// The variables that the code refers to, each with the member if it is a block.
+    uses: HashSet<(u32, Option<u32>)>,
 }
 
 impl Interface {
@@ -99,14 +113,18 @@ impl Interface {
             writes_position: false,
             writes_depth: false,
             compares_depth: false,
+            exports: Vec::new(),
+            matrices: Vec::new(),
+            modes: Vec::new(),
         };
         for (op, range) in instructions(words) {
             match (op, &words[range]) {
-                (Op::EntryPoint, &[model, ..]) if model == ExecutionModel::Vertex as u32 => {
-                    interface.stage = Stage::Vertex
+                (Op::EntryPoint, &[model, ..]) => {
+                    interface.stage = *Stage::ALL.get(model as usize).context("a stage that the harness lacks")?;
                 }
-                (Op::EntryPoint, &[model, ..]) if model == ExecutionModel::Fragment as u32 => {
-                    interface.stage = Stage::Fragment
+                (Op::ExecutionMode, &[_, mode, ref rest @ ..]) => {
+                    let literal = rest.first().copied().unwrap_or(0);
+                    interface.modes.extend(ExecutionMode::from_u32(mode).map(|mode| (interface.stage, mode, literal)));
                 }
                 (Op::Decorate, &[id, decoration, ref rest @ ..]) => module.decorate((id, None, decoration), rest),
                 (Op::MemberDecorate, &[id, member, decoration, ref rest @ ..]) => {
@@ -116,12 +134,18 @@ impl Interface {
                 (Op::Constant | Op::SpecConstant, &[_, id, ref rest @ ..]) => {
                     module.definitions.insert(id, (op, rest));
                 }
-                (Op::AccessChain, &[_, _, base, member, ..]) if Some(base) == module.per_vertex => {
-                    interface.writes_position |= module.constant(member)? == 0;
+                (Op::AccessChain, &[_, _, base, first, ..]) => {
+                    let member = module.constant(first).ok();
+                    interface.writes_position |= Some(base) == module.per_vertex && member == Some(0);
+                    module.uses.insert((base, member.filter(|_| module.is_block(base))));
                 }
+                (Op::Store, &[pointer, ..]) => drop(module.uses.insert((pointer, None))),
                 (_, &[id, ref rest @ ..]) if op.is_type() => drop(module.definitions.insert(id, (op, rest))),
                 _ => interface.compares_depth |= format!("{op:?}").contains("Dref"),
             }
+        }
+        if interface.stage < Stage::Fragment && interface.stage != Stage::TessellationControl {
+            interface.exports = module.exports()?;
         }
         Ok(interface)
     }
@@ -137,13 +161,19 @@ impl Interface {
                 if module.decoration(ty, Some(0), Decoration::BuiltIn) == Some(BuiltIn::Position as u32) {
                     module.per_vertex = Some(id);
                 }
+                module.outputs.push((id, ty));
                 module.varying(id, ty, &mut self.outputs)
             }
-            StorageClass::PushConstant => module.fields(ty, 0, None, &mut self.push_constants),
+            StorageClass::PushConstant => {
+                self.matrices.extend(module.matrices(ty, 0).into_iter().map(|offset| (None, offset)));
+                module.fields(ty, 0, None, &mut self.push_constants)
+            }
             class @ (StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::StorageBuffer) => {
                 let new = module.descriptor(id, ty, class)?;
                 let is_alias = self.descriptors.iter().any(|old| (old.set, old.binding) == (new.set, new.binding));
                 ensure!(!is_alias, "two variables share a binding");
+                self.matrices
+                    .extend(module.matrices(ty, 0).into_iter().map(|offset| (Some((new.set, new.binding)), offset)));
                 self.descriptors.push(new);
                 Ok(())
             }
@@ -163,6 +193,10 @@ impl<'a> Module<'a> {
 
     fn definition(&self, id: u32) -> Result<(Op, &'a [u32])> {
         self.definitions.get(&id).copied().context("a type or an array length that the harness cannot work out")
+    }
+
+    fn is_block(&self, variable: u32) -> bool {
+        self.outputs.iter().any(|&(id, ty)| id == variable && self.decoration(ty, None, Decoration::Block).is_some())
     }
 
     fn constant(&self, id: u32) -> Result<u32> {
