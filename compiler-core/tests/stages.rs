@@ -1,0 +1,105 @@
+//! Which hardware stages a pipeline's shaders become, and what they tell the hardware. Whether they compute the right
+//! thing is `difftest`'s business.
+
+use expect_test::expect;
+use wavescope_core::{File, Options, PipelineState, Report, Request, compile};
+
+const SOURCES: [(&str, &str); 6] = [
+    ("a.vert", "layout(location = 0) out vec2 st; void main() { st = vec2(gl_VertexIndex); gl_Position = st.xyxy; }"),
+    (
+        "a.tesc",
+        "layout(vertices = 4) out; layout(location = 0) in vec2 st[]; layout(location = 0) out vec2 next[];
+        void main() { next[gl_InvocationID] = st[gl_InvocationID]; gl_TessLevelOuter[0] = 2; }",
+    ),
+    (
+        "a.tese",
+        "layout(triangles, fractional_odd_spacing, cw) in;
+        layout(location = 0) in vec2 st[]; layout(location = 0) out vec2 next;
+        void main() { next = st[1] * gl_TessCoord.z; gl_Position = next.xyxy; }",
+    ),
+    (
+        "a.geom",
+        "layout(triangles) in; layout(points, max_vertices = 2) out;
+        layout(location = 0) in vec2 st[]; layout(location = 0) out vec2 next;
+        void main() { next = st[2]; gl_Position = next.xyxy; EmitVertex(); }",
+    ),
+    ("a.frag", "layout(location = 0) in vec2 st; layout(location = 0) out vec2 shade; void main() { shade = st; }"),
+    (
+        "a.xfb.vert",
+        "layout(location = 0, xfb_buffer = 2, xfb_offset = 4) out float x; void main() { x = gl_VertexIndex; }",
+    ),
+];
+
+fn report(target: &str, endings: &str, options: Options) -> Report {
+    let source = |ending: &str| SOURCES.iter().find(|(name, _)| name[2..] == *ending).expect("there is such a shader");
+    let files = endings.split(' ').map(source).map(|(name, text)| File::new(*name, format!("#version 450\n{text}")));
+    let options = Options { target: Some(target.into()), ..options };
+    let report = compile(&Request { files: files.collect(), options }).report(0);
+    assert_eq!(report.diagnostics, []);
+    report
+}
+
+/// Each hardware stage, and how many shaders it runs.
+fn stages(report: &Report) -> String {
+    let names = report.shaders.iter().map(|shader| format!("{}({})", shader.hardware_stage, shader.stages.len()));
+    names.collect::<Vec<_>>().join(" ")
+}
+
+fn field(report: &Report, register: &str, field: &str) -> u32 {
+    let registers = report.shaders.iter().flat_map(|shader| &shader.registers);
+    let mut fields = registers.filter(|it| it.name == register).flat_map(|it| &it.fields);
+    fields.find(|it| it.name == field).expect("the field is set").value
+}
+
+#[test]
+fn each_generation_has_its_own_stages() {
+    let mut table = String::new();
+    for endings in ["vert geom frag", "vert tesc tese", "geom tese frag tesc vert", "xfb.vert", "tesc", "tese", "geom"]
+    {
+        let row = ["gfx803", "gfx900", "gfx1030", "gfx1201"].map(|it| stages(&report(it, endings, Options::default())));
+        table += &format!("{endings}: {}\n", row.join(" | "));
+    }
+    expect![[r#"
+        vert geom frag: es(1) gs(1) vs(0) ps(1) | gs(2) vs(0) ps(1) | gs(2) ps(1) | gs(2) ps(1)
+        vert tesc tese: ls(1) hs(1) vs(1) | hs(2) vs(1) | hs(2) gs(1) | hs(2) gs(1)
+        geom tese frag tesc vert: ls(1) hs(1) es(1) gs(1) vs(0) ps(1) | hs(2) gs(2) vs(0) ps(1) | hs(2) gs(2) ps(1) | hs(2) gs(2) ps(1)
+        xfb.vert: vs(1) | vs(1) | vs(1) | gs(1)
+        tesc: hs(1) | hs(1) | hs(1) | hs(1)
+        tese: vs(1) | vs(1) | gs(1) | gs(1)
+        geom: gs(1) vs(0) | gs(1) vs(0) | gs(1) | gs(1)
+    "#]].assert_eq(&table);
+}
+
+#[test]
+fn gfx10_alone_can_turn_ngg_off() {
+    let legacy = || Options { state: PipelineState { ngg: Some(false), ..Default::default() }, ..Options::default() };
+    assert_eq!(stages(&report("gfx1030", "vert geom", legacy())), "gs(2) vs(0)");
+    assert_eq!(stages(&report("gfx1100", "vert geom", legacy())), "gs(2)");
+}
+
+#[test]
+fn the_tessellator_is_told_what_the_shaders_declare() {
+    let state = PipelineState { patch_control_points: Some(5), ..Default::default() };
+    let report = report("gfx1030", "vert tesc tese", Options { state, ..Options::default() });
+    let patch = ["HS_NUM_INPUT_CP", "HS_NUM_OUTPUT_CP"].map(|name| field(&report, "VGT_LS_HS_CONFIG", name));
+    assert_eq!(patch, [5, 4]);
+    assert!(field(&report, "VGT_LS_HS_CONFIG", "NUM_PATCHES") * 5 <= 256);
+    assert_eq!(["TYPE", "PARTITIONING", "TOPOLOGY"].map(|name| field(&report, "VGT_TF_PARAM", name)), [1, 2, 2]);
+}
+
+#[test]
+fn feedback_enables_its_own_buffer() {
+    let report = report("gfx900", "xfb.vert", Options::default());
+    assert_eq!(["SO_BASE0_EN", "SO_BASE2_EN"].map(|name| field(&report, "SPI_SHADER_PGM_RSRC2_VS", name)), [0, 1]);
+    assert_eq!(field(&report, "VGT_STRMOUT_VTX_STRIDE_2", "STRIDE"), 2);
+}
+
+#[test]
+fn what_a_missing_stage_would_have_said_is_listed() {
+    let assumed = |endings| report("gfx900", endings, Options::default()).assumptions.join("\n");
+    assert!(assumed("tesc").contains("The tessellator makes triangles"));
+    assert!(assumed("tesc").contains("The input patch has 4 control points"));
+    assert!(assumed("tese").contains("The evaluated patch has 3 control points"));
+    assert!(assumed("geom").contains("The stage before the geometry shader"));
+    assert!(assumed("vert tese").contains("There is no control shader"));
+}
