@@ -4,10 +4,12 @@
 //! compiler also validates its IR after each pass and its register allocation at the end.
 
 mod checks;
+mod limits;
 mod mutate;
 mod seeds;
 
 pub use checks::compile;
+pub use limits::EXCESSES;
 pub use mutate::tokens;
 pub use seeds::{bytes_of, files};
 

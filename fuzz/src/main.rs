@@ -1,19 +1,25 @@
-//! Writes the fuzzer's first inputs, and compiles half-typed shaders.
+//! Writes the fuzzer's first inputs, times refusals, and compiles half-typed shaders.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use fastrand::Rng;
-use wavescope_fuzz::{Target, bytes_of, compile, files, tokens};
+use wavescope_fuzz::{EXCESSES, Target, bytes_of, compile, files, tokens};
 
 #[derive(Parser)]
 enum Task {
     /// Fills a folder with a target's seeds
     Seeds { target: Target, into: PathBuf, folders: Vec<PathBuf> },
+    /// Times the command's refusal of an input past each limit, with 1 GB of memory
+    Limits {
+        #[arg(default_value = "target/release/wavescope")]
+        command: PathBuf,
+    },
     /// Compiles shaders that are cut short or lack a token, and gives the SPIR-V of those that compile to spirv-val
     Cut {
         #[arg(long, default_value_t = 100_000)]
@@ -33,8 +39,34 @@ fn main() -> Result<()> {
             let write = |seed: Vec<u8>| fs::write(into.join(format!("seed-{:08x}", crc32fast::hash(&seed))), seed);
             Ok(target.seeds(&folders).into_iter().try_for_each(write)?)
         }
+        Task::Limits { command } => limits(&command),
         Task::Cut { count, work, folders } => cut(count, &work, &folders),
     }
+}
+
+fn limits(command: &Path) -> Result<()> {
+    const PATIENCE: Duration = Duration::from_secs(2);
+    let folder = Path::new("target/limits");
+    fs::create_dir_all(folder)?;
+    let mut failures = 0;
+    for excess in EXCESSES {
+        let file = folder.join(excess.file);
+        fs::write(&file, (excess.make)())?;
+        let start = Instant::now();
+        let output =
+            Command::new("sh").args(["-c", "ulimit -v 1000000; exec \"$@\"", "sh"]).arg(command).arg(&file).output()?;
+        let (time, said) = (start.elapsed(), [output.stdout, output.stderr].concat());
+        let is_refused = output.status.code() == Some(1) && String::from_utf8_lossy(&said).contains(excess.refusal);
+        println!(
+            "{:24}{:6} ms{}",
+            excess.file,
+            time.as_millis(),
+            if is_refused { "" } else { "  not refused by name" }
+        );
+        failures += u32::from(!is_refused || time > PATIENCE);
+    }
+    ensure!(failures == 0, "{failures} inputs were not refused within {PATIENCE:?}");
+    Ok(())
 }
 
 fn cut(count: u64, work: &Path, folders: &[PathBuf]) -> Result<()> {

@@ -88,5 +88,5 @@ fn machine_words(compilation: &Compilation) -> Vec<Vec<u8>> {
         let choice = 2 * target as u8 + u8::from(program.wave_size == 64);
         [vec![choice], bytes_of(program.code())].concat()
     });
-    bare.collect()
+    bare.chain(compilation.elf()).collect()
 }
