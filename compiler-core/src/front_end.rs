@@ -92,8 +92,11 @@ impl<'a> FrontEnd<'a> {
             wavescope_glsl::compile(&wavescope_glsl::Input { name, text, stage, defines: &options.defines, include });
         self.output.diagnostics.extend(output.diagnostics);
         self.output.assumptions.extend(output.assumptions);
-        let unit =
-            output.spirv.map(|spirv| Unit { includes: output.includes, ..Unit::new(name, spirv.into(), options) });
+        let unit = output.spirv.map(|spirv| Unit {
+            includes: output.includes,
+            is_generated: true,
+            ..Unit::new(name, spirv.into(), options)
+        });
         self.output.units.extend(unit);
     }
 
@@ -105,7 +108,7 @@ impl<'a> FrontEnd<'a> {
             return Err(Diagnostic::error("the translation is text, not SPIR-V"));
         };
         let options = Options { entry_point: None, stage: None, specialisation: Vec::new(), ..options };
-        self.add_spirv(name, spirv.into(), options);
+        self.output.units.push(Unit { is_generated: true, ..Unit::new(name, spirv.into(), options) });
         Ok(())
     }
 

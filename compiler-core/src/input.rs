@@ -53,7 +53,7 @@ pub fn identify_file<'a>(name: &str, bytes: &'a [u8]) -> Content<'a> {
 
 /// The text of a file whose content says that it is WGSL, or whose name does while its content says nothing else.
 pub(crate) fn wgsl_text<'a>(name: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
-    match identify_file(name, bytes) {
+    match (bytes.len() <= MAX_FILE_BYTES).then(|| identify_file(name, bytes))? {
         Content::Wgsl(text) => Some(text),
         Content::Glsl(text) if endings(name).next().is_some_and(|it| it.eq_ignore_ascii_case("wgsl")) => Some(text),
         _ => None,

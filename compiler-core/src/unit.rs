@@ -10,6 +10,8 @@ pub(crate) struct Unit {
     /// The file that holds its source.
     pub name: String,
     pub module: TextModule,
+    /// It was made from GLSL or WGSL.
+    pub is_generated: bool,
     /// Where GLSL included its other files.
     pub includes: Vec<(String, Position)>,
     /// Once the unit has been translated, they name its stage.
@@ -21,7 +23,7 @@ pub(crate) struct Unit {
 impl Unit {
     pub fn new(name: &str, module: TextModule, mut options: Options) -> Self {
         options.drop_ignored_state();
-        Unit { name: name.into(), module, includes: Vec::new(), options, constants: Vec::new() }
+        Unit { name: name.into(), module, is_generated: false, includes: Vec::new(), options, constants: Vec::new() }
     }
 
     pub fn validate(&self) -> Result<(), Diagnostic> {
@@ -32,6 +34,7 @@ impl Unit {
         let choice = wavescope_spirv::Options {
             entry_point: self.options.entry_point.clone(),
             stage: self.options.stage,
+            is_generated: self.is_generated,
             specialisation: self.constants.iter().map(|constant| (constant.id, constant.bits)).collect(),
         };
         let mut shader = self.module.translate(&choice).map_err(|error| error.in_file(&self.name))?;

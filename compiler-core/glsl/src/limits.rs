@@ -1,5 +1,7 @@
 //! Bounds on the input. They keep time and memory small, and recursion within a browser's 1 MB of stack.
 
+pub use wavescope_source::limits::*;
+
 /// Bytes of source, counting a file each time that it is included.
 pub const SOURCE_BYTES: usize = 8 << 20;
 /// Files included, and names given by `#line`.
@@ -28,13 +30,6 @@ pub const OVERLOADS: usize = 256;
 pub const TOKEN_BYTES: usize = 1024;
 /// Locations of stage inputs, and of outputs.
 pub const LOCATIONS: u32 = 4096;
-/// What the hardware gives a geometry shader.
-pub const EMITTED_VERTICES: u32 = 1024;
-pub const GEOMETRY_INVOCATIONS: u32 = 127;
-pub const STREAMS: u32 = 4;
-pub const FEEDBACK_BUFFERS: u32 = 4;
-/// Bytes of one vertex in a transform feedback buffer.
-pub const FEEDBACK_STRIDE: u32 = 2048;
 pub const SPIRV_WORDS: usize = 8 << 20;
 /// Errors, and warnings, reported for one shader.
 pub const DIAGNOSTICS: usize = 32;

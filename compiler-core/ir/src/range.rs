@@ -4,7 +4,7 @@
 use crate::{Alu, Body, BuiltIn, Op, Subgroup, Type, Value};
 
 const LOOK_BACK: u32 = 6;
-const MAX_WORKGROUP_SIZE: u64 = 1024;
+const MAX_WORKGROUP_SIZE: u64 = wavescope_source::limits::WORKGROUP_INVOCATIONS as u64;
 const MAX_GROUPS_Y_Z: u64 = 0xffff;
 const MAX_WAVE_SIZE: u64 = 64;
 

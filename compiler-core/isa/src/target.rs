@@ -68,10 +68,10 @@ impl Target {
     /// How many VGPRs one wave can name.
     pub const ADDRESSABLE_VGPRS: u32 = 256;
     /// The LDS of one compute unit, which is also the most that a workgroup can have.
-    pub const LDS_BYTES_PER_CU: u32 = 64 * 1024;
+    pub const LDS_BYTES_PER_CU: u32 = wavescope_source::limits::SHARED_BYTES;
     /// The bytes in which the LDS_SIZE fields count.
     pub const LDS_FIELD_UNIT: u32 = 512;
-    pub const MAX_WORKGROUP_THREADS: u32 = 1024;
+    pub const MAX_WORKGROUP_THREADS: u32 = wavescope_source::limits::WORKGROUP_INVOCATIONS;
 
     /// Every target, oldest first.
     pub fn all() -> &'static [Target] {

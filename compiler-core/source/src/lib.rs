@@ -2,6 +2,7 @@
 
 mod format;
 mod interface;
+pub mod limits;
 mod outline;
 mod pipeline;
 mod primitives;

@@ -36,6 +36,8 @@ pub struct Options {
     pub stage: Option<Stage>,
     /// The bits of constants, by `SpecId`. Of two for one id, the later holds.
     pub specialisation: Vec<(u32, u64)>,
+    /// The user wrote some other language and never saw the module, so messages name none of its words.
+    pub is_generated: bool,
 }
 
 /// The IR of one entry point.

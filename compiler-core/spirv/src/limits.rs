@@ -1,5 +1,7 @@
 //! What a module may ask for. Past any of these it is refused.
 
+pub use wavescope_source::limits::*;
+
 pub const ID_BOUND: u32 = 1 << 20;
 /// Decorations, once groups are expanded.
 pub const DECORATIONS: usize = 1 << 20;
@@ -18,18 +20,5 @@ pub const BINDINGS: usize = 2048;
 pub const DESCRIPTOR_SETS: u32 = 32;
 pub const DESCRIPTORS_PER_BINDING: u32 = 1 << 20;
 pub const LOCATIONS: u32 = 128;
-pub const COLOUR_TARGETS: u32 = 8;
-/// Clip and cull distances together.
-pub const DISTANCES: u32 = 8;
-pub const PATCH_VERTICES: u32 = 32;
-/// By one invocation of a geometry shader.
-pub const EMITTED_VERTICES: u32 = 1024;
-pub const GEOMETRY_INVOCATIONS: u32 = 127;
-pub const STREAMS: u32 = 4;
-pub const FEEDBACK_BUFFERS: u32 = 4;
-/// In bytes.
-pub const FEEDBACK_STRIDE: u32 = 2048;
-pub const WORKGROUP_INVOCATIONS: u32 = 1024;
-pub const SHARED_BYTES: u32 = 1 << 16;
 /// The constant part of an address.
 pub const OFFSET: u32 = 1 << 31;

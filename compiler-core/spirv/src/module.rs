@@ -73,6 +73,7 @@ pub struct Module<'a> {
     /// Whether it may say which source lines it came from.
     pub has_lines: bool,
     has_invariants: bool,
+    is_generated: bool,
     pub entry_point: EntryPoint,
     /// The word offsets of the instructions before the first function that translation must read.
     pub declarations: Vec<u32>,
@@ -99,6 +100,7 @@ impl<'a> Module<'a> {
             source,
             has_lines: false,
             has_invariants: false,
+            is_generated: options.is_generated,
             entry_point: EntryPoint { stage: Stage::Compute, function: 0, at: 0, assumption: None },
             declarations: Vec::with_capacity(128),
             writes_memory: false,
@@ -122,6 +124,7 @@ impl<'a> Module<'a> {
     pub fn diagnostic(&self, error: Error, at: usize) -> Diagnostic {
         match self.source {
             Some(source) => source.diagnostic(&error.to_string(), at),
+            None if self.is_generated => error.into(),
             None => error.at(self.words, at),
         }
     }

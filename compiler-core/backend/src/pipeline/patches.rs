@@ -3,13 +3,13 @@
 use wavescope_ir::{Alu, Body, Builder, BuiltIn, Op, Output, Shader, Type, Value};
 use wavescope_isa::pipeline::Patches;
 use wavescope_isa::{Features, Target};
+use wavescope_source::limits::PATCH_VERTICES;
 use wavescope_source::{Diagnostic, Domain, Spacing, Stage, Tessellation};
 
 use super::slots::{Slot, Slots, padded_bytes};
 use super::{LDS_BUDGET, MAX_GROUP_THREADS, find};
 use crate::Options;
 
-const MAX_CONTROL_POINTS: u32 = 32;
 /// More patches in a group leave the other shader engines waiting.
 const MAX_PATCHES: u32 = 64;
 
@@ -127,7 +127,7 @@ fn settle(
         domain
     });
     let mut assume = |reader: Option<&Shader>, least: u32, what: &str| {
-        let points = reader.map_or(0, |shader| vertices_read(&shader.body)).clamp(least, MAX_CONTROL_POINTS);
+        let points = reader.map_or(0, |shader| vertices_read(&shader.body)).clamp(least, PATCH_VERTICES);
         assumptions.push(format!("{what} has {points} control points."));
         points
     };
@@ -136,11 +136,11 @@ fn settle(
     let output_points = output_vertices.or(given).unwrap_or_else(|| assume(evaluation, corners, "The evaluated patch"));
     let input_points = match (given, control) {
         (Some(points), _) => points,
-        (None, Some(_)) => assume(control, output_points.min(MAX_CONTROL_POINTS), "The input patch"),
+        (None, Some(_)) => assume(control, output_points.min(PATCH_VERTICES), "The input patch"),
         (None, None) => output_points,
     };
-    if let Some(points) = [input_points, output_points].into_iter().find(|n| !(1..=MAX_CONTROL_POINTS).contains(n)) {
-        let message = format!("a patch has {points} control points; the hardware takes 1 to {MAX_CONTROL_POINTS}");
+    if let Some(points) = [input_points, output_points].into_iter().find(|n| !(1..=PATCH_VERTICES).contains(n)) {
+        let message = format!("a patch has {points} control points; the hardware takes 1 to {PATCH_VERTICES}");
         return Err(Diagnostic::error(message));
     }
     Ok(Patches {

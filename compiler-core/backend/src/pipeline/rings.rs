@@ -11,8 +11,6 @@ use super::slots::{Slot, Slots, padded_bytes, slot_of};
 use super::{LDS_BUDGET, MAX_GROUP_THREADS, NGG_HEADER_BYTES};
 use crate::Options;
 
-const MAX_INVOCATIONS: u32 = 32;
-const MAX_VERTICES: u32 = 1024;
 /// What the stride of a buffer descriptor can hold.
 const MAX_STREAM_DWORDS: u32 = 4095;
 /// With fewer invocations in a group, most lanes of its one wave would idle.
@@ -179,13 +177,10 @@ fn streams(shader: &Shader, pipeline: &Pipeline) -> [Stream; 4] {
 }
 
 fn check_limits(rings: &Rings, is_ngg: bool, target: &Target) -> Result<(), Diagnostic> {
-    let (vertices, invocations) = (rings.geometry.max_vertices, rings.geometry.invocations);
-    let most_vertices = if is_ngg { MAX_GROUP_THREADS } else { MAX_VERTICES };
+    let vertices = rings.geometry.max_vertices;
     let dwords = rings.output_dwords.iter().sum::<u32>().saturating_mul(vertices);
-    let problem = if !(1..=MAX_INVOCATIONS).contains(&invocations) {
-        format!("has {invocations} invocations; the hardware runs 1 to {MAX_INVOCATIONS}")
-    } else if vertices > most_vertices {
-        format!("emits up to {vertices} vertices; {} takes {most_vertices}", target.name)
+    let problem = if is_ngg && vertices > MAX_GROUP_THREADS {
+        format!("emits up to {vertices} vertices; {} takes {MAX_GROUP_THREADS}", target.name)
     } else if dwords > MAX_STREAM_DWORDS {
         format!("emits up to {dwords} components; the hardware takes {MAX_STREAM_DWORDS}")
     } else {

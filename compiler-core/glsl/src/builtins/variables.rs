@@ -5,6 +5,7 @@ use std::ops::Range;
 use spirv::{BuiltIn, Capability};
 use wavescope_source::Stage;
 
+use crate::limits;
 use crate::qualifiers::Storage::{self, In, Out};
 use crate::stage::Stages;
 use crate::types::Scalar::{F32, I32, U32};
@@ -251,8 +252,8 @@ pub fn modern_name(name: &str) -> Option<&'static str> {
 
 /// How many clip distances, colour targets and texture coordinates there are.
 pub const MAX_BUILT_IN_LENGTH: u32 = 8;
-pub const MAX_PATCH_VERTICES: u32 = 32;
-pub const MAX_WORKGROUP_SIZE: [u32; 3] = [1024, 1024, 1024];
+pub const MAX_PATCH_VERTICES: u32 = limits::PATCH_VERTICES;
+pub const MAX_WORKGROUP_SIZE: [u32; 3] = [limits::WORKGROUP_INVOCATIONS; 3];
 
 /// The components of a built-in `int` or `ivec3` constant. The limits are those of a typical desktop driver.
 pub fn constant(name: &str) -> Option<&'static [i32]> {

@@ -169,17 +169,18 @@ impl Checker<'_> {
             fail!(self.log, span, "`{text}` cannot be {value}")
         };
         if let Some(&(key, _)) = Key::SPELLED.iter().find(|(_, known)| known.eq_ignore_ascii_case(text)) {
-            let allowed = match key {
-                Key::Align | Key::ReferenceAlign => value.is_power_of_two(),
-                Key::Component => value < 4,
-                Key::Index => value < 2,
-                Key::Stream => value < limits::STREAMS,
-                Key::XfbBuffer => value < limits::FEEDBACK_BUFFERS,
-                Key::XfbOffset | Key::XfbStride => value <= limits::FEEDBACK_STRIDE,
-                _ => true,
+            let most = match key {
+                Key::Component => 3,
+                Key::Index => 1,
+                Key::Stream => limits::STREAMS - 1,
+                Key::XfbBuffer => limits::FEEDBACK_BUFFERS - 1,
+                Key::XfbOffset | Key::XfbStride => limits::FEEDBACK_STRIDE,
+                _ => u32::MAX,
             };
-            if !allowed {
-                fail!(self.log, span, "`{text}` cannot be {value}");
+            if value > most {
+                fail!(self.log, span, "`{text}` must be from 0 to {most}");
+            } else if matches!(key, Key::Align | Key::ReferenceAlign) && !value.is_power_of_two() {
+                fail!(self.log, span, "`{text}` must be a power of two");
             }
             if matches!(key, Key::XfbBuffer | Key::XfbOffset | Key::XfbStride) {
                 self.add_mode(Mode::Xfb);

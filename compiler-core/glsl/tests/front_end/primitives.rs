@@ -68,7 +68,7 @@ fn a_geometry_shader_declares_its_primitives() {
         a.geom:3:9: `early` has 2 elements, as the input primitive says
         a.geom:3:26: `triangles` contradicts an earlier layout qualifier
         a.geom:3:26: this layout goes with `out`
-        a.geom:3:8: `invocations` must be from 1 to 127
+        a.geom:3:8: `invocations` must be from 1 to 32
         a.geom:3:39: the index 2 is outside `gl_PerVertex[2]`
         a.geom:3:15: a stream must be from 0 to 3
         a.geom:3:56: a member's `stream` must be that of its block, which is 1
@@ -93,7 +93,7 @@ fn captured_outputs_must_fit_their_buffer() {
         a.vert:3:36: `xfb_offset = 20` is not a multiple of 8
         a.vert:2:33: the `xfb_stride` of buffer 0 must be a multiple of 4, and at least 16
         a.vert:3:57: the `xfb_stride` of buffer 0 is already 16
-        a.vert:3:8: `xfb_buffer` cannot be 4
+        a.vert:3:8: `xfb_buffer` must be from 0 to 3
         a.vert:3:68: each block of an array takes a buffer, and there are 4
         a.vert:3:35: this array needs a size
         a.vert:3:34: `xfb_offset` does not apply to a vertex input

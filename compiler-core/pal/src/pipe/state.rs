@@ -5,14 +5,12 @@
 use std::collections::BTreeMap;
 
 use wavescope_isa::{Generation, Target};
+use wavescope_source::limits::{COLOUR_TARGETS, PATCH_VERTICES};
 use wavescope_source::{ColourTarget, Format, InputRate, PipelineState, Stage, VertexAttribute, VertexBinding};
 
 use super::document::{Keys, Result};
 use super::names::{INPUT_RATES, PROVOKING_VERTICES, SHADOW_USAGES, TOPOLOGIES};
 use super::{File, PipelineOptions, Shader};
-
-const MAX_COLOUR_TARGETS: u32 = 8;
-const MAX_CONTROL_POINTS: u32 = 32;
 
 pub(super) fn read(file: &File, shaders: &[Shader], target: &Target) -> Result<(PipelineState, PipelineOptions)> {
     let has = |stage| shaders.iter().any(|shader| shader.stage == stage);
@@ -72,8 +70,8 @@ fn read_primitives(keys: &Keys, state: &mut PipelineState, target: &Target) -> R
 
 fn control_points(keys: &Keys) -> Result<Option<u32>> {
     let count = keys.nonzero("patchControlPoints")?;
-    match keys.value("patchControlPoints").filter(|_| count > Some(MAX_CONTROL_POINTS)) {
-        Some(value) => Err(value.error(format!("a patch has at most {MAX_CONTROL_POINTS} control points"))),
+    match keys.value("patchControlPoints").filter(|_| count > Some(PATCH_VERTICES)) {
+        Some(value) => Err(value.error(format!("a patch has at most {PATCH_VERTICES} control points"))),
         None => Ok(count),
     }
 }
@@ -106,8 +104,8 @@ fn read_fragment_state(keys: &Keys, state: &mut PipelineState) -> Result<()> {
     state.alpha_to_coverage = keys.flag("alphaToCoverageEnable")?;
     state.dual_source_blend = keys.flag("dualSourceBlendEnable")?;
     for (location, keys) in keys.items("colorBuffer") {
-        if location >= MAX_COLOUR_TARGETS {
-            return Err(keys.start.error(format!("the hardware has {MAX_COLOUR_TARGETS} colour targets")));
+        if location >= COLOUR_TARGETS {
+            return Err(keys.start.error(format!("the hardware has {COLOUR_TARGETS} colour targets")));
         }
         let Some(format) = format(keys)? else { continue };
         state.colour_targets.push(ColourTarget {

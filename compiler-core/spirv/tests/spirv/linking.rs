@@ -34,7 +34,9 @@ fn constants_and_equal_outputs_cross_every_stage_and_what_is_unread_goes() {
     let fragment = "in float x, y, z; out float colour; void main() { colour = y == 4 ? x : z; }";
     let stages =
         [(Vertex, vertex), (TessellationControl, control), (TessellationEvaluation, evaluation), (Fragment, fragment)];
-    check(&stages, expect![[r#"
+    check(
+        &stages,
+        expect![[r#"
         ; vertex shader
         %0: B32 = Attribute { location: 0, component: 0 }
         Output { output: Location(0), component: 0 } %0
@@ -51,7 +53,8 @@ fn constants_and_equal_outputs_cross_every_stage_and_what_is_unread_goes() {
         %1: B32 = Barycentric { perspective: true, at: Centre, component: 1 }
         %2: B32 = Interpolate { varying: Location(0), component: 0 } %0, %1
         Output { output: Location(0), component: 0 } %2
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -83,7 +86,9 @@ fn outputs_that_differ_at_any_vertex_stay_apart() {
     let geometry = "layout(points) in; layout(points, max_vertices = 2) out; out float a, b, c;
         void main() { a = b = gl_PrimitiveIDIn; c = 1; EmitVertex(); b = c = 2; EmitVertex(); }";
     let fragment = "in float a, b, c; out vec3 colour; void main() { colour = vec3(a, b, c); }";
-    check(&[(Geometry, geometry), (Fragment, fragment)], expect![[r#"
+    check(
+        &[(Geometry, geometry), (Fragment, fragment)],
+        expect![[r#"
         ; geometry shader
         %0: B32 = PrimitiveId
         %1: B32 = IToF %0
@@ -104,7 +109,8 @@ fn outputs_that_differ_at_any_vertex_stay_apart() {
         Output { output: Location(0), component: 0 } %2
         Output { output: Location(0), component: 1 } %3
         Output { output: Location(0), component: 2 } %4
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -118,7 +124,9 @@ fn flat_components_are_packed_apart_and_captures_follow_their_outputs() {
     let captures = linked(&stages).unwrap().remove(0).feedback.captures;
     let slots: Vec<_> = captures.iter().map(|capture| (capture.output, capture.component)).collect();
     assert_eq!(slots, [(Output::Location(2), 0), (Output::Location(0), 1)]);
-    check(&stages, expect![[r#"
+    check(
+        &stages,
+        expect![[r#"
         ; vertex shader
         %0: B32 = Attribute { location: 0, component: 3 }
         %1: B32 = Attribute { location: 0, component: 0 }
@@ -138,14 +146,17 @@ fn flat_components_are_packed_apart_and_captures_follow_their_outputs() {
         Output { output: Location(0), component: 0 } %2
         Output { output: Location(0), component: 1 } %3
         Output { output: Location(0), component: 2 } %6
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn cull_distances_are_found_behind_the_clip_distances_of_the_stage_before() {
     let vertex = "in vec2 v; void main() { gl_ClipDistance[3] = v.x; gl_CullDistance[1] = v.y; }";
     let fragment = "out float colour; void main() { colour = gl_CullDistance[1]; }";
-    check(&[(Vertex, vertex), (Fragment, fragment)], expect![[r#"
+    check(
+        &[(Vertex, vertex), (Fragment, fragment)],
+        expect![[r#"
         ; vertex shader
         %0: B32 = Attribute { location: 0, component: 0 }
         %1: B32 = Attribute { location: 0, component: 1 }
@@ -156,7 +167,8 @@ fn cull_distances_are_found_behind_the_clip_distances_of_the_stage_before() {
         %1: B32 = Barycentric { perspective: true, at: Centre, component: 1 }
         %2: B32 = Interpolate { varying: Distances(1), component: 1 } %0, %1
         Output { output: Location(0), component: 0 } %2
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -174,7 +186,9 @@ fn a_mismatch_shows_both_sides() {
         layout(location = 5, component = 1) in float moved[];
         layout(location = 6) in float missing[]; layout(location = 7) in float unread[];
         void main() { gl_Position.x = shorter[0].x + longer[0].y + kind[0] + whole[0] + moved[0] + missing[0]; }";
-    check(&[(TessellationControl, control), (TessellationEvaluation, evaluation)], expect![[r#"
+    check(
+        &[(TessellationControl, control), (TessellationEvaluation, evaluation)],
+        expect![[r#"
         4: the tessellation evaluation input `shorter` (vec3 at location 0) does not match the tessellation control output `shorter` (vec2 at location 0) in a:4
         4: the tessellation control output `shorter` (vec2 at location 0) does not match the tessellation evaluation input `shorter` (vec3 at location 0) in a:4
         5: the tessellation evaluation input `kind` (float at location 2) does not match the tessellation control output `kind` (int at location 2) in a:5
@@ -184,7 +198,8 @@ fn a_mismatch_shows_both_sides() {
         7: the tessellation evaluation input `moved` (float at location 5, component 1) does not match the tessellation control output `moved` (float at location 4) in a:7
         7: the tessellation control output `moved` (float at location 4) does not match the tessellation evaluation input `moved` (float at location 5, component 1) in a:7
         8: the tessellation evaluation input `missing` (float at location 6) matches nothing: the tessellation control shader has no output there
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
