@@ -1,159 +1,223 @@
-//! `wavescope FILE...`: compiles pipelines and prints their reports.
+//! `wavescope FILE...`: compiles pipelines, writes the files that are asked for, and prints the reports.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use clap::{Args, value_parser};
-use wavescope_core::{Compilation, Diagnostic, Language, Report, Request, View, compile_with_includes};
+use wavescope_core::{Diagnostic, Language, Report, Request, View};
 
-use crate::arguments::{CodeOptions, Format, one_of, usage_error};
+use crate::arguments::{CodeOptions, one_of, usage_error};
+use crate::cache::{Cache, CacheOptions, Product};
+use crate::log::{Log, LogOptions};
+use crate::pipeline::{Input, Pipeline, microseconds};
 use crate::printer::{Printer, ReportFormat};
 use crate::sources::Sources;
-use crate::{Outcome, diagnostics, naga, text};
+use crate::text::printable_line;
+use crate::{Outcome, naga};
 
 const LANGUAGES: [(&str, Language); 4] =
     [("spirv", Language::Spirv), ("wgsl", Language::Wgsl), ("hlsl", Language::Hlsl), ("msl", Language::Msl)];
 
 #[derive(Args)]
 pub struct CompileArguments {
-    /// GLSL, WGSL, SPIR-V, ISA text or an AMDGPU code object; `-` is the standard input. The files form one pipeline
+    /// GLSL, WGSL, SPIR-V, a .pipe file, ISA text or an AMDGPU code object; `-` is the standard input. The files form
+    /// one pipeline. FILE,NAME picks an entry point
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    #[command(flatten)]
-    options: CodeOptions,
     /// Text is for people; JSON is one line per pipeline; HTML is one self-contained page
     #[arg(long, default_value = "text")]
     format: ReportFormat,
     /// Makes every FILE a pipeline of its own; a failure does not stop the rest
     #[arg(long)]
     each: bool,
-    /// Compiles N times; compile_us is the fastest
-    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..))]
-    repeat: u32,
+    /// Compiles N times with no cache; compile_us is the fastest
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    repeat: Option<u32>,
+    /// Writes the pipeline as a code object in PAL's ABI; with `-`, to the standard output and without the report
+    #[arg(short = 'o', long, alias = "o", value_name = "FILE.elf")]
+    output: Option<PathBuf>,
+    /// What -o writes
+    #[arg(long, value_parser = ["obj"], hide = true)]
+    filetype: Option<String>,
     /// Writes the shader's SPIR-V
     #[arg(long, value_name = "FILE")]
     emit_spirv: Option<PathBuf>,
     /// Prints the shader in this language instead of its report
     #[arg(long, value_name = "LANGUAGE", conflicts_with = "format", value_parser = one_of(&LANGUAGES))]
     print: Option<Language>,
-    #[arg(short = 'o', value_name = "FILE.elf", hide = true)]
-    output: Option<PathBuf>,
+    /// Writes each pipeline as a .pipe file, with its SPIR-V and its code object
+    #[arg(long)]
+    enable_pipeline_dump: bool,
+    /// The folder for the dumps
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pipeline_dump_dir: PathBuf,
+    #[command(flatten)]
+    options: CodeOptions,
+    #[command(flatten)]
+    log: LogOptions,
+    #[command(flatten)]
+    cache: CacheOptions,
+}
+
+impl CompileArguments {
+    /// As in amdllpc, pipeline files are compiled one by one.
+    fn pipelines(&self) -> std::slice::Chunks<'_, PathBuf> {
+        let is_pipe = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "pipe");
+        self.files.chunks(if self.each || self.files.iter().all(is_pipe) { 1 } else { self.files.len() })
+    }
+
+    fn check(&self) {
+        if self.emit_spirv.is_some() && self.files.len() > 1 {
+            usage_error("--emit-spirv takes a single input file");
+        } else if self.print.is_some() && self.pipelines().len() < self.files.len() {
+            usage_error("--print takes a single input file, or --each");
+        } else if self.output.is_some() && self.pipelines().len() > 1 {
+            usage_error("-o takes a single pipeline");
+        }
+    }
+
+    fn writes_elf_to_output(&self) -> bool {
+        self.output.as_ref().is_some_and(|path| path == "-")
+    }
+
+    /// The cache holds only reports and code objects, and knows nothing of replacements.
+    fn needs_a_compile(&self) -> bool {
+        let wants_more = self.emit_spirv.is_some() || self.print.is_some() || self.enable_pipeline_dump;
+        wants_more || self.repeat.is_some() || self.options.replace.is_on()
+    }
 }
 
 pub fn run(arguments: &CompileArguments, out: &mut impl Write) -> io::Result<Outcome> {
-    if arguments.output.is_some() {
-        usage_error("-o is not supported yet: this version writes no ELF files");
-    }
-    if arguments.emit_spirv.is_some() && arguments.files.len() > 1 {
-        usage_error("--emit-spirv takes a single input file");
-    }
-    if arguments.print.is_some() && arguments.files.len() > 1 && !arguments.each {
-        usage_error("--print takes a single input file, or --each");
-    }
+    arguments.check();
+    let is_text = arguments.format == ReportFormat::Text && !arguments.writes_elf_to_output();
+    let mut session = Session {
+        arguments,
+        log: Log::open(&arguments.log, is_text)?,
+        cache: Cache::new(&arguments.cache, arguments.pipelines().len()),
+        printer: Printer::new(arguments.format),
+    };
     let mut outcome = Outcome::Done;
-    let mut printer = Printer::new(arguments.format);
-    for paths in arguments.files.chunks(if arguments.each { 1 } else { arguments.files.len() }) {
-        let mut pipeline = Pipeline::compile(paths, &arguments.options, arguments.repeat);
-        if let Some(path) = &arguments.emit_spirv {
-            pipeline.write_spirv(path);
-        }
-        match arguments.print {
-            Some(language) => pipeline.print_view(language, out)?,
-            None => printer.print(&pipeline, out)?,
-        }
+    for paths in arguments.pipelines() {
+        let built = session.build(paths, out)?;
+        outcome = outcome.max(session.deliver(built, out)?);
         out.flush()?;
-        outcome = outcome.max(Outcome::bad_input_if(pipeline.report.has_errors()));
     }
-    printer.finish(out)?;
+    session.printer.finish(out)?;
     Ok(outcome)
 }
 
-/// Files that have been read and compiled together.
-pub struct Pipeline<'a> {
-    pub sources: Sources<'a>,
-    pub request: Request,
-    pub compilation: Compilation,
-    pub report: Report,
+struct Session<'a> {
+    arguments: &'a CompileArguments,
+    log: Log<'a>,
+    cache: Cache,
+    printer: Printer,
 }
 
-impl<'a> Pipeline<'a> {
-    pub fn compile(paths: &[PathBuf], options: &'a CodeOptions, repeat: u32) -> Self {
-        let sources = Sources::new(&options.include_folders);
-        let files = paths.iter().map(|path| sources.open(path)).collect();
-        let mut request = Request { files: Vec::new(), options: options.to_options() };
-        let (compilation, time) = match files {
-            Ok(files) => {
-                request.files = files;
-                let runs = (0..repeat).map(|_| timed(&mut request, &sources));
-                runs.min_by_key(|&(_, time)| time).expect("there is at least one run")
-            }
-            Err(error) => {
-                let names = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
-                (Compilation::failed(names, &request.options, error), Duration::ZERO)
-            }
-        };
-        let report = compilation.report(time.as_nanos().div_ceil(1000).try_into().unwrap_or(u32::MAX));
-        Pipeline { sources, request, compilation, report }
-    }
+/// A pipeline that was compiled or found in the cache.
+struct Built<'a> {
+    sources: Sources<'a>,
+    request: Request,
+    product: Product,
+}
 
-    /// SPIR-V is written whenever the front end made some, even if the back end then failed.
-    fn write_spirv(&mut self, path: &Path) {
-        let problem = match self.compilation.spirv().next() {
-            Some(words) => {
-                let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-                let Err(error) = fs::write(path, bytes) else { return };
-                error.to_string()
-            }
-            None if self.report.has_errors() => return,
-            None => "the input is machine code, which has no SPIR-V".into(),
-        };
-        self.fail(Diagnostic::error(format!("cannot write {}: {problem}", path.display())));
-    }
-
-    /// The text is printed whenever the front end succeeded, even if the back end then failed.
-    fn print_view(&mut self, language: Language, out: &mut impl Write) -> io::Result<()> {
-        let is_explained = self.report.has_errors() && self.compilation.spirv().next().is_none();
-        if let Some(file) = self.request.files.first().filter(|_| !is_explained) {
-            let text = self.compilation.view(file, &self.request.options, language).and_then(|view| match view {
-                View::Text(text) => Ok(text),
-                View::Job(job) => naga::translate(&job).into_text(),
-            });
-            match text {
-                Ok(text) => text.lines().try_for_each(|line| writeln!(out, "{}", printable_line(line)))?,
-                Err(error) => self.fail(error),
-            }
+impl<'a> Session<'a> {
+    fn build(&mut self, paths: &[PathBuf], out: &mut impl Write) -> io::Result<Built<'a>> {
+        let arguments = self.arguments;
+        let mut input = Input::read(paths, &arguments.options);
+        input.request.options.keep_passes = arguments.log.enable_outs;
+        let (start, wants_elf) = (Instant::now(), arguments.output.is_some());
+        let key = self.cache.key(&input.request, &arguments.options.include_folders, wants_elf);
+        let key = key.filter(|_| !arguments.needs_a_compile());
+        if let Some(mut product) = key.and_then(|key| self.cache.find(key, &input.sources)) {
+            (product.report.cached, product.report.compile_us) = (true, microseconds(start.elapsed()));
+            self.log.event(&product.report.files, "found in the shader cache")?;
+            return Ok(Built { sources: input.sources, request: input.request, product });
         }
-        diagnostics::print(&self.report.diagnostics, &self.sources)
-    }
 
-    pub fn fail(&mut self, error: Diagnostic) {
-        self.report.diagnostics.push(error);
-        self.report.shaders.clear();
-    }
-
-    pub fn print(&self, format: Format, out: &mut impl Write) -> io::Result<()> {
-        match format {
-            Format::Json => text::json_line(&self.report, out),
-            Format::Text => {
-                diagnostics::print(&self.report.diagnostics, &self.sources)?;
-                text::report(&self.report, out)
-            }
+        let mut pipeline = input.compile(arguments.repeat.unwrap_or(1));
+        self.show_insides(&mut pipeline, out)?;
+        let Pipeline { sources, request, compilation, report, .. } = pipeline;
+        let mut product = Product { report, elf: wants_elf.then(|| compilation.elf()).flatten() };
+        if let Some(key) = key.filter(|_| !product.report.has_errors())
+            && let Err(error) = self.cache.store(key, &sources, &product)
+        {
+            product.report.diagnostics.push(Diagnostic::warning(format!("cannot write to the shader cache: {error}")));
         }
+        Ok(Built { sources, request, product })
+    }
+
+    /// All that needs more than the report and the code object.
+    fn show_insides(&mut self, pipeline: &mut Pipeline, out: &mut impl Write) -> io::Result<()> {
+        let (arguments, report) = (self.arguments, &pipeline.report);
+        let ending = if report.has_errors() { "failed" } else { "compiled" };
+        self.log.event(&report.files, format_args!("{ending} for {} in {} us", report.target, report.compile_us))?;
+        self.log.profile(&report.files, &pipeline.profile)?;
+        self.log.forms(pipeline, out)?;
+        if arguments.enable_pipeline_dump {
+            self.dump(pipeline)?;
+        }
+        if let Some(path) = &arguments.emit_spirv {
+            let words = pipeline.compilation.spirv().next();
+            let bytes = words.map(|words| words.iter().flat_map(|word| word.to_le_bytes()).collect());
+            write_file(path, bytes, "SPIR-V", &mut pipeline.report);
+        }
+        arguments.print.map_or(Ok(()), |language| print_view(pipeline, language, out))
+    }
+
+    fn dump(&mut self, pipeline: &mut Pipeline) -> io::Result<()> {
+        let folder = &self.arguments.pipeline_dump_dir;
+        for file in pipeline.compilation.dump() {
+            let path = folder.join(&file.name);
+            if let Err(error) = fs::create_dir_all(folder).and_then(|()| fs::write(&path, file.bytes)) {
+                pipeline.fail(cannot_write(&path, &error));
+                break;
+            }
+            self.log.event(&pipeline.report.files, format_args!("dumped {}", path.display()))?;
+        }
+        Ok(())
+    }
+
+    fn deliver(&mut self, Built { sources, request, product }: Built, out: &mut impl Write) -> io::Result<Outcome> {
+        let (arguments, Product { mut report, elf }) = (self.arguments, product);
+        match (&arguments.output, elf) {
+            (_, Some(elf)) if arguments.writes_elf_to_output() => out.write_all(&elf)?,
+            (Some(path), elf) => write_file(path, elf, "pipeline to write", &mut report),
+            (None, _) => {}
+        }
+        let has_report = arguments.print.is_none() && !arguments.writes_elf_to_output();
+        self.log.diagnostics(&report, &sources, has_report && arguments.format == ReportFormat::Json)?;
+        if has_report {
+            self.printer.print(&report, &request, &sources, out)?;
+        }
+        Ok(Outcome::bad_input_if(report.has_errors()))
     }
 }
 
-/// Tabs stay, since strings in SPIR-V hold source text.
-fn printable_line(line: &str) -> String {
-    line.split('\t').map(text::printable).collect::<Vec<_>>().join("\t")
+/// With no bytes and no error to explain that, the input was machine code.
+fn write_file(path: &Path, bytes: Option<Vec<u8>>, what: &str, report: &mut Report) {
+    let written = match bytes {
+        Some(bytes) => fs::write(path, bytes),
+        None if report.has_errors() => Ok(()),
+        None => Err(io::Error::other(format!("the input is machine code, which has no {what}"))),
+    };
+    written.unwrap_or_else(|error| report.fail(cannot_write(path, &error)));
 }
 
-fn timed(request: &mut Request, sources: &Sources) -> (Compilation, Duration) {
-    let start = Instant::now();
-    for file in &mut request.files {
-        file.translation = file.wgsl_job(&request.options).map(|job| naga::translate(&job));
-    }
-    let compilation = compile_with_includes(request, &|wanted, includer| sources.include(wanted, includer));
-    (compilation, start.elapsed().saturating_sub(sources.take_include_time()))
+fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write {}: {error}", path.display()))
+}
+
+/// The text is printed whenever the front end succeeded, even if the back end then failed.
+fn print_view(pipeline: &mut Pipeline, language: Language, out: &mut impl Write) -> io::Result<()> {
+    let Pipeline { request, compilation, report, .. } = pipeline;
+    let is_explained = report.has_errors() && compilation.spirv().next().is_none();
+    let Some(file) = request.files.first().filter(|_| !is_explained) else { return Ok(()) };
+    let text = compilation.view(file, &request.options, language).and_then(|view| match view {
+        View::Text(text) => Ok(text),
+        View::Job(job) => naga::translate(&job).into_text(),
+    });
+    let lines = text.map_err(|error| report.fail(error)).unwrap_or_default();
+    lines.lines().try_for_each(|line| writeln!(out, "{}", printable_line(line)))
 }

@@ -1,4 +1,4 @@
-//! Prints diagnostics for people, on the standard error.
+//! Prints diagnostics for people.
 
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
@@ -9,10 +9,13 @@ use wavescope_core::{Diagnostic, Severity};
 use crate::sources::Sources;
 
 pub fn print(diagnostics: &[Diagnostic], sources: &Sources) -> io::Result<()> {
-    let mut errors = io::stderr().lock();
-    let in_colour = errors.is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let in_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    write(diagnostics, sources, in_colour, &mut io::stderr().lock())
+}
+
+pub fn write(diagnostics: &[Diagnostic], sources: &Sources, in_colour: bool, out: &mut impl Write) -> io::Result<()> {
     let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
-    diagnostics.iter().try_for_each(|diagnostic| writeln!(errors, "{}", render(diagnostic, sources, &renderer)))
+    diagnostics.iter().try_for_each(|diagnostic| writeln!(out, "{}", render(diagnostic, sources, &renderer)))
 }
 
 fn render(diagnostic: &Diagnostic, sources: &Sources, renderer: &Renderer) -> String {

@@ -10,7 +10,7 @@ use wavescope_core::input::decode_text;
 use wavescope_link::{Compiler, File, Link};
 
 use crate::arguments::CodeOptions;
-use crate::compile::Pipeline;
+use crate::pipeline::Pipeline;
 use crate::sources::{self, Sources};
 use crate::{Outcome, diagnostics, text};
 

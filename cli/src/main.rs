@@ -1,12 +1,17 @@
 //! The `wavescope` command: all the I/O, timing and printing around `wavescope-core`.
 
 mod arguments;
+mod cache;
 mod compile;
 mod decode;
 mod diagnostics;
 mod link;
+mod llvm;
+mod log;
 mod naga;
+mod pipeline;
 mod printer;
+mod replace;
 mod run;
 mod sources;
 mod targets;

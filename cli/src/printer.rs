@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
+use wavescope_core::{Report, Request};
 use wavescope_html::Document;
 
 use crate::arguments::Format;
-use crate::compile::Pipeline;
-use crate::diagnostics;
+use crate::sources::Sources;
+use crate::text;
 
 /// The formats of a compile, which has one more than the other commands.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -32,18 +33,25 @@ impl Printer {
         }
     }
 
-    pub fn print(&mut self, pipeline: &Pipeline, out: &mut impl Write) -> io::Result<()> {
+    pub fn print(
+        &mut self,
+        report: &Report,
+        request: &Request,
+        sources: &Sources,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
         match self {
-            Printer::Each(format) => pipeline.print(*format, out),
+            Printer::Each(Format::Text) => text::report(report, out),
+            Printer::Each(Format::Json) => text::json_line(report, out),
             Printer::Html(document) => {
-                let mut files = pipeline.request.files.clone();
-                for (_, file) in pipeline.sources.included() {
+                let mut files = request.files.clone();
+                for (_, file) in sources.included() {
                     if !files.contains(&file) {
                         files.push(file);
                     }
                 }
-                document.add(&pipeline.report, &files);
-                diagnostics::print(&pipeline.report.diagnostics, &pipeline.sources)
+                document.add(report, &files);
+                Ok(())
             }
         }
     }

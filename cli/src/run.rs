@@ -10,7 +10,7 @@ use wavescope_emulator::{Counts, Error, Fault, Options, Resource, Resources, dis
 
 use crate::Outcome;
 use crate::arguments::{CodeOptions, Format, usage_error};
-use crate::compile::Pipeline;
+use crate::pipeline::Pipeline;
 
 #[derive(Args)]
 pub struct RunArguments {

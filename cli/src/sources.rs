@@ -1,7 +1,7 @@
 //! Reads input files and the files that they include, and remembers them for diagnostics.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -15,8 +15,8 @@ pub struct Sources<'a> {
     include_folders: &'a [PathBuf],
     contents: RefCell<HashMap<String, Vec<u8>>>,
     include_time: Cell<Duration>,
-    /// Each name that was wanted, with the name of the file that was found for it.
-    found: RefCell<BTreeSet<(String, String)>>,
+    /// By the name that was wanted and the file that wanted it, the name of the file that was found.
+    found: RefCell<BTreeMap<(String, String), Option<String>>>,
 }
 
 impl<'a> Sources<'a> {
@@ -43,21 +43,29 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// The name and text of the file that `includer` means by `wanted`.
-    pub fn include(&self, wanted: &str, includer: &str) -> Option<(String, String)> {
+    /// The file that `includer` means by `wanted`.
+    pub fn include(&self, wanted: &str, includer: &str) -> Option<File> {
         let start = Instant::now();
         let folders = Path::new(includer).parent().into_iter().chain(self.include_folders.iter().map(PathBuf::as_path));
         let path = folders.map(|folder| folder.join(wanted)).find(|path| path.is_file());
-        let file = path.and_then(|path| self.open(&path).ok()).filter(|file| file.bytes.len() <= MAX_FILE_BYTES);
-        self.found.borrow_mut().extend(file.as_ref().map(|file| (wanted.to_owned(), file.name.clone())));
+        let file = path.and_then(|path| self.open(&path).ok());
+        self.found.borrow_mut().insert((wanted.into(), includer.into()), file.as_ref().map(|file| file.name.clone()));
         self.include_time.set(self.include_time.get() + start.elapsed());
-        file.map(|file| (file.name, decode_text(&file.bytes).into_owned()))
+        file
+    }
+
+    /// Each name that was wanted, the file that wanted it, and what [`Self::include`] gave.
+    pub fn lookups(&self) -> Vec<(String, String, Option<File>)> {
+        let (found, contents) = (self.found.borrow(), self.contents.borrow());
+        let file = |name: &String| File::new(name, &*contents[name]);
+        found.iter().map(|((wanted, from), name)| (wanted.clone(), from.clone(), name.as_ref().map(file))).collect()
     }
 
     /// The files that were included, each with the name by which it was wanted.
     pub fn included(&self) -> Vec<(String, File)> {
-        let contents = self.contents.borrow();
-        self.found.borrow().iter().map(|(wanted, name)| (wanted.clone(), File::new(name, &*contents[name]))).collect()
+        let mut seen = BTreeSet::new();
+        let found = self.lookups().into_iter().filter_map(|(wanted, _, file)| Some((wanted, file?)));
+        found.filter(|(wanted, file)| seen.insert((wanted.clone(), file.name.clone()))).collect()
     }
 
     /// The time spent reading included files since the last call.

@@ -15,16 +15,19 @@ pub fn report(report: &Report, out: &mut impl Write) -> io::Result<()> {
     for shader in &report.shaders {
         self::shader(shader, &report.target, out)?;
     }
-    if !report.shaders.is_empty() && !report.assumptions.is_empty() {
-        writeln!(out, "Assumptions")?;
-        report.assumptions.iter().try_for_each(|assumption| writeln!(out, "  {}", printable(assumption)))?;
-        writeln!(out)?;
+    for (title, lines) in [("Assumptions", &report.assumptions), ("Keys that have no effect", &report.ignored_keys)] {
+        if !report.shaders.is_empty() && !lines.is_empty() {
+            writeln!(out, "{title}")?;
+            lines.iter().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
+            writeln!(out)?;
+        }
     }
     Ok(())
 }
 
 fn shader(shader: &ShaderReport, target: &str, out: &mut impl Write) -> io::Result<()> {
-    let stages: String = shader.stages.iter().map(|stage| format!("{} ", stage.name())).collect();
+    let stages: Vec<_> = shader.stages.iter().map(|stage| format!("{} ", stage.name())).collect();
+    let stages = stages.join("and ");
     let (name, hardware_stage) = (printable(&shader.name), shader.hardware_stage.to_uppercase());
     writeln!(out, "{name}: {stages}shader as {hardware_stage} on {target}")?;
     writeln!(out, "wave{}: {}\n", shader.wave_size, shader.wave_size_reason)?;
@@ -88,6 +91,11 @@ pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, out: &
         let line: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
         writeln!(out, "{}", line.trim_end())
     })
+}
+
+/// Tabs stay, since strings in SPIR-V hold source text.
+pub fn printable_line(line: &str) -> String {
+    line.split('\t').map(printable).collect::<Vec<_>>().join("\t")
 }
 
 /// Names come from the user's files, and must not reach a terminal as control sequences.

@@ -71,6 +71,7 @@ impl Compilation {
             files: self.files.clone(),
             target: self.target.name.into(),
             compile_us,
+            cached: false,
             diagnostics: self.diagnostics.clone(),
             assumptions: self.assumptions.clone(),
             ignored_keys: self.ignored_keys.clone().unwrap_or_default(),

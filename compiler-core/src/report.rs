@@ -16,6 +16,8 @@ pub struct Report {
     pub target: String,
     /// The time from input bytes to statistics, registers and machine words, as the caller measured it.
     pub compile_us: u32,
+    /// The caller took the report from its cache, and the time is that of finding it.
+    pub cached: bool,
     pub diagnostics: Vec<Diagnostic>,
     /// What the input left open and how it was settled.
     pub assumptions: Vec<String>,
@@ -28,6 +30,12 @@ pub struct Report {
 }
 
 impl Report {
+    /// For an error that the caller meets after the compile.
+    pub fn fail(&mut self, error: Diagnostic) {
+        self.diagnostics.push(error);
+        self.shaders.clear();
+    }
+
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
