@@ -125,17 +125,17 @@ impl Compilation {
         self.spirv().map(wavescope_spirv::disassemble)
     }
 
-    /// The entry points and constants of a single file, if the front end could read it. A pipeline file has made
+    /// The entry points and constants of the first file, if the front end could read it. A pipeline file has made
     /// those choices itself.
     pub fn outline(&self) -> Option<Outline> {
-        let spirv = self.spirv().next().filter(|_| self.ignored_keys.is_none());
+        let spirv = self.first_unit().map(|unit| &unit.module.words[..]).filter(|_| self.ignored_keys.is_none());
         self.wgsl_outline.clone().or_else(|| spirv.map(wavescope_spirv::outline))
     }
 
-    /// The single file that was compiled, in another language; of a pipeline file, the first shader. That needs the
+    /// The first file that was compiled, in another language; of a pipeline file, the first shader. That needs the
     /// front end alone to have succeeded.
     pub fn view(&self, file: &File, options: &Options, language: Language) -> Result<View, Diagnostic> {
-        let Some(unit) = self.units.first() else {
+        let Some(unit) = self.first_unit() else {
             let cause = if self.has_errors() { "the source has errors" } else { "the input is machine code" };
             return Err(Diagnostic::error(format!("there is no {} to show: {cause}", language.name())));
         };
@@ -172,6 +172,12 @@ impl Compilation {
             wgsl_outline: None,
             shaders: Vec::new(),
         }
+    }
+
+    /// The first file's shader. The units are in the order of their stages.
+    fn first_unit(&self) -> Option<&Unit> {
+        let own = self.units.iter().find(|unit| self.files.first() == Some(&unit.name));
+        own.or(self.units.first().filter(|_| self.files.len() == 1))
     }
 
     fn has_errors(&self) -> bool {

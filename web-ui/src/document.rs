@@ -86,7 +86,7 @@ impl Document {
     }
 
     pub fn file(&self) -> File {
-        File::new(&*self.name, self.bytes())
+        File { stage: self.stage, entry_point: self.entry_point.clone(), ..File::new(&*self.name, self.bytes()) }
     }
 }
 

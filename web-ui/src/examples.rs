@@ -10,7 +10,8 @@ pub struct Example {
 
 impl Example {
     pub fn documents(&self) -> Vec<Document> {
-        let document = |(name, text): &(&str, &str)| Document { is_example: true, ..Document::new(name, text.as_bytes()) };
+        let document =
+            |(name, text): &(&str, &str)| Document { is_example: true, ..Document::new(name, text.as_bytes()) };
         self.files.iter().map(document).collect()
     }
 }

@@ -37,7 +37,8 @@ pub fn registers(text: &str) -> Vec<&str> {
 /// The names of the dwords that a register operand covers.
 pub fn dwords(operand: &str) -> Vec<String> {
     let range = operand.strip_suffix(']').and_then(|rest| {
-        let (file, (first, last)) = rest.split_once('[').and_then(|(file, range)| Some((file, range.split_once(':')?)))?;
+        let (file, (first, last)) =
+            rest.split_once('[').and_then(|(file, range)| Some((file, range.split_once(':')?)))?;
         Some((first.parse::<u32>().ok()?..=last.parse().ok()?).map(|index| format!("{file}{index}")).collect())
     });
     range.unwrap_or_else(|| match operand {

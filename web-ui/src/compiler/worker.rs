@@ -39,7 +39,11 @@ impl Worker {
                 inspection.map(Answer::Inspection).ok_or_else(|| "A label marks where a branch lands.".into())
             }
             Query::Difference(after, shader) => self.difference(input, *after, shader).map(Answer::Difference),
-            Query::CodeObject => self.compiled(input).elf().map(Answer::CodeObject).ok_or_else(|| "the input is machine code already.".into()),
+            Query::CodeObject => self
+                .compiled(input)
+                .elf()
+                .map(Answer::CodeObject)
+                .ok_or_else(|| "the input is machine code already.".into()),
         };
         answer.unwrap_or_else(Answer::Refusal)
     }
@@ -88,7 +92,9 @@ fn without_code(mut report: Report) -> Report {
 }
 
 fn side(report: &Report, shader: &ShaderReport) -> Side {
-    Side { title: format!("{} · {} · wave{}", shader.name, report.target, shader.wave_size), code: shader.code.clone() }
+    Side {
+        title: format!("{} · {} · wave{}", shader.name, report.target, shader.wave_size), code: shader.code.clone()
+    }
 }
 
 #[cfg(test)]

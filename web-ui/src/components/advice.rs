@@ -20,8 +20,11 @@ pub(super) fn AdviceList(StoreProps { store }: &StoreProps) -> Html {
 }
 
 fn entry(store: &Store, advice: &Advice) -> Html {
-    let (class, kind) =
-        if advice.kind == AdviceKind::MissingNonUniform { ("badge warning", "wrong") } else { ("badge accent", "advice") };
+    let (class, kind) = if advice.kind == AdviceKind::MissingNonUniform {
+        ("badge warning", "wrong")
+    } else {
+        ("badge accent", "advice")
+    };
     let place = advice.source.as_ref().map_or_else(|| "show".into(), |it| super::line_name(store, &it.file, it.line));
     let shown = advice.clone();
     html! {

@@ -23,7 +23,8 @@ pub fn App() -> Html {
         move |_| compiler.submit(store.task())
     });
 
-    let sources = html! { <div class="sources"><Source store={store.clone()} /><Languages store={store.clone()} /></div> };
+    let sources =
+        html! { <div class="sources"><Source store={store.clone()} /><Languages store={store.clone()} /></div> };
     html! {
         <DropZone store={store.clone()}>
             <header class="masthead">

@@ -208,7 +208,9 @@ impl Icon {
             Icon::Moon => "M13.5 9.5A5.8 5.8 0 1 1 6.5 2.5a5 5 0 0 0 7 7z",
             Icon::Pin => "M5 2h6M6 2v4.5L4 10h8l-2-3.5V2M8 10v4.5",
             Icon::Search => "M7 2.5a4.5 4.5 0 0 0 0 9 4.5 4.5 0 0 0 0-9M10.5 10.5 14 14",
-            Icon::Sun => "M8 5a3 3 0 0 0 0 6 3 3 0 0 0 0-6M8 1v1M8 14v1M1 8h1M14 8h1M3 3l1 1M12 12l1 1M3 13l1-1M12 4l1-1",
+            Icon::Sun => {
+                "M8 5a3 3 0 0 0 0 6 3 3 0 0 0 0-6M8 1v1M8 14v1M1 8h1M14 8h1M3 3l1 1M12 12l1 1M3 13l1-1M12 4l1-1"
+            }
         };
         html! { <svg class="glyph" viewBox="0 0 16 16" aria-hidden="true"><path {d} /></svg> }
     }

@@ -21,7 +21,12 @@ extern "C" {
 
     /// Without listeners, the text is read-only.
     #[wasm_bindgen(constructor, js_class = "Editor")]
-    fn new(parent: &HtmlElement, label: &str, on_edit: Option<&js_sys::Function>, on_lines: Option<&js_sys::Function>) -> CodeMirror;
+    fn new(
+        parent: &HtmlElement,
+        label: &str,
+        on_edit: Option<&js_sys::Function>,
+        on_lines: Option<&js_sys::Function>,
+    ) -> CodeMirror;
 
     #[wasm_bindgen(method)]
     fn open(this: &CodeMirror, id: u32, text: &str, open_ids: &[u32]);
@@ -103,14 +108,17 @@ pub(super) fn Editor(StoreProps { store }: &StoreProps) -> Html {
     let listeners = use_memo((), |()| {
         let dispatcher = store.dispatcher();
         Listeners {
-            on_edit: Closure::new(move |text: String, is_whole| dispatcher.dispatch(Action::Edit { text: text.into(), is_whole })),
+            on_edit: Closure::new(move |text: String, is_whole| {
+                dispatcher.dispatch(Action::Edit { text: text.into(), is_whole })
+            }),
             on_lines: Closure::new(move |gesture: String, first, last| {
                 let store = latest.borrow().clone();
                 on_lines(&store, &gesture, first, last);
             }),
         }
     });
-    let editor = use_code_mirror(parent.clone(), "Shader source. Press Escape, then Tab, to leave the editor.", Some(listeners));
+    let editor =
+        use_code_mirror(parent.clone(), "Shader source. Press Escape, then Tab, to leave the editor.", Some(listeners));
 
     let (shown, handle) = (store.work.tabs.shown(), editor.clone());
     let open_ids: Vec<_> = store.work.tabs.open.iter().map(|document| document.id).collect();
@@ -134,7 +142,10 @@ pub(super) fn Editor(StoreProps { store }: &StoreProps) -> Html {
 
     let overlay = store.shown_overlay();
     let is_profiled = overlay.as_ref().is_some_and(|overlay| !overlay.lines.is_empty());
-    let class = classes!(is_profiled.then_some("profiled"), overlay.and_then(|it| it.on_breakpoint.clone()).map(|_| "breakable"));
+    let class = classes!(
+        is_profiled.then_some("profiled"),
+        overlay.and_then(|it| it.on_breakpoint.clone()).map(|_| "breakable")
+    );
     html! {
         <>
             <div class="headings" aria-hidden="true" hidden={shown.text().is_none()}>
@@ -158,13 +169,18 @@ fn on_lines(store: &Store, gesture: &str, first: u32, last: u32) {
         "select" => store.dispatch(Action::SelectLines(lines)),
         "type" => store.dispatch(Action::TypeOn(lines)),
         "point" => store.dispatch(Action::PointAtLine((first > 0).then_some(lines))),
-        _ => _ = store.shown_overlay().and_then(|it| Some(it.on_breakpoint.as_ref()?.emit(Place::Line(lines.file, first)))),
+        _ => {
+            _ = store
+                .shown_overlay()
+                .and_then(|it| Some(it.on_breakpoint.as_ref()?.emit(Place::Line(lines.file, first))))
+        }
     }
 }
 
 fn mark(editor: &CodeMirror, state: &State) {
     let name = &*state.work.tabs.shown().name;
-    let own: Vec<_> = state.diagnostics.iter().filter(|it| it.line.is_some() && it.file.as_deref() == Some(name)).collect();
+    let own: Vec<_> =
+        state.diagnostics.iter().filter(|it| it.line.is_some() && it.file.as_deref() == Some(name)).collect();
     editor.mark(serde_wasm_bindgen::to_value(&own).expect("diagnostics are plain data"));
 }
 
@@ -180,12 +196,16 @@ fn show_run(editor: &CodeMirror, state: &State) {
     let (overlay, name) = (state.shown_overlay().unwrap_or_default(), &state.work.tabs.shown().name);
     let Overlay { lines, breakpoints, .. } = &*overlay;
     let own = lines.iter().filter(|((file, _), _)| file == name);
-    let figures: Vec<_> = own.map(|(&(_, line), it)| LineFigure { line, text: &it.text, title: &it.title, heat: it.heat }).collect();
+    let figures: Vec<_> =
+        own.map(|(&(_, line), it)| LineFigure { line, text: &it.text, title: &it.title, heat: it.heat }).collect();
     let breakpoints = breakpoints.iter().filter_map(|place| match place {
         Place::Line(file, line) if file == name => Some(*line),
         _ => None,
     });
-    editor.show_run(serde_wasm_bindgen::to_value(&figures).expect("figures are plain data"), &breakpoints.collect::<Vec<_>>());
+    editor.show_run(
+        serde_wasm_bindgen::to_value(&figures).expect("figures are plain data"),
+        &breakpoints.collect::<Vec<_>>(),
+    );
 }
 
 fn current_line(state: &State) -> Option<u32> {
@@ -195,7 +215,10 @@ fn current_line(state: &State) -> Option<u32> {
 
 fn highlight(editor: &CodeMirror, state: &State) {
     let own = |lines: &Option<Lines>| {
-        lines.as_ref().filter(|lines| lines.file == state.work.tabs.shown().name).map_or((0, 0), |it| (it.first, it.last))
+        lines
+            .as_ref()
+            .filter(|lines| lines.file == state.work.tabs.shown().name)
+            .map_or((0, 0), |it| (it.first, it.last))
     };
     let (first, last) = own(&state.selected_lines);
     editor.highlight(first, last, own(&state.pointed_line).0, current_line(state).unwrap_or(0));

@@ -158,16 +158,19 @@ fn figures(store: &Store) -> Html {
 #[component]
 fn StatisticsPane(StoreProps { store }: &StoreProps) -> Html {
     let answer = use_answer(store.baseline().map(|input| (input.into(), Query::Statistics)));
-    let (header, body) = store.last_good.as_deref().zip(store.shader()).map_or_else(Default::default, |(result, shader)| {
-        // Two targets can share an LLVM name, so the picked one comes first.
-        let target = Some(store.work.target).filter(|it| it.name == result.target).or(Target::find(&result.target));
-        let baseline = match answer.as_deref() {
-            Some(Answer::Statistics(report)) => counterpart(shader, &report.shaders).map(|it| it.statistics.clone()),
-            _ => None,
-        };
-        let body = html! { <>{ compared_with(store) }<Statistics {shader} {target} {baseline} /></> };
-        (statistics_header(result, shader), body)
-    });
+    let (header, body) =
+        store.last_good.as_deref().zip(store.shader()).map_or_else(Default::default, |(result, shader)| {
+            // Two targets can share an LLVM name, so the picked one comes first.
+            let target = Some(store.work.target).filter(|it| it.name == result.target).or(Target::find(&result.target));
+            let baseline = match answer.as_deref() {
+                Some(Answer::Statistics(report)) => {
+                    counterpart(shader, &report.shaders).map(|it| it.statistics.clone())
+                }
+                _ => None,
+            };
+            let body = html! { <>{ compared_with(store) }<Statistics {shader} {target} {baseline} /></> };
+            (statistics_header(result, shader), body)
+        });
     pane(store, "statistics", "Statistics", header, body)
 }
 

@@ -26,8 +26,10 @@ pub struct StatisticsProps {
 pub fn Statistics(StatisticsProps { shader, target, baseline }: &StatisticsProps) -> Html {
     let rows = shader.statistics.rows();
     let changes = baseline.as_ref().map(|before| compare::changes(before, &shader.statistics)).unwrap_or_default();
-    let statistics = rows.iter().map(|row| figure(Some(row.key), row.label, value(row), row.meaning, change(row, &changes)));
-    let quantities = shader.program_info.iter().map(|row| figure(None, &row.name, &row.value.to_string(), &row.meaning, None));
+    let statistics =
+        rows.iter().map(|row| figure(Some(row.key), row.label, value(row), row.meaning, change(row, &changes)));
+    let quantities =
+        shader.program_info.iter().map(|row| figure(None, &row.name, &row.value.to_string(), &row.meaning, None));
     html! {
         <div class="body padded" tabindex="0">
             { headlines(&rows, &HEADLINES, &changes) }
@@ -62,7 +64,9 @@ pub(super) fn delta(&Change { before, after, verdict, .. }: &Change) -> Option<H
         Verdict::Helped => ("delta helped", format!("Better than {before}")),
         Verdict::Hurt => ("delta hurt", format!("Worse than {before}")),
     };
-    Some(html! { <span {class} {title}>{ format!("{}{}", if after < before { '−' } else { '+' }, after.abs_diff(before)) }</span> })
+    Some(
+        html! { <span {class} {title}>{ format!("{}{}", if after < before { '−' } else { '+' }, after.abs_diff(before)) }</span> },
+    )
 }
 
 fn change(row: &StatisticRow, changes: &[Change]) -> Option<Html> {

@@ -16,7 +16,8 @@ use crate::state::{Action, Tool};
 #[component]
 pub(super) fn Toolbar(StoreProps { store }: &StoreProps) -> Html {
     let compiling = store.tool == Tool::Playground;
-    let set_state = use_callback(store.dispatcher(), |state, dispatcher| dispatcher.dispatch(Action::SetPipelineState(state)));
+    let set_state =
+        use_callback(store.dispatcher(), |state, dispatcher| dispatcher.dispatch(Action::SetPipelineState(state)));
     html! {
         <section class="toolbar" aria-label="Settings">
             if compiling {

@@ -56,7 +56,8 @@ impl State {
     /// The line to show for a row: in the shown document if it has a part in it, or else in the nearest open one.
     pub fn line_of(&self, row: u32) -> Option<Lines> {
         let (map, tabs) = (self.source_map()?, &self.work.tabs);
-        let open = map.chain(row as usize).map(|place| linking::file_of(map, place)).filter(|it| tabs.named(it).is_some());
+        let open =
+            map.chain(row as usize).map(|place| linking::file_of(map, place)).filter(|it| tabs.named(it).is_some());
         let mut files = std::iter::once(&*tabs.shown().name).chain(open);
         files.find_map(|file| Some(Lines::one(file, linking::line_in(map, row, file)?)))
     }

@@ -9,7 +9,9 @@ use std::rc::Rc;
 
 use wavescope_core::explain::{Advice, Explanation};
 use wavescope_core::registers::Register;
-use wavescope_core::{Diagnostic, EntryPoint, Language, Options, Outline, PipelineState, Report, ShaderReport, Stage, Target};
+use wavescope_core::{
+    Diagnostic, EntryPoint, Language, Options, Outline, PipelineState, Report, ShaderReport, Stage, Target,
+};
 use yew::Reducible;
 
 use crate::compiler::{Compiled, Input, News, Task};
@@ -221,14 +223,16 @@ impl State {
             Action::Open(documents) => self.open(documents),
             Action::AddTab => self.work.tabs.add_empty(),
             Action::ShowTab(id) => {
- self.work.tabs.show(id);
- self.follow_tab();
- }
+                self.work.tabs.show(id);
+                self.follow_tab();
+            }
             Action::Rename(id, name) => self.notice = self.work.tabs.rename(id, name.trim()).err().map(Into::into),
             Action::Close(id) => self.work.tabs.close(id),
             Action::Restore(id) => self.work.tabs.restore(id),
             Action::Discard(id) => drop(self.work.tabs.forget(id)),
-            Action::Visit(Diagnostic { file: Some(file), line: Some(line), column, .. }) => self.visit(&file, line, column.or(Some(1))),
+            Action::Visit(Diagnostic { file: Some(file), line: Some(line), column, .. }) => {
+                self.visit(&file, line, column.or(Some(1)))
+            }
             Action::Visit(_) => {}
             Action::ShowLine(lines) => self.show_line(lines),
             Action::SelectLines(lines) => self.select_lines(lines),
@@ -245,7 +249,9 @@ impl State {
             Action::SetLinked(linked) => self.work.linked = linked,
             Action::Notify(notice) => self.notice = notice,
             Action::PickStage(stage) => self.pick_entry(stage, None),
-            Action::PickEntryPoint(entry) => self.pick_entry(entry.as_ref().map(|it| it.stage), entry.map(|it| it.name)),
+            Action::PickEntryPoint(entry) => {
+                self.pick_entry(entry.as_ref().map(|it| it.stage), entry.map(|it| it.name))
+            }
             Action::SetConstant(key, value) if value.trim().is_empty() => {
                 drop(self.work.tabs.compiled_mut().constants.remove(&key))
             }
@@ -332,7 +338,9 @@ mod tests {
 
     fn compile(state: &mut State) {
         let input = state.work.input();
-        let Answer::Report(compiled) = Worker::new(|| 0.0).answer((input.clone(), Query::Report(None))) else { panic!() };
+        let Answer::Report(compiled) = Worker::new(|| 0.0).answer((input.clone(), Query::Report(None))) else {
+            panic!()
+        };
         state.apply(Action::Compiled(News::Report(Rc::new(input), compiled)));
     }
 

@@ -41,15 +41,12 @@ impl Work {
     pub fn input(&self) -> Input {
         let documents = self.compiled();
         let constants = documents.iter().flat_map(|document| &document.constants);
-        let mut options = Options {
+        let options = Options {
             target: Some(self.target.unique_name().into()),
             specialisation: constants.map(|(key, value)| (key.clone(), value.trim().into())).collect(),
             defines: self.macros().flatten().collect(),
             ..self.options.clone()
         };
-        if let [document] = documents[..] {
-            (options.stage, options.entry_point) = (document.stage, document.entry_point.clone());
-        }
         let headers = self.tabs.open.iter().filter_map(|header| {
             let wanted_as = self.tabs.names_for(header);
             (!wanted_as.is_empty()).then(|| Header { wanted_as, file: header.file() })

@@ -63,7 +63,9 @@ impl<'a> Painter<'a> {
         let (line, marks, row) = (&self.props.shader.code[index], &self.props.marks, index as u32);
         let source_line = self.source_line(row, line);
         let relation = marks.relations.get(index).copied().flatten();
-        let is_linked = |lines: &Option<Lines>| self.source.zip(lines.as_ref()).is_some_and(|(map, lines)| linking::comes_from(map, row, lines));
+        let is_linked = |lines: &Option<Lines>| {
+            self.source.zip(lines.as_ref()).is_some_and(|(map, lines)| linking::comes_from(map, row, lines))
+        };
         let class = classes!(
             "row",
             source_line.map(linking::colour),

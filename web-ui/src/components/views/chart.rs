@@ -44,7 +44,8 @@ impl Chart<'_> {
 
     fn bar(&self, start: u32, step: &Step) -> Html {
         let holds = |value: u32| (start < value.max(1)) && value <= step.up_to;
-        let class = classes!(holds(self.curve.current).then_some("own"), self.goal.is_some_and(holds).then_some("goal"));
+        let class =
+            classes!(holds(self.curve.current).then_some("own"), self.goal.is_some_and(holds).then_some("goal"));
         let height = step.waves * 100 / self.max_waves.max(1);
         let style = format!("flex-grow: {}; height: {height}%", step.up_to - start);
         html! { <div {class} {style} title={self.sentence(step)}><span>{ step.waves }</span></div> }

@@ -82,13 +82,19 @@ fn search(code: &[CodeLine], wanted: &str) -> Vec<u32> {
     if wanted.is_empty() { Vec::new() } else { rows.map(|(row, _)| row).collect() }
 }
 
-fn relations(rows: usize, selection: Option<&Selection>, explanation: Option<&Explanation>, found: &[u32]) -> Vec<Option<Relation>> {
+fn relations(
+    rows: usize,
+    selection: Option<&Selection>,
+    explanation: Option<&Explanation>,
+    found: &[u32],
+) -> Vec<Option<Relation>> {
     let mut relations = Vec::new();
     let mut relate = |related: &[u32], relation| {
         for &row in related.iter().filter(|&&row| (row as usize) < rows) {
             relations.resize(rows, None);
             let known = &mut relations[row as usize];
-            let is_both = matches!((*known, relation), (Some(Relation::Reads | Relation::ReadsAndWrites), Relation::Writes));
+            let is_both =
+                matches!((*known, relation), (Some(Relation::Reads | Relation::ReadsAndWrites), Relation::Writes));
             *known = Some(if is_both { Relation::ReadsAndWrites } else { relation });
         }
     };
@@ -100,7 +106,8 @@ fn relations(rows: usize, selection: Option<&Selection>, explanation: Option<&Ex
             waits.iter().filter(|wait| wait.row == *row).for_each(|wait| relate(&wait.waits_for, Relation::Awaited));
         }
         Some(Selection::Register(_, operand)) => {
-            let (all, dwords) = (explanation.and_then(|it| it.uses.as_deref()).unwrap_or_default(), syntax::dwords(operand));
+            let (all, dwords) =
+                (explanation.and_then(|it| it.uses.as_deref()).unwrap_or_default(), syntax::dwords(operand));
             let uses = all.iter().filter(|uses| dwords.contains(&uses.name));
             uses.clone().for_each(|uses| relate(&uses.reads, Relation::Reads));
             uses.for_each(|uses| relate(&uses.writes, Relation::Writes));
@@ -154,13 +161,16 @@ fn Downloads(StoreProps { store }: &StoreProps) -> Html {
     let stem = format!("{}.{}", store.work.tabs.compiled().name, result.target);
     let name = format!("{stem}.{}.s", shader.hardware_stage);
     let save_listing = move |_| download(&name, listing::plain_text(&shader.code).as_bytes());
-    let notify = action(store, |cause: String| Action::Notify(Some(format!("There is no code object: {cause}").into())));
+    let notify =
+        action(store, |cause: String| Action::Notify(Some(format!("There is no code object: {cause}").into())));
     let save_object = move |_| {
         let (name, notify, mut input) = (format!("{stem}.elf"), notify.clone(), (*result.input).clone());
-        ticket.replace(Some(analyst().run(async move |mut turn| match turn.ask(&mut input, &Query::CodeObject).await {
-            Answer::CodeObject(bytes) => download(&name, &bytes),
-            other => notify.emit(other.refusal().into()),
-        })));
+        ticket.replace(Some(analyst().run(
+            async move |mut turn| match turn.ask(&mut input, &Query::CodeObject).await {
+                Answer::CodeObject(bytes) => download(&name, &bytes),
+                other => notify.emit(other.refusal().into()),
+            },
+        )));
     };
     html! {
         <>

@@ -20,7 +20,8 @@ const OTHER_TARGETS: [&str; 2] = ["gfx1030", "gfx1100"];
 pub fn Compare(StoreProps { store }: &StoreProps) -> Html {
     let after = store.last_good.as_ref().map(|result| Box::new((*result.input).clone()));
     let question = store.baseline().zip(after);
-    let answer = use_answer(question.map(|(before, after)| (before.into(), Query::Difference(after, store.shader_index))));
+    let answer =
+        use_answer(question.map(|(before, after)| (before.into(), Query::Difference(after, store.shader_index))));
     let difference = if let Some(Answer::Difference(difference)) = answer.as_deref() { Some(difference) } else { None };
     let window = use_window(difference.map_or(0, |it| it.comparison.rows.len()));
     let (list, visited) = (use_node_ref(), use_state(|| None));
@@ -100,8 +101,10 @@ fn other_side(store: &Store) -> Html {
             </>
         },
         Some(Comparison::Beside { target, wave_size }) => {
-            let compare = action(store, |(target, wave_size)| Action::Compare(Some(Comparison::Beside { target, wave_size })));
-            let pick_target = compare.reform(move |new: &'static Target| (new, wave_size.filter(|size| new.wave_sizes().contains(size))));
+            let compare =
+                action(store, |(target, wave_size)| Action::Compare(Some(Comparison::Beside { target, wave_size })));
+            let pick_target = compare
+                .reform(move |new: &'static Target| (new, wave_size.filter(|size| new.wave_sizes().contains(size))));
             let targets = Target::all().iter().map(|target| (target, target.unique_name()));
             let sizes = crate::components::toolbar::wave_sizes(target);
             html! {

@@ -11,21 +11,26 @@ use crate::components::results::{lacking, pane};
 use crate::components::{Store, StoreProps, action};
 use crate::state::{Action, Selection};
 
-const KINDS: [(Exit, &str); 2] = [(Exit::Uniform, "the wave takes one side"), (Exit::Divergent, "lanes choose, and the wave may run both")];
+const KINDS: [(Exit, &str); 2] =
+    [(Exit::Uniform, "the wave takes one side"), (Exit::Divergent, "lanes choose, and the wave may run both")];
 
 #[component]
 pub fn Graph(StoreProps { store }: &StoreProps) -> Html {
     let answer = use_parts(store, &[Part::Graph]);
     let graph = explanation(answer.as_deref()).and_then(|it| it.graph.as_ref());
     let window = use_window(graph.map_or(0, |graph| (graph.height as usize).div_ceil(ROW_PIXELS)));
-    let Some(graph) = graph else { return pane(store, "graph", "Control flow", Html::default(), lacking(answer.as_deref())) };
+    let Some(graph) = graph else {
+        return pane(store, "graph", "Control flow", Html::default(), lacking(answer.as_deref()));
+    };
 
     let [top, bottom] = [window.rows.start, window.rows.end].map(|row| (row * ROW_PIXELS) as u32);
     let blocks = graph.blocks.iter().filter(|block| block.y + explain::Graph::BLOCK_HEIGHT >= top && block.y <= bottom);
-    let is_near = |edge: &&Edge| edge.points.iter().any(|[_, y]| *y >= top) && edge.points.iter().any(|[_, y]| *y <= bottom);
+    let is_near =
+        |edge: &&Edge| edge.points.iter().any(|[_, y]| *y >= top) && edge.points.iter().any(|[_, y]| *y <= bottom);
     let dearest = graph.blocks.iter().map(|block| block.weighted_latency).max().unwrap_or(0);
     let (width, height) = (explain::Graph::BLOCK_WIDTH, explain::Graph::BLOCK_HEIGHT);
-    let style = format!("width: {}px; height: {}px; --width: {width}px; --height: {height}px", graph.width, graph.height);
+    let style =
+        format!("width: {}px; height: {}px; --width: {width}px; --height: {height}px", graph.width, graph.height);
     let body = html! {
         <>
             <div class="body" tabindex="0" role="group" aria-label="Blocks" onscroll={window.onscroll}>
@@ -44,7 +49,8 @@ pub fn Graph(StoreProps { store }: &StoreProps) -> Html {
     };
     let count = |exit| graph.blocks.iter().filter(|block| block.exit == exit).count();
     let blocks = counted(graph.blocks.len() as u32, "block");
-    let summary = format!("{blocks} · {} uniform and {} divergent branches", count(Exit::Uniform), count(Exit::Divergent));
+    let summary =
+        format!("{blocks} · {} uniform and {} divergent branches", count(Exit::Uniform), count(Exit::Divergent));
     pane(store, "graph", "Control flow", html! { <span class="hint summary">{ summary }</span> }, body)
 }
 

@@ -31,7 +31,11 @@ pub(super) fn Inspector(InspectorProps { store, relations }: &InspectorProps) ->
     let (title, about, body) = match (&store.selection, answer.as_deref()) {
         (Some(Selection::Register(_, name)), _) => {
             let writes = rows("Written by", &[Relation::Writes, Relation::ReadsAndWrites]);
-            (&**name, about_register(name), html! { <>{ writes }{ rows("Read by", &[Relation::Reads, Relation::ReadsAndWrites]) }</> })
+            (
+                &**name,
+                about_register(name),
+                html! { <>{ writes }{ rows("Read by", &[Relation::Reads, Relation::ReadsAndWrites]) }</> },
+            )
         }
         (_, Some(Answer::Inspection(inspection))) => {
             let body = html! { <>{ origin(store, row) }{ rows("Waits for", &[Relation::Awaited]) }{ details(store, inspection) }</> };
@@ -126,7 +130,8 @@ fn encoding(fields: &[EncodingField], word: u32) -> Html {
 pub(super) fn live_values(store: &Store, values: &[LiveValue]) -> Html {
     let rows = values.iter().take(MOST_LISTED).map(|value| {
         let source = value.source.as_ref();
-        let text = source.and_then(|it| store.work.tabs.named(&it.file)?.text()?.lines().nth(it.line.checked_sub(1)? as usize));
+        let text = source
+            .and_then(|it| store.work.tabs.named(&it.file)?.text()?.lines().nth(it.line.checked_sub(1)? as usize));
         html! {
             <tr>
                 <td class="hint">{ counted(value.count, if value.is_vector { "VGPR" } else { "SGPR" }) }</td>

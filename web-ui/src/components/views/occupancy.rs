@@ -30,7 +30,13 @@ pub fn Occupancy(StoreProps { store }: &StoreProps) -> Html {
             }
         },
     );
-    pane(store, "waves", "Occupancy", html! { <span class="hint summary">{ "Waves that share a SIMD hide each other’s waits" }</span> }, body)
+    pane(
+        store,
+        "waves",
+        "Occupancy",
+        html! { <span class="hint summary">{ "Waves that share a SIMD hide each other’s waits" }</span> },
+        body,
+    )
 }
 
 fn verdict(chart: &OccupancyChart, shader: &ShaderReport) -> Html {
@@ -58,7 +64,10 @@ fn charts(chart: &OccupancyChart) -> Html {
         ("Waves by workgroup size", "threads", chart.by_workgroup_size.as_ref(), goal(|next| next.workgroup_size)),
     ];
     let max_waves = chart.max_waves;
-    charts.into_iter().filter_map(|(title, unit, curve, goal)| Some(Chart { title, unit, curve: curve?, max_waves, goal }.html())).collect()
+    charts
+        .into_iter()
+        .filter_map(|(title, unit, curve, goal)| Some(Chart { title, unit, curve: curve?, max_waves, goal }.html()))
+        .collect()
 }
 
 fn split(VgprSplit { source, scheduling, rounding }: VgprSplit) -> Html {

@@ -16,8 +16,18 @@ use crate::state::{Action, Swept, SweptKind};
 
 /// The statistics that have a column, by their keys.
 const COLUMNS: [&str; 12] = [
-    "instructions", "vgprs", "sgprs", "waves_per_simd", "latency", "inverse_throughput", "valu", "vmem", "lds_bytes", "spilled_vgprs",
-    "scratch_bytes", "code_bytes",
+    "instructions",
+    "vgprs",
+    "sgprs",
+    "waves_per_simd",
+    "latency",
+    "inverse_throughput",
+    "valu",
+    "vmem",
+    "lds_bytes",
+    "spilled_vgprs",
+    "scratch_bytes",
+    "code_bytes",
 ];
 /// The table is shown again after this many compiles.
 const COMPILES_PER_UPDATE: usize = 32;
