@@ -11,6 +11,7 @@ use wavescope_core::devices::find_target;
 use wavescope_core::{Denormals, Options, PipelineState, Stage, Target, parse_define};
 
 use crate::compile::CompileArguments;
+use crate::counters::CountersArguments;
 use crate::decode::DecodeArguments;
 use crate::link::LinkArguments;
 use crate::llvm;
@@ -36,8 +37,10 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Runs a compute shader's machine code on the emulator
+    /// Runs a shader's machine code on the emulator, and prints its results and counters
     Run(Box<RunArguments>),
+    /// Evaluates derived counters in GPUPerfAPI's format over values from a CSV file
+    Counters(CountersArguments),
     /// Takes register words apart into fields, or builds words from fields
     Decode(DecodeArguments),
     /// Lists the GPUs, with their register files and limits

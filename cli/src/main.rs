@@ -3,6 +3,7 @@
 mod arguments;
 mod cache;
 mod compile;
+mod counters;
 mod decode;
 mod diagnostics;
 mod link;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
     let outcome = match &arguments.command {
         None => compile::run(&arguments.compile, out),
         Some(Command::Run(arguments)) => run::run(arguments, out),
+        Some(Command::Counters(arguments)) => counters::run(arguments, out),
         Some(Command::Decode(arguments)) => decode::run(arguments, out),
         Some(Command::Targets(arguments)) => targets::run(arguments, out),
         Some(Command::Link(arguments)) => link::run(arguments, out),

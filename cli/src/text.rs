@@ -84,11 +84,14 @@ pub fn register(register: &DecodedRegister, in_full: bool, out: &mut impl Write)
 }
 
 /// Indented rows with their columns aligned.
-pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, out: &mut impl Write) -> io::Result<()> {
+pub fn table(rows: impl IntoIterator<Item = impl AsRef<[String]>>, out: &mut impl Write) -> io::Result<()> {
+    /// A longer cell pushes the rest of its own row aside.
+    const WIDEST: usize = 100;
     let rows: Vec<_> = rows.into_iter().collect();
-    let widths: [usize; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    let width = |column: usize| rows.iter().map(|row| row.as_ref()[column].chars().count().min(WIDEST)).max();
+    let widths: Vec<usize> = (0..rows.first().map_or(0, |row| row.as_ref().len())).filter_map(width).collect();
     rows.iter().try_for_each(|row| {
-        let line: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        let line: String = row.as_ref().iter().zip(&widths).map(|(cell, &width)| format!("  {cell:width$}")).collect();
         writeln!(out, "{}", line.trim_end())
     })
 }

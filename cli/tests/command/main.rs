@@ -1,6 +1,7 @@
 //! The command as scripts use it: its options, its JSON and its exit status.
 
 mod languages;
+mod running;
 mod sharing;
 
 use std::fs;
@@ -223,42 +224,4 @@ fn targets_lists_and_searches() {
     assert_eq!(folder.report("targets")["targets"].as_array().unwrap().len(), wavescope_core::Target::all().len());
     assert_eq!(folder.report("targets 7900")["targets"][0]["vgprs_per_simd"], json!([1536, 768]));
     assert!(folder.run("targets").output.contains("Steam Deck"));
-}
-
-const SCALE: &str = "#version 450
-layout(local_size_x = 2) in;
-layout(set = 1, binding = 2) buffer Data { uint words[]; };
-layout(push_constant) uniform Push { uint factor; };
-void main() {
-    while (words[gl_GlobalInvocationID.x] == 0x7a7a7a7a) atomicAdd(words[0], 0);
-    words[gl_GlobalInvocationID.x] *= factor;
-}
-";
-
-#[test]
-fn run_saves_what_the_shader_computes() {
-    let files = [("a.comp", SCALE), ("in.bin", "\x01\0\0\0\x02\0\0\0\x03\0\0\0\x04\0\0\0"), ("push.bin", "\x05\0\0\0")];
-    let folder = Folder::new("run", &files);
-    let report =
-        folder.report("run a.comp --groups=2,1,1 --buffer=1.2=in.bin --save=1.2=out.bin --push-constants=push.bin");
-    assert_eq!(report["shaders"][0]["hardware_stage"], "cs");
-    assert_eq!(fs::read(folder.0.join("out.bin")).unwrap(), [5u32, 10, 15, 20].map(u32::to_le_bytes).as_flattened());
-}
-
-#[test]
-fn run_says_why_it_cannot() {
-    let folder = Folder::new("run-errors", &[("a.comp", SCALE), ("a.frag", FRAGMENT), ("z.bin", "zzzz")]);
-    for (arguments, status, message) in [
-        ("a.comp --push-constants=z.bin", 1, "nothing is bound to set 1, binding 2"),
-        ("a.comp --buffer=1.2=z.bin", 1, "push constants"),
-        ("a.comp --buffer=1.2=missing.bin", 1, "cannot read missing.bin"),
-        ("a.comp --buffer=1.2=z.bin --push-constants=z.bin --budget=1000", 1, "budget of 1000 instructions"),
-        ("a.frag", 1, "only a compute shader"),
-        ("a.comp --save=0.0=out.bin", 2, "no --buffer binds"),
-        ("a.comp --buffer=z.bin", 2, "such as 0.1=data.bin"),
-        ("a.comp --groups=1,2,3,4", 2, "up to three"),
-    ] {
-        let run = folder.run(&format!("run {arguments}"));
-        assert!(run.status == status && run.errors.contains(message), "{arguments}: {} {}", run.status, run.errors);
-    }
 }

@@ -24,6 +24,12 @@ pub const DEVICE_CONSTANTS: [&str; 8] = [
     "ts_freq",
 ];
 
+/// Ignores case, and takes the spelling of GPUPerfAPI's build instructions as well as that of its evaluator.
+pub fn device_constant(name: &str) -> Option<&'static str> {
+    let name = if name.eq_ignore_ascii_case("su_clock_prim") { "su_clocks_prim" } else { name };
+    DEVICE_CONSTANTS.into_iter().find(|constant| constant.eq_ignore_ascii_case(name))
+}
+
 #[derive(Clone, Debug)]
 pub enum Token {
     Inputs(Range<usize>),
@@ -130,15 +136,13 @@ pub fn parse(formula: Piece, inputs: &Inputs, is_integer: bool) -> Result<Vec<To
 
 fn read_word(word: Piece, inputs: &Inputs, is_integer: bool) -> Result<Vec<Token>, Diagnostic> {
     let name = word.text.to_ascii_lowercase();
-    // The build instructions again.
-    let name = if name == "su_clock_prim" { "su_clocks_prim" } else { &name };
     let token = if name.starts_with('(') {
         Token::Constant(constant(word, is_integer)?)
     } else if name.starts_with(|first: char| first.is_ascii_digit()) {
         Token::Inputs(indices(word, inputs.len())?)
-    } else if let Some(constant) = DEVICE_CONSTANTS.into_iter().find(|&constant| constant == name) {
+    } else if let Some(constant) = device_constant(&name) {
         Token::Device(constant)
-    } else if let Some((operator, width)) = Operator::parse(name) {
+    } else if let Some((operator, width)) = Operator::parse(&name) {
         Token::Operator(operator, width)
     } else {
         let found: Vec<Token> = inputs.find(word)?.into_iter().map(Token::Inputs).collect();

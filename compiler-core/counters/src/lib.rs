@@ -15,7 +15,7 @@ mod text;
 
 pub use definitions::{Counter, Definitions, Variant};
 pub use evaluate::Value;
-pub use formula::DEVICE_CONSTANTS;
+pub use formula::{DEVICE_CONSTANTS, device_constant};
 pub use names::Names;
 pub use reading::{Input, Reading, Source};
 pub use samples::Sample;

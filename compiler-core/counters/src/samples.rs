@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use csv::{ReaderBuilder, StringRecord, Trim};
 use wavescope_source::Diagnostic;
 
+use crate::formula::device_constant;
 use crate::names::Names;
 use crate::reading::Source;
 use crate::text::quoted;
@@ -45,9 +46,9 @@ impl Sample {
         }
     }
 
+    /// Gives the value that the name had.
     pub fn set(&mut self, name: &str, value: u64) -> Option<u64> {
-        let name = name.to_ascii_uppercase();
-        self.values.insert(if name == "SU_CLOCK_PRIM" { "SU_CLOCKS_PRIM".into() } else { name }, value)
+        self.values.insert(device_constant(name).unwrap_or(name).to_ascii_uppercase(), value)
     }
 }
 

@@ -81,7 +81,6 @@ impl Plan {
         // Waits and mask operations have no line, so the nearest one before them stands in.
         let place = index.and_then(|index| code[..=index].iter().rev().find_map(|it| it.place.clone()));
         let (file, line) = place.unzip();
-        let message = if error.fault == Fault::Budget { error.message.clone() } else { error.to_string() };
-        Stop { fault: error.fault, diagnostic: Diagnostic { file, line, ..Diagnostic::error(message) }, wave }
+        Stop { fault: error.fault, diagnostic: Diagnostic { file, line, ..Diagnostic::error(error.to_string()) }, wave }
     }
 }

@@ -15,6 +15,13 @@ impl Picture {
     /// The largest width and height.
     pub const MOST_ACROSS: u32 = 4096;
 
+    pub fn check_size([width, height]: [u32; 2]) -> Result<(), String> {
+        let most = Self::MOST_ACROSS;
+        let fits = (1..=most).contains(&width) && (1..=most).contains(&height);
+        fits.then_some(())
+            .ok_or_else(|| format!("a picture is from 1 to {most} pixels across, not {width} by {height}"))
+    }
+
     pub fn transparent(size: [u32; 2]) -> Self {
         Picture { size, bytes: vec![0; 4 * size[0] as usize * size[1] as usize] }
     }

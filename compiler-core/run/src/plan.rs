@@ -61,16 +61,13 @@ impl Dimensions {
     }
 
     fn check(&self) -> Result<(), String> {
-        let most = Picture::MOST_ACROSS;
-        Err(if !self.size.iter().all(|length| (1..=most).contains(length)) {
-            format!("the width and the height must be from 1 to {most}")
-        } else if !(1..=MOST_VERTICES).contains(&self.vertices) {
-            format!("a draw has from 1 to {MOST_VERTICES} vertices")
-        } else if self.groups[1].max(self.groups[2]) > u16::MAX.into() {
-            format!("a dispatch has at most {} workgroups along Y and Z", u16::MAX)
-        } else {
-            return Ok(());
-        })
+        if !(1..=MOST_VERTICES).contains(&self.vertices) {
+            return Err(format!("a draw has from 1 to {MOST_VERTICES} vertices"));
+        }
+        if self.groups[1].max(self.groups[2]) > u16::MAX.into() {
+            return Err(format!("a dispatch has at most {} workgroups along Y and Z", u16::MAX));
+        }
+        Picture::check_size(self.size)
     }
 }
 

@@ -88,7 +88,8 @@ fn a_malformed_definition_gets_an_error_at_its_line_and_token() {
         3:8: `sum4` takes 4 values, but the stack holds 3
         3:7: `X` ends the formula with 2 values on the stack, where one must remain
         4:1: `Y` is not followed by an `eqn=` line
-    "#]].assert_eq(&errors);
+    "#]]
+    .assert_eq(&errors);
 }
 
 #[test]
@@ -144,5 +145,6 @@ fn malformed_values_and_names_get_an_error_at_their_line() {
         1:9: `int` is not a counter's type, such as gpa_uint64
         10:1: `SPI3_WAVE` is not in the name file
         11:1: `OTHER` is not in the name file
-    "#]].assert_eq(&values.iter().chain(&names).chain(&lacking).map(place).collect::<String>());
+    "#]]
+    .assert_eq(&values.iter().chain(&names).chain(&lacking).map(place).collect::<String>());
 }

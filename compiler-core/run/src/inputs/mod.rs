@@ -136,7 +136,7 @@ impl<'a> Inputs<'a> {
         let name = self.settings.values.get(&descriptor.name).map_or(defaults::texture(descriptor, ty), |it| it.trim());
         let uploads = self.uploads(slot);
         let texture = match uploads.get(index as usize % uploads.len().max(1)) {
-            Some(Upload::Picture(picture)) => Texture::Given(checked(picture)?),
+            Some(Upload::Picture(picture)) => Picture::check_size(picture.size).map(|()| Texture::Given(picture))?,
             Some(Upload::Bytes(bytes)) if binding.kind == DescriptorKind::TexelBuffer => {
                 return Ok(Resource::TexelBuffer(texture::format(ty)?, bytes.clone()));
             }
@@ -162,15 +162,6 @@ impl<'a> Inputs<'a> {
         };
         self.spend(resource.bytes().unwrap_or_default().len() as u64)?;
         Ok(resource)
-    }
-}
-
-fn checked(picture: &Picture) -> Outcome<&Picture> {
-    let ([width, height], most) = (picture.size, Picture::MOST_ACROSS);
-    let fits = picture.size.iter().all(|length| (1..=most).contains(length));
-    match fits && picture.pixels().len() == (width * height) as usize {
-        true => Ok(picture),
-        false => Err(format!("a picture of {width} by {height} pixels is past the limit of {most} by {most}")),
     }
 }
 

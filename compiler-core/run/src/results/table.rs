@@ -74,18 +74,25 @@ impl Table {
         self.columns.iter().map(heading).collect()
     }
 
-    pub fn row(&self, index: u32) -> Vec<String> {
-        self.columns.iter().map(|field| self.cell(&field.element(index))).collect()
+    /// For each column, at most this many scalars as text. `None` is one that has no value.
+    pub fn scalars(&self, row: u32, most: usize) -> impl Iterator<Item = Vec<Option<String>>> {
+        self.columns.iter().map(move |column| {
+            let field = column.element(row);
+            let scalar = |offset: usize| {
+                let bytes = self.bytes.get(offset..).filter(|rest| rest.len() >= field.scalar.bytes() as usize);
+                bytes.filter(|_| !self.undefined.contains(&offset)).map(|bytes| field.scalar.print(bytes))
+            };
+            field.sites().take(most.min(self.bytes.len().max(MOST_IN_A_CELL))).map(|site| scalar(site.offset)).collect()
+        })
     }
 
-    fn cell(&self, field: &Field) -> String {
-        let scalar = |offset: usize| {
-            let bytes = self.bytes.get(offset..).filter(|rest| rest.len() >= field.scalar.bytes() as usize);
-            bytes.filter(|_| !self.undefined.contains(&offset)).map_or(UNDEFINED.into(), |it| field.scalar.print(it))
+    /// A row for people to read.
+    pub fn row(&self, row: u32) -> Vec<String> {
+        let cell = |scalars: Vec<Option<String>>| {
+            let shown = scalars.iter().take(MOST_IN_A_CELL).map(|scalar| scalar.as_deref().unwrap_or(UNDEFINED));
+            shown.chain((scalars.len() > MOST_IN_A_CELL).then_some("…")).collect::<Vec<_>>().join(", ")
         };
-        let mut parts: Vec<String> = field.sites().take(MOST_IN_A_CELL).map(|site| scalar(site.offset)).collect();
-        parts.extend((field.scalars() > MOST_IN_A_CELL as u64).then(|| "…".into()));
-        parts.join(", ")
+        self.scalars(row, MOST_IN_A_CELL + 1).map(cell).collect()
     }
 }
 
