@@ -7,7 +7,7 @@ use wavescope_pal::code_object;
 use wavescope_source::{Code, Diagnostic, Job, Language, Outline, Severity, Stage};
 
 use crate::devices::{default_target, find_target};
-use crate::explain::{self, Explanation, Inspection, Part};
+use crate::explain::{Explanation, Inspection, Part, Study};
 use crate::front_end::{FrontEnd, Output};
 use crate::host::Includes;
 use crate::pipeline::{Description, hash_text};
@@ -107,12 +107,12 @@ impl Compilation {
 
     /// Analyses of the shader with this index in the report.
     pub fn explain(&self, shader: usize, parts: &[Part]) -> Option<Explanation> {
-        Some(explain::explain(self.shaders.get(shader)?, parts))
+        Some(Study::new(self.shaders.get(shader)?).explain(parts))
     }
 
     /// One instruction of that shader, by its index in `code`. A label has no inspection.
     pub fn inspect(&self, shader: usize, row: u32) -> Option<Inspection> {
-        explain::inspect(self.shaders.get(shader)?, row)
+        Study::new(self.shaders.get(shader)?).inspect(row)
     }
 
     /// The SPIR-V of each shader that has some, even if a later step failed.

@@ -8,6 +8,8 @@ mod occupancy;
 mod pressure;
 mod source_map;
 
+use std::cell::OnceCell;
+
 pub use advice::{Advice, AdviceKind};
 pub use inspection::{EncodingField, Inspection};
 pub use occupancy::{Curve, NextWave, OccupancyChart, Step, VgprSplit};
@@ -15,7 +17,10 @@ pub use pressure::{LiveValue, Pressure};
 use serde::{Deserialize, Serialize};
 pub use source_map::{LineCost, Place, SourceLine, SourceMap};
 pub use wavescope_analysis::{Edge, Exit, Graph, GraphBlock, RegisterUses, Wait};
+use wavescope_analysis::{Flow, Liveness, Rows, Timing};
+use wavescope_ir::Origin;
 
+use crate::origins;
 use crate::shader::Shader;
 
 /// One field of an [`Explanation`].
@@ -64,10 +69,72 @@ pub struct Pass {
     pub text: String,
 }
 
-pub(crate) fn explain(_shader: &Shader, _parts: &[Part]) -> Explanation {
-    Explanation::default()
+impl Part {
+    pub const ALL: [Part; 9] = {
+        use Part::*;
+        [Source, Cycles, Pressure, Uses, Waits, Occupancy, Graph, Advice, Passes]
+    };
 }
 
-pub(crate) fn inspect(_shader: &Shader, _row: u32) -> Option<Inspection> {
-    None
+/// A shader with the analyses that several parts share, each made when it is first needed.
+pub(crate) struct Study<'a> {
+    shader: &'a Shader,
+    rows: Rows,
+    flow: Flow,
+    /// What each instruction serves.
+    origins: Vec<Origin>,
+    timing: OnceCell<Timing>,
+    liveness: OnceCell<Liveness<'a>>,
+}
+
+impl<'a> Study<'a> {
+    pub fn new(shader: &'a Shader) -> Self {
+        let (rows, flow) = (Rows::new(&shader.listing), Flow::of(&shader.listing));
+        Study {
+            shader,
+            rows,
+            flow,
+            origins: origins::served(shader),
+            timing: OnceCell::new(),
+            liveness: OnceCell::new(),
+        }
+    }
+
+    pub fn explain(&self, parts: &[Part]) -> Explanation {
+        let (Study { shader, rows, flow, .. }, listing) = (self, &self.shader.listing);
+        let mut explanation = Explanation::default();
+        for part in parts {
+            match part {
+                Part::Source => explanation.source = self.source_map(),
+                Part::Cycles => explanation.cycles = Some(rows.spread(self.timing().cycles.iter().copied(), |_| 0)),
+                Part::Pressure => explanation.pressure = Some(self.pressure()),
+                Part::Uses => explanation.uses = Some(RegisterUses::all(listing, rows)),
+                Part::Waits => explanation.waits = Some(Wait::all(listing, flow, rows)),
+                Part::Occupancy => explanation.occupancy = self.occupancy_chart(),
+                Part::Graph => explanation.graph = Some(Graph::of(listing, flow, self.timing(), rows)),
+                Part::Advice => explanation.advice = Some(self.advice()),
+                Part::Passes => explanation.passes = passes(shader),
+            }
+        }
+        explanation
+    }
+
+    fn timing(&self) -> &Timing {
+        self.timing.get_or_init(|| Timing::of(&self.shader.listing, &self.flow, self.shader.company()))
+    }
+
+    fn liveness(&self) -> &Liveness<'a> {
+        self.liveness.get_or_init(|| Liveness::of(&self.shader.listing, &self.flow))
+    }
+
+    fn source_line(&self, origin: Origin) -> Option<SourceLine> {
+        let position = self.shader.debug.position(origin)?;
+        Some(SourceLine { file: self.shader.debug.files[position.file as usize].clone(), line: position.line })
+    }
+}
+
+fn passes(shader: &Shader) -> Option<Vec<Pass>> {
+    let kept = shader.debug.passes.0.as_ref()?.iter().cloned();
+    let last = ("waits, hazards and encoding".into(), shader.listing.to_string());
+    Some(kept.chain([last]).map(|(name, text)| Pass { name, text }).collect())
 }

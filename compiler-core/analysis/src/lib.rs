@@ -1,10 +1,13 @@
-//! Statistics of AMD machine code, counted from its words in the way that Mesa's ACO counts its own.
+//! What AMD machine code shows of itself: its statistics, counted in the way that Mesa's ACO counts its own, its control
+//! flow, estimates of its time, and the lives of its registers.
 
 mod clauses;
 mod counters;
 mod demands;
 mod flow;
 mod graph;
+mod liveness;
+mod rows;
 mod statistics;
 mod timing;
 mod unit;
@@ -14,10 +17,12 @@ mod waits;
 pub use demands::Demands;
 pub use flow::{Exit, Flow};
 pub use graph::{Edge, Graph, GraphBlock};
+pub use liveness::{Liveness, RegisterSet};
+pub use rows::Rows;
 pub use statistics::{Better, StatisticRow, Statistics};
 pub use timing::{BlockTiming, Company, Timing, issue_cycles};
 pub use unit::Unit;
-pub use uses::RegisterUses;
+pub use uses::{RegisterUses, name as register_name};
 pub use waits::Wait;
 use wavescope_isa::Listing;
 

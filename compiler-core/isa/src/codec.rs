@@ -3,6 +3,7 @@
 //! Each encoding is described once, as a function that walks its fields through a [`Codec`]. The packer's walk
 //! writes the fields of an instruction, and the unpacker's reads them into one.
 
+mod fields;
 mod header;
 mod image;
 mod memory;
@@ -18,6 +19,7 @@ mod vector;
 mod vector_forms;
 mod vopd;
 
+pub use fields::{Anatomy, NamedField};
 pub use image::{address_dwords, data_dwords};
 pub use pack::EncodeError;
 pub use unpack::DecodeError;

@@ -17,7 +17,7 @@ pub mod register;
 pub mod target;
 pub mod wait;
 
-pub use codec::{DecodeError, EncodeError, address_dwords, data_dwords};
+pub use codec::{Anatomy, DecodeError, EncodeError, NamedField, address_dwords, data_dwords};
 pub use inst::Inst;
 pub use listing::{Label, Line, Listing, ListingError};
 pub use machine::Machine;

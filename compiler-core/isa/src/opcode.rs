@@ -1,6 +1,7 @@
 //! Opcodes and what the table says about them.
 
 mod columns;
+mod describe;
 mod numbering;
 mod row;
 mod table;

@@ -86,6 +86,13 @@ impl Header {
         words
     }
 
+    /// Its own fields, with their names.
+    pub fn fields(&self) -> impl Iterator<Item = (&'static str, Field)> {
+        let prefix =
+            (0..32).filter(|position| self.mask >> position & 1 == 1).map(|position| ("ENCODING", bit(position)));
+        prefix.chain([("OP", self.number), ("OP", self.top_bit)])
+    }
+
     /// The bits of the first word that it takes.
     #[cfg(test)]
     pub fn fixed_bits(&self) -> u32 {

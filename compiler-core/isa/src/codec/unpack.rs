@@ -33,7 +33,7 @@ impl fmt::Display for DecodeError {
 
 impl std::error::Error for DecodeError {}
 
-fn window(code: &[u32]) -> [u32; MAX_WORDS] {
+pub(super) fn window(code: &[u32]) -> [u32; MAX_WORDS] {
     code.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|index| code.get(index).copied().unwrap_or(0)))
 }
 
@@ -56,7 +56,7 @@ impl Machine {
         let words = window(code);
         let header = Header::find(words[0], self.generation).ok_or(DecodeError::UnknownOpcode)?;
         let (encoding, number) = (header.encoding, header.number(&words));
-        let mut unpacker = Unpacker { machine: self, inst, words, count: 1, has_literal: false, valid: true };
+        let mut unpacker = Unpacker::new(self, inst, words);
         if encoding == Encoding::Vopd {
             let (first, second) = vopd::opcodes(number).ok_or(DecodeError::UnknownOpcode)?;
             unpacker.start(first);
@@ -80,7 +80,7 @@ impl Machine {
     }
 }
 
-struct Unpacker<'a> {
+pub(super) struct Unpacker<'a> {
     machine: Machine,
     inst: &'a mut Inst,
     words: [u32; MAX_WORDS],
@@ -89,9 +89,19 @@ struct Unpacker<'a> {
     valid: bool,
 }
 
-impl Unpacker<'_> {
+impl<'a> Unpacker<'a> {
     #[inline]
-    fn start(&mut self, opcode: Opcode) {
+    pub(super) fn new(machine: Machine, inst: &'a mut Inst, words: [u32; MAX_WORDS]) -> Self {
+        Unpacker { machine, inst, words, count: 1, has_literal: false, valid: true }
+    }
+
+    /// The words before any literal.
+    pub(super) fn word_count(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub(super) fn start(&mut self, opcode: Opcode) {
         let places = opcode.sources();
         // The last place of an image instruction stands for the list of addresses.
         let count = if places.last() == Some(&Type::Any) { places.len() - 1 } else { places.len() };
