@@ -69,13 +69,6 @@ pub struct Pass {
     pub text: String,
 }
 
-impl Part {
-    pub const ALL: [Part; 9] = {
-        use Part::*;
-        [Source, Cycles, Pressure, Uses, Waits, Occupancy, Graph, Advice, Passes]
-    };
-}
-
 /// A shader with the analyses that several parts share, each made when it is first needed.
 pub(crate) struct Study<'a> {
     shader: &'a Shader,
