@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { commandShader, eventually, example, EXAMPLES, pageTest, scratchFile, spirvOf, wavescope } from "./harness.js";
 import * as user from "./playground.js";
 
@@ -55,9 +56,10 @@ for (const target of ["gfx900", "gfx1030", "gfx1100"]) {
     const names = [];
     for (const title of titles.slice(1).reverse()) {
       await user.pick(page, "Examples", title);
-      const name = await user.shownName(page);
-      await user.expectShader(page, commandShader(name, example(name), `--target=${target}`));
-      names.push(name);
+      const files = await user.tabNames(page);
+      const { shaders } = wavescope(...files.map((name) => join(EXAMPLES, name)), `--target=${target}`);
+      await user.expectShader(page, shaders[0]);
+      names.push(...files);
     }
     assert.deepEqual(names.sort(), readdirSync(EXAMPLES).sort());
   });

@@ -1,5 +1,5 @@
 // What the browser tests share: the built site on loopback, Chromium, and the `wavescope` command as the oracle.
-// `cargo xtask test browser` builds them and sets the three variables.
+// `cargo xtask test browser` builds them and sets the variables.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -13,7 +13,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
 
-const setting = (name) => process.env[name] ?? assert.fail(`${name} is not set; run \`cargo xtask test browser\``);
+export const setting = (name) => process.env[name] ?? assert.fail(`${name} is not set; run \`cargo xtask test browser\``);
 
 /** The site is served from this folder alone, so any address that is not relative fails every test. */
 const FOLDER = "/tools/wavescope/";
@@ -43,6 +43,8 @@ after(async () => {
   if (scratch) rmSync(scratch, { recursive: true });
 });
 
+export const siteAddress = () => `http://127.0.0.1:${server.address().port}${FOLDER}`;
+
 /**
  * A test with a fresh page. It also fails if the page throws, or asks for anything outside the site's folder.
  * `prepare` runs before the page loads; the other options are those of a browser context.
@@ -53,7 +55,7 @@ export function pageTest(name, body, { prepare, errorsExpected = false, ...optio
     const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, permissions, ...options });
     t.after(() => context.close());
     context.setDefaultTimeout(PATIENCE_MS);
-    const address = `http://127.0.0.1:${server.address().port}${FOLDER}`;
+    const address = siteAddress();
     const faults = [];
     context.on("request", (request) => request.url().startsWith(address) || faults.push(request.url()));
     const page = await context.newPage();

@@ -1,6 +1,7 @@
 // What a user does on the page, and what they see there.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { eventually } from "./harness.js";
 
 export const editor = (page) => page.getByRole("textbox", { name: /Shader source/ });
@@ -97,4 +98,30 @@ export function expectShader(page, shader, { stale = false } = {}) {
       assert.equal(await page.getByTestId(pane).getByText("stale", { exact: true }).isVisible(), stale, pane);
     }
   });
+}
+
+export const showView = (page, name) => button(page.getByRole("navigation", { name: "Views" }), name).click();
+
+export const instructions = (page) => page.getByRole("group", { name: "Instructions" });
+export const inspector = (page) => page.getByRole("region", { name: "Selection" });
+export const sourceLine = (page, text) => page.locator("#editor .cm-line", { hasText: text });
+
+/** The indices of the listing's rows that match a selector. */
+export const rowsWith = (page, selector) =>
+  page.locator(`.listing .row${selector}`).evaluateAll((rows) => rows.map((row) => Number(row.dataset.row)));
+
+/** Waits until reading gives what is expected. */
+export const expectValue = (read, expected) => eventually(async () => assert.deepEqual(await read(), expected));
+
+/** Opens the example whose title starts like this. */
+export async function openExample(page, start) {
+  const titles = await page.getByRole("combobox", { name: "Examples" }).locator("option").allTextContents();
+  await pick(page, "Examples", titles.find((title) => title.startsWith(start)));
+}
+
+/** The name and bytes of the file that one of the listing's downloads gives. */
+export async function download(page, choice) {
+  await button(page.getByTestId("isa"), "Download").click();
+  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: choice }).click()]);
+  return [file.suggestedFilename(), readFileSync(await file.path())];
 }

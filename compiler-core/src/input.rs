@@ -76,6 +76,11 @@ pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// The stage of a SPIR-V binary's first entry point.
+pub fn stage_of_spirv(bytes: &[u8]) -> Option<Stage> {
+    wavescope_spirv::first_stage(&wavescope_spirv::words_from_bytes(bytes).ok()?)
+}
+
 /// The stage that a name such as `a.frag` or `a.frag.glsl` gives.
 pub fn stage_from_name(name: &str) -> Option<Stage> {
     endings(name).find_map(|ending| Stage::ALL.into_iter().find(|stage| ending.eq_ignore_ascii_case(stage.extension())))

@@ -5,18 +5,13 @@
 // an instruction to learn what it does.
 
 layout(binding = 0) uniform Scene {
-    vec3 to_light;
+    vec3 to_sun;
     float roughness;
-    vec3 light_color;
-    float ambient;
 };
-
 layout(binding = 1) uniform sampler2D albedo_map;
-
 layout(location = 0) in vec3 normal;
 layout(location = 1) in vec3 to_eye;
 layout(location = 2) in vec2 uv;
-
 layout(location = 0) out vec4 color;
 
 // The GGX distribution of microfacet normals.
@@ -29,11 +24,11 @@ float ggx(float n_dot_h) {
 void main() {
     vec4 albedo = texture(albedo_map, uv);
     vec3 n = normalize(normal);
-    vec3 h = normalize(normalize(to_eye) + to_light);
+    vec3 h = normalize(normalize(to_eye) + to_sun);
 
-    float diffuse = clamp(dot(n, to_light), 0.0, 1.0);
+    float diffuse = clamp(dot(n, to_sun), 0.0, 1.0);
     float shine = 0.04 * ggx(max(dot(n, h), 0.0));
 
-    vec3 lit = (albedo.rgb + shine) * diffuse * light_color;
-    color = vec4(lit + albedo.rgb * ambient, albedo.a);
+    vec3 lit = (albedo.rgb + shine) * diffuse;
+    color = vec4(lit + 0.2 * albedo.rgb, albedo.a);
 }

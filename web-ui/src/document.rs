@@ -27,7 +27,8 @@ pub struct Document {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
     Text(Rc<str>),
-    Spirv(Rc<[u8]>),
+    /// With the stage of its first entry point.
+    Spirv(Rc<[u8]>, Option<Stage>),
     CodeObject(Rc<[u8]>),
 }
 
@@ -39,7 +40,7 @@ impl Document {
             | Content::SpirvText(text)
             | Content::Assembly(text)
             | Content::Pipeline(text) => Body::Text(text.into()),
-            Content::Spirv => Body::Spirv(bytes.into()),
+            Content::Spirv => Body::Spirv(bytes.into(), input::stage_of_spirv(bytes)),
             Content::Elf => Body::CodeObject(bytes.into()),
         };
         Document {
@@ -64,21 +65,25 @@ impl Document {
     pub fn text(&self) -> Option<&Rc<str>> {
         match &self.body {
             Body::Text(text) => Some(text),
-            Body::Spirv(_) | Body::CodeObject(_) => None,
+            Body::Spirv(..) | Body::CodeObject(_) => None,
         }
     }
 
     pub fn bytes(&self) -> &[u8] {
         match &self.body {
             Body::Text(text) => text.as_bytes(),
-            Body::Spirv(bytes) | Body::CodeObject(bytes) => bytes,
+            Body::Spirv(bytes, _) | Body::CodeObject(bytes) => bytes,
         }
     }
 
-    /// The stage that it would fill in a pipeline, as far as its name or the user tells.
+    /// The stage that it would fill in a pipeline, as far as that can be told without compiling it.
     pub fn graphics_stage(&self) -> Option<Stage> {
-        let stage = self.stage.or_else(|| input::stage_from_name(&self.name));
-        stage.filter(|&stage| stage != Stage::Compute && !matches!(self.body, Body::CodeObject(_)))
+        let own = match self.body {
+            Body::Text(_) => input::stage_from_name(&self.name),
+            Body::Spirv(_, stage) => stage,
+            Body::CodeObject(_) => return None,
+        };
+        self.stage.or(own).filter(|&stage| stage != Stage::Compute)
     }
 
     pub fn has_picked(&self, entry: &EntryPoint) -> bool {
@@ -120,7 +125,7 @@ mod tests {
     #[wasm_bindgen_test]
     fn binaries_are_told_by_content_and_kept_as_they_are() {
         let spirv = [0x03, 0x02, 0x23, 0x07, 0xff, 0xfe];
-        assert_eq!(Document::new("a.frag", &spirv).body, Body::Spirv(spirv.into()));
+        assert_eq!(Document::new("a.frag", &spirv).body, Body::Spirv(spirv.into(), None));
         assert_eq!(Document::new("a", b"\x7fELF\xff").file().bytes, b"\x7fELF\xff");
     }
 }

@@ -16,7 +16,7 @@ enum Suite {
     Native,
     /// The page's Rust code as WebAssembly, under Node.js
     Wasm,
-    /// The built site in Chromium
+    /// The built site in Chromium, and its main path in Firefox
     Browser,
     /// Checks against the reference tools, which must be on PATH
     References,
@@ -49,13 +49,14 @@ fn test_as_wasm(profile: Profile) -> Result<()> {
 }
 
 fn test_in_browser(profile: Profile) -> Result<()> {
-    let chromium = setup::chromium()?;
+    let (chromium, firefox) = (setup::CHROMIUM.find()?, setup::FIREFOX.find()?);
     let tools = WebTools::set_up()?;
     let folder = root().join("target/site/test");
     site::build(&tools, profile, &folder)?;
 
     let mut npm = tools.command("npm")?;
-    npm.env("CHROMIUM", chromium).env("WAVESCOPE_SITE", folder).env("WAVESCOPE", compiler::build("dev")?);
+    npm.env("CHROMIUM", chromium).env("FIREFOX", firefox);
+    npm.env("WAVESCOPE_SITE", folder).env("WAVESCOPE", compiler::build("dev")?);
     process::run(npm.arg("test"))
 }
 

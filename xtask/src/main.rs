@@ -1,6 +1,7 @@
 //! Set-up, build, test and measurement tasks.
 
 mod bench;
+mod bench_page;
 mod check;
 mod corpus;
 mod fuzz;
@@ -29,6 +30,8 @@ enum Task {
     Corpus(corpus::Corpus),
     /// Times compiles of a folder of shaders, beside glslang and ACO
     Bench(bench::Bench),
+    /// Times the page in Chromium: from a key to the painted listing, and its longest tasks
+    BenchPage(bench_page::BenchPage),
     /// Measures how many wave instructions the emulator runs in a second
     BenchEmulator,
     /// Fuzzes the parsers and the compiler with libFuzzer
@@ -51,6 +54,7 @@ fn main() -> Result<()> {
         Task::Lint => check::lint(),
         Task::Corpus(options) => corpus::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::BenchPage(options) => bench_page::run(&options),
         Task::BenchEmulator => {
             process::run(process::command("cargo").args(["bench", "--package=wavescope-emulator", "--bench=alu"]))
         }

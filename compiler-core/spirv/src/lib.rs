@@ -24,7 +24,7 @@ use wavescope_source::{Diagnostic, Stage};
 
 pub use crate::binary::{without_positions, words_from_bytes};
 use crate::module::Module;
-pub use crate::outline::outline;
+pub use crate::outline::{first_stage, outline};
 pub use crate::specialise::constant_value;
 pub use crate::text::{TextModule, disassemble, is_text};
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op};
-use wavescope_source::{Constant, Outline};
+use wavescope_source::{Constant, Outline, Stage};
 
 use crate::binary::Instruction;
 use crate::entry_point;
@@ -35,6 +35,11 @@ pub fn outline(words: &[u32]) -> Outline {
     outline.constants.sort_by_key(|constant| (constant.id, constant.name.is_none()));
     outline.constants.dedup_by_key(|constant| constant.id);
     outline
+}
+
+/// The stage of the first entry point.
+pub fn first_stage(words: &[u32]) -> Option<Stage> {
+    Some(entry_point::describe(Instruction::all(words).find(|inst| inst.op == Op::EntryPoint)?)?.stage)
 }
 
 fn type_and_value(inst: Instruction, number: Option<Number>) -> (String, String) {

@@ -40,7 +40,7 @@ pub(super) fn Source(StoreProps { store }: &StoreProps) -> Html {
 fn binary(document: &Document) -> Html {
     let (kind, advice) = match document.body {
         Body::Text(_) => return Html::default(),
-        Body::Spirv(_) => ("SPIR-V binary", "View it as SPIR-V, below, to read it."),
+        Body::Spirv(..) => ("SPIR-V binary", "View it as SPIR-V, below, to read it."),
         Body::CodeObject(_) => ("ELF code object", "It is shown for the target that it was built for."),
     };
     html! {

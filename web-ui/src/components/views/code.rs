@@ -191,7 +191,7 @@ fn Downloads(StoreProps { store }: &StoreProps) -> Html {
 
 fn assumptions(result: &GoodResult, shader: &ShaderReport) -> Html {
     html! {
-        <details class="assumptions">
+        <details class="assumptions" open=true>
             <summary>{ "Assumptions" }</summary>
             <ul aria-label="Assumptions" tabindex="0">
                 { for result.assumptions.iter().map(|assumption| html! { <li>{ assumption }</li> }) }
