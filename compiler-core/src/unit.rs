@@ -35,6 +35,7 @@ impl Unit {
             entry_point: self.options.entry_point.clone(),
             stage: self.options.stage,
             is_generated: self.is_generated,
+            pipeline: (&self.options.state).into(),
             specialisation: self.constants.iter().map(|constant| (constant.id, constant.bits)).collect(),
         };
         let mut shader = self.module.translate(&choice).map_err(|error| error.in_file(&self.name))?;

@@ -45,6 +45,20 @@ pub struct Abilities {
     pub optional_pixel_export: bool,
     /// Exports have a null target and a valid-mask bit.
     pub null_exports: bool,
+    /// An export of 16-bit channels says so, and enables them by channel and not by register.
+    pub compressed_exports: bool,
+    /// An export of only red and alpha has alpha in its second register, not its fourth.
+    pub alpha_follows_red: bool,
+    /// Neighbouring lanes exchange the sources of dual-source blending.
+    pub pairs_dual_sources: bool,
+    /// Where there is a depth export, coverage is made from an alpha in that.
+    pub coverage_alpha_beside_depth: bool,
+    /// A typed load that is not aligned to its whole size can hang the GPU.
+    pub typed_loads_need_alignment: bool,
+    /// A typed load extends the sign of a two-bit alpha.
+    pub signs_two_bit_alpha: bool,
+    /// The last dword of the descriptor of a buffer of plain bytes.
+    pub plain_buffer_word: u32,
     /// The viewport index is exported above the layer, not in a channel of its own.
     pub viewport_beside_layer: bool,
     /// The bits of the export beside the point size that halve the shading rate across and down, if it can vary.
@@ -108,6 +122,13 @@ const GFX7: Abilities = Abilities {
     last_level_field: (16, 4),
     optional_pixel_export: false,
     null_exports: true,
+    compressed_exports: true,
+    alpha_follows_red: false,
+    pairs_dual_sources: false,
+    coverage_alpha_beside_depth: false,
+    typed_loads_need_alignment: false,
+    signs_two_bit_alpha: false,
+    plain_buffer_word: 0x0002_4fac,
     viewport_beside_layer: false,
     shading_rate_bits: None,
     ring_stores_need_wait: false,
@@ -133,6 +154,7 @@ const GFX8: Abilities = Abilities {
 };
 
 const GFX9: Abilities = Abilities {
+    signs_two_bit_alpha: true,
     flexible_sdwa: true,
     full_range_trigonometry: true,
     lds_needs_m0: false,
@@ -148,6 +170,9 @@ const GFX9: Abilities = Abilities {
 };
 
 const GFX10: Abilities = Abilities {
+    alpha_follows_red: true,
+    typed_loads_need_alignment: true,
+    plain_buffer_word: 0x3101_4fac,
     constant_bus: 2,
     long_literals: true,
     dpp_across_rows: false,
@@ -177,6 +202,10 @@ const GFX11: Abilities = Abilities {
     shading_rate_bits: Some([4, 2]),
     ring_stores_need_wait: true,
     null_exports: false,
+    compressed_exports: false,
+    pairs_dual_sources: true,
+    coverage_alpha_beside_depth: true,
+    plain_buffer_word: 0x3001_4fac,
     tells_vertex_in_group: false,
     coherence: Coherence::Glc,
     ..GFX10_3

@@ -109,6 +109,7 @@ pub fn compile(mut stages: Vec<(Shader, Options)>) -> Result<Vec<Compiled>, Fail
 
 /// The passes that work on one shader, before linking.
 fn simplify(shader: &mut Shader, config: &Config) -> Result<(), Diagnostic> {
+    lower::apply_state(shader, &config.options.state)?;
     lower::lower_atomics(shader, config);
     lower::lower_subgroups(shader, config);
     wavescope_ir::optimise(shader, &config.optimiser())?;
@@ -138,7 +139,7 @@ fn generate(
         shader.error(Origin(error.note), format!("internal error, please report it: {}", error.message))
     })?;
 
-    shader.assumptions.extend(launched.assumptions(plan));
+    shader.assumptions.extend(launched.assumptions(plan, &config.options.state));
     Ok(Compiled {
         stage: launched.stage,
         wave_size: config.wave_size,

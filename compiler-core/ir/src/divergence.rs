@@ -87,7 +87,13 @@ fn is_source(op: Op) -> bool {
         | Op::Derivative { .. }
         | Op::IsHelper
         | Op::Subgroup(Subgroup::CountBelow)
-        | Op::Launch(Launch::Vgpr(_) | Launch::LanesBelow | Launch::CountFeedback { .. } | Launch::AddInOrder) => true,
+        | Op::Launch(
+            Launch::Vgpr(_)
+            | Launch::Fetch { .. }
+            | Launch::LanesBelow
+            | Launch::CountFeedback { .. }
+            | Launch::AddInOrder,
+        ) => true,
         _ => false,
     }
 }

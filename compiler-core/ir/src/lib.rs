@@ -48,7 +48,8 @@ pub use image::{Dimension, ImageAction, ImageArgs, ImageOp, Slot};
 pub use link::link;
 pub use motion::move_code;
 pub use op::{
-    Access, AccessFlags, Atomic, Barrier, BuiltIn, Effect, Launch, Op, Output, SamplePoint, Scan, Space, Subgroup,
+    Access, AccessFlags, Atomic, Barrier, BuiltIn, Effect, Launch, Op, Output, Packing, SamplePoint, Scan, Space,
+    Subgroup,
 };
 pub use optimise::{Options, optimise};
 pub use ports::{Number, Port, Ports};

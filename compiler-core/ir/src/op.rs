@@ -93,7 +93,7 @@ pub enum Op {
         stream: u8,
     },
 
-    /// `[array index]`: a tuple. `binding` indexes `Shader::bindings`; `sampler` picks that half of a combined one.
+    /// `[array index]`: a tuple. `binding` indexes `Shader::bindings`; `sampler` is set for a sampler, even as half of a combined one.
     Descriptor {
         binding: u16,
         sampler: bool,
@@ -334,6 +334,18 @@ pub enum Launch {
     ConstantData,
     /// `[count]`: true in the lanes below bits 22:16 of a uniform count, whose bits 5:0 are zero.
     LanesBelow,
+    /// `[descriptor, index]`: the channels of a vertex buffer's element, converted from a format of the target's.
+    Fetch {
+        format: u8,
+        offset: u16,
+    },
+    /// `[low, high]`: two channels of 16 bits, for an export.
+    Pack(Packing),
+    /// `[a value per bit of the mask…, the same of the second source…]`: the last export, for dual-source blending where
+    /// neighbouring lanes exchange their colours.
+    ExportSources {
+        mask: u8,
+    },
     /// `[a value per bit of the mask…]`
     Export {
         target: u8,
@@ -362,6 +374,16 @@ pub enum Launch {
     StoreAttribute {
         parameter: u8,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Packing {
+    /// Rounds towards zero.
+    Half,
+    Unorm,
+    Snorm,
+    Unsigned,
+    Signed,
 }
 
 /// How far an instruction is from being a function of its arguments.
@@ -410,7 +432,13 @@ impl Op {
             | Op::Discard
             | Op::Demote => Effect::Writes,
             Op::Launch(
-                Launch::Sgpr(_) | Launch::Vgpr(_) | Launch::Table | Launch::ConstantData | Launch::LanesBelow,
+                Launch::Sgpr(_)
+                | Launch::Vgpr(_)
+                | Launch::Table
+                | Launch::ConstantData
+                | Launch::LanesBelow
+                | Launch::Fetch { .. }
+                | Launch::Pack(_),
             ) => Effect::Pure,
             Op::Launch(_) => Effect::Writes,
             _ => Effect::Pure,

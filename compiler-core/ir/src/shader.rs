@@ -1,6 +1,6 @@
 //! A shader: its code, and what that code refers to.
 
-use wavescope_source::{Binding, DescriptorKind, Diagnostic, Geometry, Position, Stage, Tessellation};
+use wavescope_source::{Binding, Diagnostic, Geometry, Position, Stage, Tessellation};
 
 use crate::{Body, DebugInfo, Op, Origin, Output, Ports, SourcePosition, Space};
 
@@ -73,7 +73,8 @@ impl Shader {
     /// Takes over what an optimised shader's code refers to, and returns that code, renumbered to match. The two never
     /// run in a lane at once, so they share their scratch.
     pub fn absorb(&mut self, mut other: Shader) -> Body {
-        let bindings: Vec<u16> = other.bindings.into_iter().map(|binding| self.add_binding(binding)).collect();
+        let bindings: Vec<u16> =
+            other.bindings.into_iter().map(|binding| binding.add_to(&mut self.bindings) as u16).collect();
         let (moved, data) = (self.debug.absorb(other.debug), 4 * self.constant_data.len() as u32);
         for inst in other.body.insts_mut() {
             inst.origin = moved(inst.origin);
@@ -87,22 +88,6 @@ impl Shader {
         self.assumptions.append(&mut other.assumptions);
         self.scratch_bytes = self.scratch_bytes.max(other.scratch_bytes);
         other.body
-    }
-
-    /// Two shaders may see one binding as arrays of different lengths, or each see a half of a combined one.
-    fn add_binding(&mut self, binding: Binding) -> u16 {
-        let is_same = |known: &Binding| (known.set, known.binding) == (binding.set, binding.binding);
-        let index = self.bindings.iter().position(is_same).unwrap_or(self.bindings.len());
-        match self.bindings.get_mut(index) {
-            None => self.bindings.push(binding),
-            Some(known) => {
-                known.count = known.count.max(binding.count);
-                if known.kind != binding.kind && known.kind.bytes().max(binding.kind.bytes()) > 16 {
-                    known.kind = DescriptorKind::CombinedImageSampler;
-                }
-            }
-        }
-        index as u16
     }
 
     /// An error at the source position of `origin`, if it has one.

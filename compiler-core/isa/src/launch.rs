@@ -3,7 +3,7 @@
 //! Tables are addressed by 32-bit pointers whose upper half is the program counter's.
 
 use wavescope_source::Stage;
-pub use wavescope_source::{Binding, DescriptorKind, Varying};
+pub use wavescope_source::{Binding, DescriptorKind, DescriptorRange, RangeKind, ResourceMapping, RootContent, Varying};
 
 use crate::pipeline::Pipeline;
 
@@ -29,15 +29,16 @@ pub enum HardwareStage {
 pub enum UserData {
     /// Pointer to the driver's own table: see [`global_table`].
     GlobalTable,
-    /// Pointer to the table of this descriptor set.
+    /// Without a resource mapping: pointer to the table of this descriptor set.
     DescriptorSet(u32),
     /// Pointer to a table of pointers, one dword per set number. Used when the sets outnumber the user SGPRs.
     DescriptorSetTable,
-    /// The push-constant dword with this index.
-    PushConstant(u32),
-    /// Pointer to all the push constants (PAL's spill table).
-    PushConstantTable,
-    /// Pointer to the vertex buffers' descriptors, 16 bytes per input location.
+    /// This dword of the root table. Without a resource mapping, the root table is the push constants.
+    Root(u32),
+    /// Pointer to the whole root table.
+    SpillTable,
+    /// Pointer to the vertex buffers' descriptors, 16 bytes per binding. Without vertex attributes in the pipeline's
+    /// state, each location is a binding.
     VertexBufferTable,
     BaseVertex,
     BaseInstance,
@@ -76,6 +77,20 @@ pub mod global_table {
     pub const SAMPLE_POSITIONS: u32 = 192;
 }
 
+/// The values of a target's field in SPI_SHADER_COL_FORMAT, and of SPI_SHADER_Z_FORMAT.
+pub mod export_format {
+    pub const R32: u32 = 1;
+    pub const GR32: u32 = 2;
+    pub const AR32: u32 = 3;
+    /// This and the next four have all four channels, two to a register.
+    pub const FLOAT16: u32 = 4;
+    pub const UNORM16: u32 = 5;
+    pub const SNORM16: u32 = 6;
+    pub const UINT16: u32 = 7;
+    pub const SINT16: u32 = 8;
+    pub const ABGR32: u32 = 9;
+}
+
 /// One parameter slot: `param<n>` of a vertex stage or `attr<n>` of a pixel stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameter {
@@ -102,7 +117,9 @@ pub struct Layout {
     pub pipeline: Pipeline,
     /// One entry per user SGPR, in order.
     pub user_data: Vec<UserData>,
+    /// Those of its shaders. Their offsets hold only if `resources` has no nodes.
     pub bindings: Vec<Binding>,
+    pub resources: ResourceMapping,
     pub parameters: Vec<Parameter>,
 }
 

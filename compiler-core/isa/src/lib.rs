@@ -1,5 +1,6 @@
 //! AMD GPU targets, instructions and registers.
 
+pub mod buffer_format;
 mod codec;
 pub mod inst;
 pub mod launch;

@@ -20,6 +20,19 @@ impl DescriptorKind {
             Self::CombinedImageSampler => 48,
         }
     }
+
+    /// The kind that serves as either, if one descriptor can.
+    fn shared_with(self, other: Self) -> Option<Self> {
+        use DescriptorKind::*;
+        match (self, other) {
+            _ if self == other => Some(self),
+            (UniformBuffer | StorageBuffer, UniformBuffer | StorageBuffer) => Some(StorageBuffer),
+            (Image | Sampler | CombinedImageSampler, Image | Sampler | CombinedImageSampler) => {
+                Some(CombinedImageSampler)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Where the descriptors of one binding lie in their set's table.
@@ -31,6 +44,27 @@ pub struct Binding {
     /// Array length; the elements lie `kind.bytes()` apart.
     pub count: u32,
     pub byte_offset: u32,
+}
+
+impl Binding {
+    /// Whether one entry of a table can serve as both.
+    pub fn shares_with(&self, other: &Binding) -> bool {
+        (self.set, self.binding) == (other.set, other.binding) && self.kind.shared_with(other.kind).is_some()
+    }
+
+    /// Adds it to a list and gives its index. Variables, and stages, may see one binding as arrays of different lengths,
+    /// or each see a half of a combined one.
+    pub fn add_to(self, bindings: &mut Vec<Binding>) -> usize {
+        let index = bindings.iter().position(|known| known.shares_with(&self)).unwrap_or(bindings.len());
+        match bindings.get_mut(index) {
+            Some(known) => {
+                known.kind = known.kind.shared_with(self.kind).unwrap_or(known.kind);
+                known.count = known.count.max(self.count);
+            }
+            None => bindings.push(self),
+        }
+        index
+    }
 }
 
 /// What a parameter slot carries from the vertex stage to the pixel stage.

@@ -84,6 +84,20 @@ impl ResourceMapping {
     }
 }
 
+impl DescriptorRange {
+    /// From one array element to the next.
+    pub fn stride_bytes(&self) -> u32 {
+        match self.kind {
+            _ if self.stride != 0 => self.stride.wrapping_mul(4),
+            RangeKind::CompactBuffer => 8,
+            RangeKind::Buffer | RangeKind::TexelBuffer | RangeKind::Sampler => 16,
+            RangeKind::Image | RangeKind::Fmask | RangeKind::Mutable => 32,
+            RangeKind::CombinedImageSampler => 48,
+            RangeKind::InlineBuffer => self.size.wrapping_mul(4),
+        }
+    }
+}
+
 impl RootNode {
     pub fn ranges(&self) -> &[DescriptorRange] {
         match &self.content {

@@ -20,7 +20,7 @@ mod types;
 mod validate;
 
 use wavescope_ir::Shader;
-use wavescope_source::{Diagnostic, Stage};
+use wavescope_source::{Diagnostic, PipelineState, Stage};
 
 pub use crate::binary::{without_positions, words_from_bytes};
 use crate::module::Module;
@@ -38,6 +38,27 @@ pub struct Options {
     pub specialisation: Vec<(u32, u64)>,
     /// The user wrote some other language and never saw the module, so messages name none of its words.
     pub is_generated: bool,
+    pub pipeline: Pipeline,
+}
+
+/// The part of a pipeline's state that decides what the built-ins and the inputs of a shader mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pipeline {
+    device_index: u32,
+    has_one_view: bool,
+    has_one_sample: bool,
+    shades_each_sample: bool,
+}
+
+impl From<&PipelineState> for Pipeline {
+    fn from(state: &PipelineState) -> Self {
+        Pipeline {
+            device_index: state.device_index,
+            has_one_view: state.multiview == Some(false),
+            has_one_sample: state.samples == Some(1),
+            shades_each_sample: state.per_sample_shading,
+        }
+    }
 }
 
 /// The IR of one entry point.

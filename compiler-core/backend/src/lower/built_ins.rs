@@ -1,4 +1,4 @@
-//! Built-in inputs and vertex attributes, from the launch registers.
+//! Built-in inputs, from the launch registers.
 
 use wavescope_ir::{Access, AccessFlags, Alu, Builder, BuiltIn, Op, Space, Subgroup, Type, Value};
 use wavescope_isa::launch::{HardwareStage, UserData, global_table};
@@ -6,7 +6,6 @@ use wavescope_isa::{Features, Reg};
 use wavescope_source::Stage;
 
 use super::launch::ps_input_bit;
-use super::resources::load_constant;
 use super::{Lowering, bit_field, sgpr, vgpr};
 
 /// Where gfx12 has the workgroup's ids and the wave's index.
@@ -126,15 +125,6 @@ impl Lowering<'_> {
             }
             _ => input,
         }
-    }
-
-    pub(super) fn attribute(&self, builder: &mut Builder, location: u8, component: u8) -> Value {
-        let (table, zero) = (self.table(builder, UserData::VertexBufferTable), builder.u32(0));
-        let descriptor = load_constant(builder, table, zero, 16 * u32::from(location), 16);
-        let index = self.built_in(builder, BuiltIn::VertexIndex, &[]);
-        let access =
-            Access { space: Space::Vertex, bytes: 4, flags: AccessFlags::READ_ONLY, offset: 4 * u32::from(component) };
-        builder.emit(Op::Load(access), Type::B32, &[descriptor, index])
     }
 }
 

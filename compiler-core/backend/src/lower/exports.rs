@@ -1,4 +1,4 @@
-//! Outputs as exports. With no pipeline to say otherwise, every output is kept, at 32 bits a component.
+//! Gathers a shader's outputs, and exports those of a vertex.
 
 use smallvec::SmallVec;
 use wavescope_ir::{Alu, Barrier, Builder, Launch, Op, Origin, Output, Type, Value};
@@ -7,11 +7,6 @@ use wavescope_isa::{Features, export_target};
 
 use super::{Lowering, launch};
 use crate::pipeline::Slot;
-
-/// Values of SPI_SHADER_COL_FORMAT and SPI_SHADER_Z_FORMAT.
-const FORMAT_32_R: u32 = 1;
-const FORMAT_32_GR: u32 = 2;
-const FORMAT_32_ABGR: u32 = 9;
 
 /// The channels of the export that follows the position.
 const EXTRAS: [Output; 4] = [Output::PointSize, Output::ShadingRate, Output::Layer, Output::ViewportIndex];
@@ -26,20 +21,17 @@ impl Channels {
     pub fn single(value: Value) -> Self {
         Channels { values: [Some(value), None, None, None], origin: None }
     }
-    fn format(&self) -> u32 {
-        match self.values {
-            [_, None, None, None] => FORMAT_32_R,
-            [_, _, None, None] => FORMAT_32_GR,
-            _ => FORMAT_32_ABGR,
-        }
+
+    /// A bit for each that has a value.
+    pub fn mask(&self) -> u8 {
+        self.values.iter().rfold(0, |mask, value| mask << 1 | u8::from(value.is_some()))
     }
 }
 
 pub(super) fn export(builder: &mut Builder, target: u8, channels: Channels, done: bool) {
-    let mask = (0..4).filter(|&channel| channels.values[channel].is_some()).map(|channel| 1 << channel).sum();
     let values: SmallVec<[Value; 4]> = channels.values.into_iter().flatten().collect();
     builder.origin = channels.origin.unwrap_or(Origin::NONE);
-    launch(builder, Launch::Export { target, mask, done }, Type::Void, &values);
+    launch(builder, Launch::Export { target, mask: channels.mask(), done }, Type::Void, &values);
 }
 
 /// Vulkan has the horizontal rate in bits 3:2 and the vertical one in 1:0. The hardware's coarsest is two pixels.
@@ -73,7 +65,7 @@ impl Lowering<'_> {
     }
 
     /// One export of several scalar outputs, each in its channel, if any of them is written.
-    fn gather(&self, outputs: [Option<Output>; 4]) -> Option<Channels> {
+    pub(super) fn gather(&self, outputs: [Option<Output>; 4]) -> Option<Channels> {
         let written = outputs.map(|output| self.outputs.get(&output?));
         let origin = written.iter().flatten().next()?.origin;
         Some(Channels { values: written.map(|channels| channels?.values[0]), origin })
@@ -134,31 +126,5 @@ impl Lowering<'_> {
         }
         let distances = [0, 1].map(|half| self.outputs.get(&Output::Distances(half)).copied());
         [Some(position), extras].into_iter().chain(distances).flatten().collect()
-    }
-
-    pub(super) fn export_pixel(&mut self, builder: &mut Builder) {
-        let depth = self.gather([Some(Output::Depth), Some(Output::Stencil), Some(Output::SampleMask), None]);
-        let mut exports: SmallVec<[(u8, Channels); 4]> =
-            depth.map(|depth| (export_target::MRTZ, depth)).into_iter().collect();
-        let usage = &mut self.launched.usage;
-        usage.depth_format = depth.map_or(0, |depth| depth.format());
-        let mut next_target = 0;
-        for (&output, &channels) in &self.outputs {
-            let Output::Location(target) = output else { continue };
-            // A target without a format below one that has a format hangs the hardware.
-            for unused in std::mem::replace(&mut next_target, target + 1)..target {
-                usage.colour_formats |= FORMAT_32_R << (4 * unused);
-            }
-            usage.colour_formats |= channels.format() << (4 * target);
-            exports.push((export_target::MRT0 + target, channels));
-        }
-        if exports.is_empty() && (self.launched.kills || !self.config.abilities.optional_pixel_export) {
-            // The valid mask travels in the first target's export memory.
-            usage.colour_formats = FORMAT_32_R;
-            exports.push((self.config.null_export_target(), Channels::default()));
-        }
-        for (index, &(target, channels)) in exports.iter().enumerate() {
-            export(builder, target, channels, index + 1 == exports.len());
-        }
     }
 }

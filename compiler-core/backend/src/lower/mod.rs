@@ -7,7 +7,9 @@
 mod atomics;
 mod buffer_images;
 mod built_ins;
+mod colours;
 mod exports;
+mod fetch;
 mod image;
 mod lanes;
 mod launch;
@@ -15,6 +17,7 @@ mod narrow;
 mod registers;
 mod resources;
 mod stages;
+mod state;
 
 use std::collections::BTreeMap;
 
@@ -28,6 +31,7 @@ pub use self::atomics::lower_atomics;
 pub use self::lanes::{identity, lower_subgroups};
 pub use self::launch::Launched;
 use self::narrow::NarrowAccesses;
+pub use self::state::apply_state;
 use crate::config::Config;
 use crate::pipeline::{Part, Plan};
 

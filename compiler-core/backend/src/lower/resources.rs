@@ -6,10 +6,10 @@
 use smallvec::SmallVec;
 use wavescope_ir::{Access, AccessFlags, Alu, Body, Builder, Launch, Op, Rebuild, Space, Subgroup, Type, Value};
 use wavescope_isa::launch::UserData;
-use wavescope_source::DescriptorKind;
 
 use super::lanes::for_each_distinct;
-use super::{Lowering, bit_field, launch};
+use super::launch::{Element, Home, Place, push_constants_offset};
+use super::{Lowering, bit_field, launch, sgpr};
 
 /// Loads a dword, or a descriptor as a tuple.
 pub(super) fn load_constant(builder: &mut Builder, table: Value, offset: Value, constant: u32, bytes: u8) -> Value {
@@ -102,31 +102,93 @@ impl Lowering<'_> {
 
     fn descriptor(&self, builder: &mut Builder, op: Op, index: Value) -> Value {
         let Op::Descriptor { binding, sampler, .. } = op else { unreachable!("{op:?} is not a descriptor") };
-        let binding = &self.launched.layout.bindings[self.launched.binding_order[usize::from(binding)]];
-        let table = if self.launched.user_sgpr(UserData::DescriptorSet(binding.set)).is_some() {
-            self.table(builder, UserData::DescriptorSet(binding.set))
-        } else {
-            let (sets, zero) = (self.table(builder, UserData::DescriptorSetTable), builder.u32(0));
-            let pointer = load_constant(builder, sets, zero, binding.set.wrapping_mul(4), 4);
-            launch(builder, Launch::Table, Type::B64, &[pointer])
+        let place = self.launched.place(self.stage, binding, sampler);
+        let known_index = builder.body().constant(index);
+        if let Some(words) = self.words_at_hand(builder, place, known_index) {
+            return match words[..] {
+                [low, high] => self.buffer_at(builder, [low, high], u32::MAX),
+                _ => builder.emit(Op::Tuple, Type::Tuple, &words),
+            };
+        }
+        let offset = builder.alu_with(Alu::IMul, index, place.stride);
+        let mut pointer = match place.home {
+            Home::Set(set) => self.set_pointer(builder, set),
+            Home::Table(dword) => self.root_dword(builder, dword),
+            Home::Root => self.user_data(builder, UserData::SpillTable),
+            Home::Immutable(_) => {
+                let data = launch(builder, Launch::ConstantData, Type::B64, &[]);
+                return load_constant(builder, data, offset, place.offset, place.size as u8);
+            }
         };
-        let (start, part) = match binding.kind {
-            DescriptorKind::CombinedImageSampler if sampler => (DescriptorKind::Image.bytes(), DescriptorKind::Sampler),
-            DescriptorKind::CombinedImageSampler => (0, DescriptorKind::Image),
-            kind => (0, kind),
-        };
-        let offset = builder.alu_with(Alu::IMul, index, binding.kind.bytes());
-        load_constant(builder, table, offset, binding.byte_offset + start, part.bytes() as u8)
+        if place.element == Element::Content {
+            let offset = builder.alu_with(Alu::IAdd, offset, place.offset);
+            pointer = builder.alu(Alu::IAdd, [pointer, offset]);
+        }
+        let table = launch(builder, Launch::Table, Type::B64, &[pointer]);
+        match place.element {
+            Element::Descriptor => load_constant(builder, table, offset, place.offset, place.size as u8),
+            Element::Address => {
+                let address =
+                    [0, 4].map(|half| load_constant(builder, table, offset, place.offset.wrapping_add(half), 4));
+                self.buffer_at(builder, address, u32::MAX)
+            }
+            Element::Content => {
+                let high = builder.alu(Alu::High32, [table]);
+                self.buffer_at(builder, [pointer, high], place.size)
+            }
+        }
+    }
+
+    /// The dwords of an element that need no load: those in user SGPRs, and those of an immutable sampler.
+    fn words_at_hand(&self, builder: &mut Builder, place: Place, index: Option<u64>) -> Option<SmallVec<[Value; 8]>> {
+        if let Home::Immutable(samplers) = place.home {
+            let words = &self.launched.layout.resources.immutable_samplers[samplers].words;
+            let sampler = words.chunks_exact(4).nth(index? as usize).unwrap_or(&[0; 4]);
+            return Some(sampler.iter().map(|&word| builder.u32(word)).collect());
+        }
+        let registers = place.root_dwords(index)?.map(|dword| self.launched.user_sgpr(UserData::Root(dword)));
+        registers.map(|register| Some(sgpr(builder, register?))).collect()
+    }
+
+    /// The descriptor of a buffer of which only the address is given.
+    fn buffer_at(&self, builder: &mut Builder, [low, high]: [Value; 2], bytes: u32) -> Value {
+        let words = [
+            low,
+            builder.alu_with(Alu::And, high, 0xffff),
+            builder.u32(bytes),
+            builder.u32(self.config.abilities.plain_buffer_word),
+        ];
+        builder.emit(Op::Tuple, Type::Tuple, &words)
+    }
+
+    fn set_pointer(&self, builder: &mut Builder, set: u32) -> Value {
+        self.dword_of(builder, UserData::DescriptorSet(set), UserData::DescriptorSetTable, set)
+    }
+
+    fn root_dword(&self, builder: &mut Builder, dword: u32) -> Value {
+        self.dword_of(builder, UserData::Root(dword), UserData::SpillTable, dword)
+    }
+
+    /// An entry from its own SGPR or, if it has none, from this index of a table.
+    fn dword_of(&self, builder: &mut Builder, entry: UserData, table: UserData, index: u32) -> Value {
+        if let Some(register) = self.launched.user_sgpr(entry) {
+            return sgpr(builder, register);
+        }
+        let (table, zero) = (self.table(builder, table), builder.u32(0));
+        load_constant(builder, table, zero, index.wrapping_mul(4), 4)
     }
 
     fn push_constant(&self, builder: &mut Builder, access: Access, offset: Value) -> Value {
-        let address = builder.body().constant(offset).map(|offset| (offset as u32).wrapping_add(access.offset));
-        let inline = address.filter(|address| self.launched.user_sgpr(UserData::PushConstant(address / 4)).is_some());
+        let start =
+            push_constants_offset(&self.launched.layout.resources, self.stage).expect("the plan has found them");
+        let constant = access.offset.wrapping_add(start);
+        let address = builder.body().constant(offset).map(|offset| (offset as u32).wrapping_add(constant));
+        let inline = address.filter(|address| self.launched.user_sgpr(UserData::Root(address / 4)).is_some());
         let Some(address) = inline else {
-            let table = self.table(builder, UserData::PushConstantTable);
-            return load_constant(builder, table, offset, access.offset, access.bytes);
+            let table = self.table(builder, UserData::SpillTable);
+            return load_constant(builder, table, offset, constant, access.bytes);
         };
-        let dword = self.user_data(builder, UserData::PushConstant(address / 4));
+        let dword = self.user_data(builder, UserData::Root(address / 4));
         if access.bytes == 4 {
             dword
         } else {

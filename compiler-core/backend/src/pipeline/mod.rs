@@ -10,7 +10,7 @@ use wavescope_ir::{Body, Capture, Op, Shader};
 use wavescope_isa::launch::HardwareStage;
 use wavescope_isa::pipeline::{FeedbackBuffer, Pipeline};
 use wavescope_isa::{Features, Target};
-use wavescope_source::{Domain, Stage, Topology, Varying};
+use wavescope_source::{Binding, Diagnostic, Domain, Stage, Topology, Varying};
 
 pub use self::patches::{PatchLayout, PatchPlan, pass_through};
 pub use self::rings::RingPlan;
@@ -26,6 +26,8 @@ pub struct Plan {
     pub patches: Option<PatchPlan>,
     pub rings: Option<RingPlan>,
     pub captures: Vec<Capture>,
+    /// Those of all the stages, which share one table for each set unless there is a resource mapping.
+    pub bindings: Vec<Binding>,
     /// The varyings that the fragment shader reads, if that is known.
     pub wanted: Option<BTreeSet<Varying>>,
     /// Of the primitives that reach the rasteriser.
@@ -123,6 +125,7 @@ impl Plan {
             patches: None,
             rings: None,
             captures: last.map(|last| last.feedback.captures.clone()).unwrap_or_default(),
+            bindings: lay_out_bindings(shaders).map_err(|error| Failure { stage: None, errors: vec![error] })?,
             wanted: find(shaders, Stage::Fragment).map(varyings_read).or(state.rasteriser_discard.then(BTreeSet::new)),
             primitive_vertices: 0,
             clip_distances: last.map_or(0, |last| last.outputs.clip_distances),
@@ -196,6 +199,26 @@ const LDS_BUDGET: u32 = 32 << 10;
 /// five sums over the group.
 pub const NGG_HEADER_BYTES: u32 = NGG_SUMS_OFFSET + 4 * 5 * 8;
 pub const NGG_SUMS_OFFSET: u32 = 4 * 4;
+
+/// Each set's table holds its bindings in order, with no gaps.
+fn lay_out_bindings(shaders: &[Shader]) -> Result<Vec<Binding>, Diagnostic> {
+    let mut bindings = shaders[0].bindings.clone();
+    for binding in shaders[1..].iter().flat_map(|shader| &shader.bindings) {
+        binding.clone().add_to(&mut bindings);
+    }
+    bindings.sort_by_key(|binding| (binding.set, binding.binding));
+    for set in bindings.chunk_by_mut(|a, b| a.set == b.set) {
+        let mut end = 0_u32;
+        for binding in set {
+            binding.byte_offset = end;
+            let next = binding.kind.bytes().checked_mul(binding.count).and_then(|size| size.checked_add(end));
+            end = next.ok_or_else(|| {
+                Diagnostic::error(format!("the descriptors of set {} take more than 4 GiB", binding.set))
+            })?;
+        }
+    }
+    Ok(bindings)
+}
 
 fn varyings_read(shader: &Shader) -> BTreeSet<Varying> {
     let varying = |value| match shader.body[value].op {

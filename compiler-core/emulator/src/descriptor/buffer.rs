@@ -96,6 +96,17 @@ impl BufferDescriptor {
         })
     }
 
+    /// A vertex buffer whose loads bring their own formats.
+    pub fn vertex(generation: Generation, base: u64, bytes: u32, stride: u32) -> Self {
+        let plain = BufferDescriptor { stride, ..Self::raw(generation, base, bytes) };
+        match stride {
+            1.. if generation != Generation::Gfx8 => {
+                BufferDescriptor { records: bytes.div_ceil(stride), bounds: INDEX_ONLY, ..plain }
+            }
+            _ => plain,
+        }
+    }
+
     pub fn scratch(generation: Generation, base: u64, wave_size: u32) -> Self {
         Self::swizzled(generation, base, u32::MAX, wave_size)
     }

@@ -6,12 +6,13 @@ mod pipeline;
 mod pixel;
 mod raster;
 mod resources;
+mod root;
 mod tables;
 
 pub use compute::dispatch;
 pub use pipeline::{
-    Draw, FeedbackBuffer, FixedFunction, Levels, Primitive, Tessellation, Tessellator, Vertex, shade_primitives,
-    shade_vertices,
+    Draw, FeedbackBuffer, FixedFunction, Levels, Primitive, Tessellation, Tessellator, Vertex, VertexBuffer,
+    shade_primitives, shade_vertices,
 };
 pub use pixel::{Pixel, Shaded, shade_each_pixel, shade_pixels};
 pub use raster::{Corner, Triangle};

@@ -175,12 +175,23 @@ impl<'a> PixelStage<'a> {
     }
 
     fn record(&self, export: &Export, lane: usize, pixel: &mut Pixel) -> Outcome {
-        let converted = |formats: u32| convert(export, lane, formats & 15, self.program.target.generation);
+        let generation = self.program.target.generation;
+        let converted = |formats: u32| convert(export, lane, formats & 15, generation);
         match export.target {
             export_target::NULL => {}
             export_target::MRTZ => [pixel.depth, pixel.stencil, pixel.sample_mask, _] = converted(self.depth_format)?,
             target @ ..export_target::MRTZ => {
                 pixel.colours[usize::from(target)] = converted(self.colour_formats >> (4 * target))?;
+            }
+            // Each of the two has both sources of every other pixel, in that pixel's pair of lanes.
+            target
+                if generation >= Generation::Gfx11
+                    && let Some(parity @ 0..2) = target.checked_sub(export_target::DUAL_SOURCE0) =>
+            {
+                for source in (0..2).filter(|_| lane % 2 == usize::from(parity)) {
+                    pixel.colours[source] =
+                        convert(export, lane & !1 | source, self.colour_formats >> (4 * source) & 15, generation)?;
+                }
             }
             _ => return Fault::Unsupported.stop("the emulator does not model this export target in a pixel stage"),
         }

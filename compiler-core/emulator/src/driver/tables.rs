@@ -7,11 +7,11 @@ use wavescope_isa::program::Program;
 use wavescope_isa::{Generation, Opcode};
 
 use super::pipeline::{COUNTERS_ADDRESS, feedback_descriptors, ring_descriptors};
-use super::{Abi, Draw, Image, Resource, Resources};
+use super::{Abi, Draw, Image, Resource, Resources, VertexBuffer};
 use crate::descriptor::{BufferDescriptor, ImageDescriptor};
 use crate::error::{Fault, Outcome};
 use crate::format::{Channels, Format, Numeric};
-use crate::memory::{Kind, Memory, little_endian};
+use crate::memory::{Kind, Memory};
 use crate::wave::Word;
 
 /// These fit the 40-bit addresses of gfx7.
@@ -85,9 +85,19 @@ impl Tables {
             Abi::Radv => 0,
         };
         let placements = placements(resources);
-        let mut builder =
-            Builder { program, resources, constants, placements, memory: Memory::default(), next: window + GAP };
+        let mut builder = Builder {
+            program,
+            resources,
+            constants,
+            placements,
+            memory: Memory::default(),
+            root: Vec::new(),
+            next: window + GAP,
+        };
         let code_address = builder.place(&program.words);
+        if program.layout.user_data.iter().any(|entry| matches!(entry, UserData::Root(_) | UserData::SpillTable)) {
+            builder.root = builder.root_table()?;
+        }
         let mut user_data =
             program.layout.user_data.iter().map(|&entry| builder.user_data(entry)).collect::<Outcome<Vec<Word>>>()?;
         if abi == Abi::Radv {
@@ -98,19 +108,23 @@ impl Tables {
     }
 }
 
-struct Builder<'a> {
-    program: &'a Program,
-    resources: &'a Resources,
+pub(super) struct Builder<'a> {
+    pub program: &'a Program,
+    pub resources: &'a Resources,
     constants: &'a Constants<'a>,
     placements: BTreeMap<(u32, u32, usize), u64>,
     memory: Memory,
+    root: Vec<u32>,
     /// Within the 4 GiB that 32-bit pointers reach.
     next: u64,
 }
 
 impl Builder<'_> {
-    fn place(&mut self, words: &[u32]) -> u64 {
-        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    pub fn place(&mut self, words: &[u32]) -> u64 {
+        self.place_bytes(words.iter().flat_map(|word| word.to_le_bytes()).collect())
+    }
+
+    fn place_bytes(&mut self, bytes: Vec<u8>) -> u64 {
         let address = self.next;
         self.next = (address + bytes.len() as u64 + GAP).next_multiple_of(GAP);
         self.memory.map(address, Kind::ReadOnly, bytes);
@@ -118,18 +132,14 @@ impl Builder<'_> {
     }
 
     fn user_data(&mut self, entry: UserData) -> Outcome<Word> {
-        let push_constants: Vec<u32> = self.resources.push_constants.chunks(4).map(little_endian).collect();
         let draw = self.constants.draw;
         Ok(
             match entry {
                 UserData::GlobalTable => Some(self.global_table() as u32),
                 UserData::DescriptorSet(set) => Some(self.descriptor_set(set)? as u32),
                 UserData::DescriptorSetTable => Some(self.table_of_sets()? as u32),
-                UserData::PushConstant(_) | UserData::PushConstantTable if push_constants.is_empty() => {
-                    return Fault::Launch.stop("the shader reads push constants, but none are given");
-                }
-                UserData::PushConstant(index) => push_constants.get(index as usize).copied(),
-                UserData::PushConstantTable => Some(self.place(&push_constants) as u32),
+                UserData::Root(index) => self.root.get(index as usize).copied(),
+                UserData::SpillTable => Some(self.place(&self.root.clone()) as u32),
                 UserData::VertexBufferTable => {
                     draw.map(|draw| self.vertex_buffers(draw)).transpose()?.map(|address| address as u32)
                 }
@@ -175,22 +185,27 @@ impl Builder<'_> {
     fn descriptor_set(&mut self, set: u32) -> Outcome<u64> {
         let mut table = Vec::new();
         for binding in self.program.layout.bindings.iter().filter(|binding| binding.set == set) {
-            let name = || format!("set {set}, binding {}", binding.binding);
-            let Some(elements) = self.resources.bindings.get(&(set, binding.binding)) else {
-                return Fault::Launch.stop(format_args!("nothing is bound to {}", name()));
-            };
             let offset = |index: u32| binding.byte_offset + index * binding.kind.bytes();
             put(&mut table, offset(binding.count), &[]);
-            for (index, element) in (0..binding.count).zip(elements) {
-                let words = self.descriptor(binding, index as usize, element);
-                put(
-                    &mut table,
-                    offset(index),
-                    &words.map_err(|error| Fault::Launch.error(format_args!("{}: {error}", name())))?,
-                );
+            for (index, element) in (0..binding.count).zip(self.elements(binding)?) {
+                put(&mut table, offset(index), &self.named_descriptor(binding, index as usize, element)?);
             }
         }
         Ok(self.place(&table))
+    }
+
+    pub fn elements(&self, &Binding { set, binding, .. }: &Binding) -> Outcome<&[Resource]> {
+        match self.resources.bindings.get(&(set, binding)) {
+            Some(elements) => Ok(elements),
+            None => Fault::Launch.stop(format_args!("nothing is bound to set {set}, binding {binding}")),
+        }
+    }
+
+    /// Its errors name the binding.
+    pub fn named_descriptor(&self, binding: &Binding, index: usize, resource: &Resource) -> Outcome<Vec<u32>> {
+        let named =
+            |error| Fault::Launch.error(format_args!("set {}, binding {}: {error}", binding.set, binding.binding));
+        self.descriptor(binding, index, resource).map_err(named)
     }
 
     fn descriptor(&self, binding: &Binding, index: usize, resource: &Resource) -> Outcome<Vec<u32>> {
@@ -241,12 +256,18 @@ impl Builder<'_> {
                 &BufferDescriptor::formatted(self.program.target.generation, address, bytes, format)?.encode(),
             );
         }
+        for (&binding, VertexBuffer { stride, bytes }) in &draw.buffers {
+            let address = self.place_bytes(bytes.clone());
+            let descriptor =
+                BufferDescriptor::vertex(self.program.target.generation, address, bytes.len() as u32, *stride);
+            put(&mut table, 16 * binding, &descriptor.encode());
+        }
         Ok(self.place(&table))
     }
 }
 
 /// Writes words into a table, which grows with zeros to hold them.
-fn put(table: &mut Vec<u32>, byte_offset: u32, words: &[u32]) {
+pub fn put(table: &mut Vec<u32>, byte_offset: u32, words: &[u32]) {
     let start = byte_offset as usize / 4;
     table.resize(table.len().max(start + words.len()), 0);
     table[start..][..words.len()].copy_from_slice(words);

@@ -6,4 +6,5 @@ mod hazards;
 mod instructions;
 mod mutations;
 mod random;
+mod state;
 mod support;

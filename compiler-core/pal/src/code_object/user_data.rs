@@ -2,7 +2,6 @@
 
 use wavescope_isa::launch::{HardwareStage, UserData};
 use wavescope_isa::{Generation, Target};
-use wavescope_source::{RootContent, RootNode};
 
 use super::Pipeline;
 
@@ -27,8 +26,7 @@ pub(super) fn first_register(stage: HardwareStage, target: &Target) -> u32 {
 
 /// The pipeline's own nodes, or else its push constants. After them come the entries that no node describes: the
 /// pointer to a table of sets, the three workgroup counts, and a pointer per set.
-pub(super) struct RootTable<'a> {
-    nodes: &'a [RootNode],
+pub(super) struct RootTable {
     first_added: u32,
     /// How many of its dwords the shaders need.
     pub limit: u32,
@@ -36,20 +34,20 @@ pub(super) struct RootTable<'a> {
     pub spill_threshold: u32,
 }
 
-impl<'a> RootTable<'a> {
-    pub fn new(pipeline: &Pipeline<'a>) -> Self {
+impl RootTable {
+    pub fn new(pipeline: &Pipeline) -> Self {
         let nodes = &pipeline.resources.nodes[..];
         let entries = || pipeline.programs.iter().flat_map(|launch| launch.program.layout.user_data.iter().copied());
         let push_ends = entries().filter_map(|entry| match entry {
-            UserData::PushConstant(index) => Some(index + 1),
+            UserData::Root(index) => Some(index + 1),
             _ => None,
         });
         let nodes_end = nodes.iter().map(|node| node.offset.saturating_add(node.size)).max();
         let first_added = nodes_end.unwrap_or_else(|| push_ends.fold(PUSH_CONSTANT_DWORDS, u32::max));
-        let mut root = RootTable { nodes, first_added, limit: 0, spill_threshold: NO_SPILLING };
+        let mut root = RootTable { first_added, limit: 0, spill_threshold: NO_SPILLING };
         let dwords = entries().filter_map(|entry| root.mapping_of(entry)).filter(|&value| value < DRIVER_VALUES);
         root.limit = dwords.max().map_or(0, |last| last + 1);
-        if entries().any(|entry| entry == UserData::PushConstantTable) {
+        if entries().any(|entry| entry == UserData::SpillTable) {
             (root.limit, root.spill_threshold) = (root.limit.max(first_added), 0);
         }
         root
@@ -57,10 +55,9 @@ impl<'a> RootTable<'a> {
 
     /// The word of a user data register, if it is to be set.
     pub fn mapping_of(&self, entry: UserData) -> Option<u32> {
-        let node = |fits: &dyn Fn(&RootNode) -> bool| self.nodes.iter().find(|node| fits(node)).map(|node| node.offset);
         Some(match entry {
             UserData::GlobalTable => DRIVER_VALUES,
-            UserData::PushConstantTable => DRIVER_VALUES + 2,
+            UserData::SpillTable => DRIVER_VALUES + 2,
             UserData::BaseVertex => DRIVER_VALUES + 3,
             UserData::BaseInstance => DRIVER_VALUES + 4,
             UserData::DrawIndex => DRIVER_VALUES + 5,
@@ -68,13 +65,10 @@ impl<'a> RootTable<'a> {
             UserData::StreamOutTable => DRIVER_VALUES + 0xC,
             UserData::VertexBufferTable => DRIVER_VALUES + 0xF,
             UserData::StreamOutCounters => DRIVER_VALUES + 0x16,
-            UserData::PushConstant(index) => node(&|it| it.content == RootContent::PushConstants).unwrap_or(0) + index,
+            UserData::Root(index) => index,
             UserData::DescriptorSetTable => self.first_added,
             UserData::WorkgroupCount(axis) => self.first_added + 1 + u32::from(axis),
-            UserData::DescriptorSet(set) => {
-                let holds_set = |it: &RootNode| matches!(&it.content, RootContent::Table(ranges) if ranges.iter().any(|range| range.set == set));
-                node(&holds_set).unwrap_or((self.first_added + 4).saturating_add(set))
-            }
+            UserData::DescriptorSet(set) => (self.first_added + 4).saturating_add(set),
             UserData::Padding => return None,
         })
     }

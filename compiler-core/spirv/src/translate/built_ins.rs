@@ -23,7 +23,7 @@ impl<'a> Translator<'a> {
     ) -> Result<Term<'a>> {
         let (stage, narrow) = (self.shader.stage, component.min(255) as u8);
         let value = self.subgroup_built_in(built_in, narrow).or_else(|| match stage {
-            _ if built_in == BuiltIn::DeviceIndex => Some(self.code.u32(0)),
+            _ if built_in == BuiltIn::DeviceIndex => Some(self.code.u32(self.options.pipeline.device_index)),
             Stage::Vertex => self.vertex_built_in(built_in),
             Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry => {
                 self.primitive_built_in(built_in, narrow)
@@ -40,7 +40,11 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn supplied(&self, built_in: ir::BuiltIn) -> Term<'a> {
-        self.code.emit(Op::BuiltIn(built_in), Scalar::I32, &[])
+        match built_in {
+            ir::BuiltIn::ViewIndex if self.options.pipeline.has_one_view => self.code.u32(0),
+            ir::BuiltIn::SampleId if self.options.pipeline.has_one_sample => self.code.u32(0),
+            _ => self.code.emit(Op::BuiltIn(built_in), Scalar::I32, &[]),
+        }
     }
 
     fn vertex_built_in(&self, built_in: BuiltIn) -> Option<Term<'a>> {
@@ -126,6 +130,9 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn sample_position(&self, sample: Term, axis: u8) -> Term<'a> {
+        if self.options.pipeline.has_one_sample {
+            return self.code.float(Scalar::F32, 0.5);
+        }
         self.code.emit(Op::BuiltIn(ir::BuiltIn::SamplePosition(axis)), Scalar::F32, &[sample.value])
     }
 

@@ -178,6 +178,8 @@ impl<'a> Translator<'a> {
 
     pub(super) fn barycentrics(&self, sampling: Sampling, at: Option<Interpolant<'a>>) -> [Term<'a>; 2] {
         let point = match at {
+            _ if self.options.pipeline.has_one_sample => SamplePoint::Centre,
+            None if self.options.pipeline.shades_each_sample => SamplePoint::Sample,
             None => sampling.at,
             Some(Interpolant::Centroid) => SamplePoint::Centroid,
             Some(_) => SamplePoint::Centre,

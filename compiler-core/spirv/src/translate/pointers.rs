@@ -2,7 +2,6 @@
 
 use spirv::{Op, StorageClass};
 use wavescope_ir::{AccessFlags, Space, Value};
-use wavescope_source::DescriptorKind;
 
 use super::Translator;
 use super::objects::{Class, Object};
@@ -281,10 +280,9 @@ impl<'a> Translator<'a> {
 
     pub(super) fn descriptor(&self, resource: Resource, index: Value, sampler: bool) -> Value {
         let Resource { binding, non_uniform } = resource;
-        let combined = self.shader.bindings[usize::from(binding)].kind == DescriptorKind::CombinedImageSampler;
         let mut builder = self.code.builder();
         let non_uniform = non_uniform && builder.body().constant(index).is_none();
-        let op = wavescope_ir::Op::Descriptor { binding, sampler: sampler && combined, non_uniform };
+        let op = wavescope_ir::Op::Descriptor { binding, sampler, non_uniform };
         builder.emit(op, wavescope_ir::Type::Tuple, &[index])
     }
 

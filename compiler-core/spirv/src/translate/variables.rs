@@ -198,33 +198,13 @@ impl Translator<'_> {
         Ok(self.pointer_to(Root::Descriptors(resource), ty).with(flags))
     }
 
-    /// Variables may share a binding. Those whose descriptors could not be the same keep separate entries.
     fn bind(&mut self, new: Binding) -> Result<u16> {
         use limits::{BINDINGS, DESCRIPTOR_SETS, DESCRIPTORS_PER_BINDING};
         ensure!(new.set < DESCRIPTOR_SETS, "set {} is past the limit of {DESCRIPTOR_SETS} sets", new.set);
         ensure!(new.count <= DESCRIPTORS_PER_BINDING, "a binding has more than {DESCRIPTORS_PER_BINDING} descriptors");
         self.charge(self.shader.bindings.len())?;
-        let bindings = &mut self.shader.bindings;
-        for (index, old) in (0..).zip(bindings.iter_mut()) {
-            if (old.set, old.binding) == (new.set, new.binding)
-                && let Some(kind) = shared_kind(old.kind, new.kind)
-            {
-                (old.kind, old.count) = (kind, old.count.max(new.count));
-                return Ok(index);
-            }
-        }
-        ensure!(bindings.len() < BINDINGS, "more than {BINDINGS} bindings");
-        bindings.push(new);
-        Ok(bindings.len() as u16 - 1)
-    }
-}
-
-fn shared_kind(a: DescriptorKind, b: DescriptorKind) -> Option<DescriptorKind> {
-    use DescriptorKind::*;
-    match (a, b) {
-        _ if a == b => Some(a),
-        (UniformBuffer | StorageBuffer, UniformBuffer | StorageBuffer) => Some(StorageBuffer),
-        (Image | Sampler | CombinedImageSampler, Image | Sampler | CombinedImageSampler) => Some(CombinedImageSampler),
-        _ => None,
+        let index = new.add_to(&mut self.shader.bindings);
+        ensure!(index < BINDINGS, "more than {BINDINGS} bindings");
+        Ok(index as u16)
     }
 }

@@ -1,18 +1,23 @@
 //! Works out what a shader needs in its registers at launch, and where each thing goes.
 
+mod descriptors;
 mod pixel;
 mod user_data;
 mod vertex;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavescope_ir::{BuiltIn, Effect, Op, Output, SamplePoint, Shader, Space, Value};
 use wavescope_isa::Features;
 use wavescope_isa::launch::{HardwareStage, Layout, Parameter, Reading, Usage, UserData};
-use wavescope_source::{Diagnostic, Stage, Varying};
+use wavescope_source::{Diagnostic, InputRate, PipelineState, Stage, Varying};
 
+pub(super) use self::descriptors::{Element, Home, Place};
 pub(super) use self::pixel::ps_input_bit;
+pub(super) use self::user_data::push_constants_offset;
+use super::fetch::rate_of;
 use super::registers::{System, VERTEX_PRIMITIVE_ID, evaluation_input, system_sgprs};
 use crate::config::Config;
 use crate::pipeline::{Part, Plan};
@@ -41,8 +46,12 @@ pub struct Launched {
     pub(super) system: SmallVec<[System; 8]>,
     /// Where the inputs of a vertex or evaluation shader start.
     pub(super) first_vertex_vgpr: u8,
-    /// The index of each of the shader's bindings in `layout.bindings`.
-    pub(super) binding_order: Vec<usize>,
+    /// The index of each of the shader's bindings in the plan's.
+    binding_order: Vec<usize>,
+    /// By stage, binding, and whether it is the sampler.
+    places: FxHashMap<(Stage, u16, bool), Place>,
+    /// The shader's own, then the immutable samplers that it indexes.
+    pub(super) constant_data: Vec<u32>,
     pub(super) kills: bool,
     pub(super) writes_memory: bool,
     /// Each invocation shades one sample, not a whole pixel.
@@ -54,7 +63,9 @@ pub struct Launched {
 struct Wishes {
     fixed: Vec<UserData>,
     sets: BTreeSet<u32>,
-    push_dwords: BTreeSet<u32>,
+    root_dwords: BTreeSet<u32>,
+    /// Where each array of immutable samplers lies in the constant data.
+    copied_samplers: BTreeMap<usize, u32>,
     inputs: BTreeMap<Varying, Reading>,
 }
 
@@ -68,15 +79,22 @@ impl Wishes {
 
 impl Launched {
     pub fn plan(
-        shader: &Shader,
+        shader: &mut Shader,
         parts: &[Part],
         stage: HardwareStage,
         plan: &Plan,
         config: &Config,
     ) -> Result<Self, Diagnostic> {
         let stages = parts.iter().map(|part| part.stage).collect();
-        let (layout, is_merged) =
-            (Layout { stages, pipeline: plan.pipeline, ..Layout::default() }, stage.is_merged(config.target));
+        let (layout, is_merged) = (
+            Layout {
+                stages,
+                pipeline: plan.pipeline,
+                resources: config.options.state.resources.clone(),
+                ..Layout::default()
+            },
+            stage.is_merged(config.target),
+        );
         let mut launched = Launched {
             stage,
             is_merged,
@@ -103,13 +121,16 @@ impl Launched {
             sgprs: 0,
             vgprs: 0,
             binding_order: Vec::new(),
+            places: FxHashMap::default(),
+            constant_data: std::mem::take(&mut shader.constant_data),
             kills: false,
             writes_memory: false,
-            runs_per_sample: false,
+            runs_per_sample: config.options.state.per_sample_shading && config.options.state.samples != Some(1),
         };
+        launched.list_bindings(&shader.bindings, plan);
         let mut wishes = Wishes::default();
         for part in parts {
-            part.body.values().try_for_each(|value| launched.note(shader, part, config, value, &mut wishes))?;
+            part.body.values().try_for_each(|value| launched.note(shader, part, plan, config, value, &mut wishes))?;
             launched.note_plumbing(part.stage, plan, config);
         }
         if launched.feeds_rasteriser() {
@@ -120,22 +141,22 @@ impl Launched {
         }
         launched.layout.parameters =
             wishes.inputs.iter().map(|(&varying, &reading)| Parameter { varying, reading }).collect();
-        launched.lay_out_bindings(shader)?;
+        shader.constant_data = std::mem::take(&mut launched.constant_data);
         launched.assign_user_data(wishes, config);
         launched.count_registers(config);
         Ok(launched)
     }
 
     /// The pipeline state that the code relies on and that a lone shader does not give.
-    pub fn assumptions(&self, plan: &Plan) -> impl Iterator<Item = String> {
+    pub fn assumptions(&self, plan: &Plan, state: &PipelineState) -> impl Iterator<Item = String> {
         let is_last = self.feeds_rasteriser();
         let assumed = [
             (
-                !self.layout.bindings.is_empty(),
+                !self.layout.bindings.is_empty() && state.resources.nodes.is_empty(),
                 "Each descriptor set is a table of the shader's own bindings, in order.",
             ),
             (
-                self.user_sgpr(UserData::VertexBufferTable).is_some(),
+                self.user_sgpr(UserData::VertexBufferTable).is_some() && state.vertex_attributes.is_empty(),
                 "Each vertex input has a buffer of its own, with 32-bit components, stepped per vertex.",
             ),
             (is_last && plan.wanted.is_none(), "Every output is kept, since no fragment shader says which it reads."),
@@ -143,7 +164,10 @@ impl Launched {
                 is_last && self.is_merged && plan.rings.is_none(),
                 "The primitive shader passes its primitives through, without culling.",
             ),
-            (self.usage.colour_formats != 0, "Each colour target has 32-bit components."),
+            (
+                self.usage.colour_formats != 0 && state.colour_targets.is_empty(),
+                "Each colour target has 32-bit components.",
+            ),
         ];
         assumed.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.to_owned())
     }
@@ -161,6 +185,7 @@ impl Launched {
         &mut self,
         shader: &Shader,
         part: &Part,
+        plan: &Plan,
         config: &Config,
         value: Value,
         wishes: &mut Wishes,
@@ -168,14 +193,35 @@ impl Launched {
         let (body, inst) = (&part.body, &part.body[value]);
         match inst.op {
             Op::BuiltIn(built_in) => self.note_built_in(part.stage, built_in, config, wishes),
-            Op::Attribute { .. } => {
-                [UserData::VertexBufferTable, UserData::BaseVertex].into_iter().for_each(|entry| wishes.add(entry))
+            Op::Attribute { location, component } => {
+                wishes.add(UserData::VertexBufferTable);
+                let index = match rate_of(&config.options.state, location, component) {
+                    InputRate::Vertex => BuiltIn::VertexIndex,
+                    InputRate::Instance { divisor: 0 } => BuiltIn::BaseInstance,
+                    InputRate::Instance { .. } => BuiltIn::InstanceIndex,
+                };
+                self.note_built_in(part.stage, index, config, wishes);
             }
-            Op::Descriptor { binding, .. } => _ = wishes.sets.insert(shader.bindings[usize::from(binding)].set),
-            Op::Load(access) if access.space == Space::PushConstant => match body.constant(body.args(value)[1]) {
-                Some(offset) => _ = wishes.push_dwords.insert((offset as u32).wrapping_add(access.offset) / 4),
-                None => wishes.add(UserData::PushConstantTable),
-            },
+            Op::Descriptor { binding, sampler, .. } => {
+                let index = body.constant(body.args(value)[0]);
+                let noted = self.note_descriptor((part.stage, binding, sampler), index, plan, wishes);
+                noted.map_err(|message| shader.error(inst.origin, message))?;
+            }
+            Op::Load(access) if access.space == Space::PushConstant => {
+                let Some(start) = push_constants_offset(&self.layout.resources, part.stage) else {
+                    let message =
+                        format!("the resource mapping has no push constants for the {} shader", part.stage.name());
+                    return Err(shader.error(inst.origin, message));
+                };
+                match body.constant(body.args(value)[1]) {
+                    Some(offset) => {
+                        _ = wishes
+                            .root_dwords
+                            .insert((offset as u32).wrapping_add(access.offset).wrapping_add(start) / 4)
+                    }
+                    None => wishes.add(UserData::SpillTable),
+                }
+            }
             Op::Interpolate { varying, .. } | Op::VertexValue { varying, .. } => {
                 let reading = match inst.op {
                     Op::VertexValue { vertex: 0, .. } => Reading::Flat,

@@ -36,6 +36,8 @@ use crate::error::{Error, Fault, Outcome};
 pub struct Draw {
     /// By location, the contents of a vertex buffer that `gl_VertexIndex` indexes.
     pub attributes: BTreeMap<u32, Vec<[u32; 4]>>,
+    /// By binding, for a pipeline whose state has vertex attributes. It then has no `attributes`.
+    pub buffers: BTreeMap<u32, VertexBuffer>,
     pub vertices: u32,
     pub first_vertex: u32,
     /// Counted from `first_instance`.
@@ -43,6 +45,12 @@ pub struct Draw {
     pub first_instance: u32,
     pub draw_index: u32,
     pub view_index: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct VertexBuffer {
+    pub stride: u32,
+    pub bytes: Vec<u8>,
 }
 
 /// What the driver, and not the compiler, sets up around the programs.

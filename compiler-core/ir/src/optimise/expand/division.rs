@@ -19,6 +19,16 @@ pub(super) fn expand(builder: &mut Builder, alu: Alu, dividend: Value, divisor: 
     if matches!(alu, UDiv | IDiv) { quotient } else { remainder }
 }
 
+impl Builder {
+    /// An unsigned division by a constant other than 0, for code that is made after optimisation.
+    pub fn divide_by(&mut self, dividend: Value, divisor: u32) -> Value {
+        match divisor.is_power_of_two() {
+            true => self.alu_with(UShr, dividend, divisor.ilog2()),
+            false => unsigned_by_constant(self, dividend, divisor),
+        }
+    }
+}
+
 fn left_over(builder: &mut Builder, dividend: Value, divisor: Value, quotient: Value) -> Value {
     let product = builder.alu(IMul, [quotient, divisor]);
     builder.alu(ISub, [dividend, product])

@@ -1,0 +1,116 @@
+//! Finds each descriptor: through the pipeline's resource mapping, or else in the table that we lay out for its set.
+
+use wavescope_source::{Binding, DescriptorKind, RangeKind, ResourceMapping, RootContent, Stage};
+
+/// What holds an array of descriptors.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    /// The table of this set, as we lay it out.
+    Set(u32),
+    /// The table to which this dword of the root table points.
+    Table(u32),
+    Root,
+    /// The samplers of this entry of `ResourceMapping::immutable_samplers`. The offset is that of a copy in the
+    /// program's constant data, if any index is not constant.
+    Immutable(usize),
+}
+
+/// What each element of the array is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Element {
+    Descriptor,
+    /// Only a buffer's address.
+    Address,
+    /// The buffer itself.
+    Content,
+}
+
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub home: Home,
+    pub element: Element,
+    /// These three count bytes.
+    pub offset: u32,
+    pub stride: u32,
+    pub size: u32,
+}
+
+impl Place {
+    /// `binding` has its offset in the set's table. `is_sampler` picks that half of a combined one.
+    pub fn in_set(binding: &Binding, is_sampler: bool) -> Self {
+        let is_second = is_sampler && binding.kind == DescriptorKind::CombinedImageSampler;
+        let offset = binding.byte_offset + if is_second { DescriptorKind::Image.bytes() } else { 0 };
+        let (stride, size) = (binding.kind.bytes(), wanted_kind(binding, is_sampler).bytes());
+        Place { home: Home::Set(binding.set), element: Element::Descriptor, offset, stride, size }
+    }
+
+    pub fn mapped(
+        mapping: &ResourceMapping,
+        stage: Stage,
+        binding: &Binding,
+        is_sampler: bool,
+    ) -> Result<Self, String> {
+        let (wanted, &Binding { set, binding: number, .. }) = (wanted_kind(binding, is_sampler), binding);
+        let size = wanted.bytes();
+        let mut immutables = mapping.immutable_samplers.iter();
+        if let Some(index) = immutables.position(|it| is_sampler && (it.set, it.binding) == (set, number)) {
+            return Ok(Place {
+                home: Home::Immutable(index),
+                element: Element::Descriptor,
+                offset: 0,
+                stride: size,
+                size,
+            });
+        }
+        let ranges = || mapping.ranges(stage, set, number);
+        let Some((node, range)) = ranges().find(|(_, range)| holds(range.kind, wanted)) else {
+            let name = format!("set {set}, binding {number}");
+            return Err(match ranges().next() {
+                Some((_, range)) => format!(
+                    "{name} needs a descriptor of kind {wanted:?}, but the resource mapping has {:?}",
+                    range.kind
+                ),
+                None => format!("the resource mapping has no {name} for the {} shader", stage.name()),
+            });
+        };
+        let home = if matches!(node.content, RootContent::Table(_)) { Home::Table(node.offset) } else { Home::Root };
+        let (element, size) = match range.kind {
+            RangeKind::CompactBuffer => (Element::Address, 8),
+            RangeKind::InlineBuffer => (Element::Content, range.size.wrapping_mul(4)),
+            _ => (Element::Descriptor, size),
+        };
+        let is_second = is_sampler && range.kind == RangeKind::CombinedImageSampler;
+        let offset =
+            range.offset.wrapping_mul(4).wrapping_add(if is_second { DescriptorKind::Image.bytes() } else { 0 });
+        Ok(Place { home, element, offset, stride: range.stride_bytes(), size })
+    }
+
+    /// The dwords of the root table that hold the element with this index, if it can be read from user SGPRs.
+    pub fn root_dwords(&self, index: Option<u64>) -> Option<impl Iterator<Item = u32> + Clone + use<>> {
+        let first = self.offset.wrapping_add((index? as u32).wrapping_mul(self.stride)) / 4;
+        (self.home == Home::Root && self.element != Element::Content).then(|| first..first + self.size / 4)
+    }
+}
+
+fn wanted_kind(binding: &Binding, is_sampler: bool) -> DescriptorKind {
+    match binding.kind {
+        _ if is_sampler => DescriptorKind::Sampler,
+        DescriptorKind::CombinedImageSampler => DescriptorKind::Image,
+        kind => kind,
+    }
+}
+
+fn holds(range: RangeKind, wanted: DescriptorKind) -> bool {
+    use DescriptorKind as Wanted;
+    match range {
+        RangeKind::Buffer | RangeKind::CompactBuffer | RangeKind::InlineBuffer => {
+            matches!(wanted, Wanted::UniformBuffer | Wanted::StorageBuffer)
+        }
+        RangeKind::TexelBuffer => wanted == Wanted::TexelBuffer,
+        RangeKind::Image => wanted == Wanted::Image,
+        RangeKind::Sampler => wanted == Wanted::Sampler,
+        RangeKind::CombinedImageSampler => matches!(wanted, Wanted::Image | Wanted::Sampler),
+        RangeKind::Fmask => false,
+        RangeKind::Mutable => true,
+    }
+}
