@@ -13,7 +13,7 @@ use crate::lower::Launched;
 use crate::mir::{File, PerFile, Program};
 use crate::print::Text;
 use crate::remarks;
-use crate::schedule::schedule;
+use crate::schedule::{Allowance, schedule};
 use crate::spill::{LimitTooLow, Spills, spill};
 
 /// The scratch descriptor and the wave's offset, and up to three more to align them.
@@ -42,14 +42,14 @@ pub fn fit(
     debug.passes.record("selection", Text { program, is_allocated: false });
     let demand_before_scheduling = liveness.peak;
     let reserved = PerFile([SPARE_SGPRS, program.whole_wave_vgprs]);
-    let needed = PerFile::from_fn(|file| liveness.peak[file] + reserved[file]);
-    let at_same_occupancy = room.at_occupancy_of(needed);
-    let budget = PerFile::from_fn(|file| at_same_occupancy[file].saturating_sub(reserved[file]));
-    // The allocator needs a little slack, or the tuples cost moves.
-    if schedule(program, PerFile([budget[File::Scalar].saturating_sub(8), budget[File::Vector].saturating_sub(2)])) {
+    let needed = |peak: PerFile<u32>| PerFile::from_fn(|file| peak[file] + reserved[file]);
+    let spendable = |waves| PerFile::from_fn(|file| room.registers_for(waves)[file].saturating_sub(reserved[file]));
+    let waves = room.waves_worth_keeping(needed(liveness.peak));
+    if schedule(program, &liveness, &room.allowance(waves, spendable(waves))) {
         liveness = liveness::analyse(program);
     }
     debug.passes.record("scheduling", Text { program, is_allocated: false });
+    let budget = spendable(room.waves_with(needed(liveness.peak)));
 
     let mut limits = PerFile::from_fn(|file| room.limits[file].saturating_sub(reserved[file]));
     let overflows = File::BOTH.iter().any(|&file| liveness.worst_case[file] > limits[file]);
@@ -122,14 +122,40 @@ impl<'a> Room<'a> {
         Room { config, workgroup, extra_sgprs, limits: PerFile([sgprs, vgprs]), agprs }
     }
 
-    /// The most registers with which as many waves run as with these.
-    fn at_occupancy_of(&self, needed: PerFile<u32>) -> PerFile<u32> {
+    fn waves_with(&self, registers: PerFile<u32>) -> u32 {
+        let [sgprs, vgprs] = File::BOTH.map(|file| registers[file].min(self.limits[file]));
+        self.workgroup.occupancy(vgprs, sgprs + self.extra_sgprs).waves_per_simd.max(1)
+    }
+
+    /// The most registers with which this many waves run.
+    fn registers_for(&self, waves: u32) -> PerFile<u32> {
         let target = self.config.target;
-        let needed = PerFile::from_fn(|file| needed[file].min(self.limits[file]));
-        let occupancy = self.workgroup.occupancy(needed[File::Vector], needed[File::Scalar] + self.extra_sgprs);
-        let waves = occupancy.waves_per_simd.max(1);
         let most = PerFile([target.max_sgprs(waves, self.extra_sgprs), target.max_vgprs(waves, self.config.wave_size)]);
         PerFile::from_fn(|file| most[file].min(self.limits[file]))
+    }
+
+    /// How many of GCN's wave slots one of this target's is worth.
+    fn slots_per_wave(&self) -> u32 {
+        if self.config.target.has(Features::WGP) { 2 } else { 1 }
+    }
+
+    /// Like the driver, gives up waves for a dozen VGPRs more to schedule with, unless few would be left.
+    fn waves_worth_keeping(&self, needed: PerFile<u32>) -> u32 {
+        let file = self.config.target.vgprs_per_simd(self.config.wave_size);
+        let wanted = needed[File::Vector].max(24) + 12 * file / (256 * self.slots_per_wave());
+        let enough = (file / wanted).max(4 * self.slots_per_wave()).max(self.workgroup.min_waves());
+        self.workgroup.fit(enough.min(self.waves_with(needed))).max(1)
+    }
+
+    fn allowance(&self, waves: u32, mut registers: PerFile<u32>) -> Allowance {
+        // The allocator needs a little slack, or the tuples cost moves.
+        registers[File::Vector] = registers[File::Vector].saturating_sub(2);
+        Allowance {
+            registers,
+            waves: (waves / self.slots_per_wave()) as usize,
+            hurries_positions: !self.config.target.has(Features::NGG),
+            groups_stores: self.config.target.has(Features::TYPED_CLAUSES),
+        }
     }
 
     fn too_few(&self, file: File) -> Diagnostic {

@@ -155,20 +155,11 @@ pub enum Constraint {
     Accumulates,
 }
 
-/// The unit that answers a load, which the scheduler starts early.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Latency {
-    ScalarMemory,
-    VectorMemory,
-    Lds,
-}
-
 #[derive(Clone, Debug)]
 pub struct Inst {
     pub kind: Kind,
     pub order: Order,
     pub constraint: Constraint,
-    pub latency: Option<Latency>,
     /// The results, then the sources.
     pub shapes: SmallVec<[Shape; 6]>,
     pub result_count: u8,
@@ -314,7 +305,6 @@ impl Program {
             kind,
             order: Order::Free,
             constraint: Constraint::None,
-            latency: None,
             shapes,
             result_count: results.len() as u8,
             modifiers: Modifiers::default(),

@@ -130,7 +130,11 @@ impl<'a> Motion<'a> {
         let body = self.body;
         match body[value].op {
             Op::Alu(FEq | FLessOrGreater | FLt | FLe | IEq | ILt | ULt) => true,
-            Op::Alu(_) => body.args(value).iter().filter(|&&arg| body.constant(arg).is_none()).count() <= 1,
+            Op::Alu(_) => {
+                let mut variables = body.args(value).iter().filter(|&&arg| body.constant(arg).is_none());
+                let frees_no_register = |&first: &Value| body[first].ty.bits() <= body[value].ty.bits();
+                variables.next().is_none_or(|first| frees_no_register(first) && variables.all(|other| other == first))
+            }
             Op::Load(access) => access.space == Space::Buffer && access.flags == AccessFlags::READ_ONLY,
             Op::Interpolate { .. } | Op::VertexValue { .. } => true,
             _ => false,

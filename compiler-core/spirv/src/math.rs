@@ -273,9 +273,14 @@ pub fn transpose<'a>(matrix: &[Vector<'a>]) -> Matrix<'a> {
     (0..matrix[0].len()).map(|row| matrix.iter().map(|column| column[row]).collect()).collect()
 }
 
-/// The vector's dot product with each of these.
+/// The vector's dot product with each of these. As in the driver, the sums grow side by side, so that each component
+/// of the vector is done with at once.
 pub fn dots<'a>(vectors: &[Vector<'a>], vector: &[Term<'a>]) -> Vector<'a> {
-    vectors.iter().map(|other| dot(other, vector)).collect()
+    let last = vector.len() - 1;
+    let start = vectors.iter().map(|other| other[last] * vector[last]).collect();
+    (0..last).rev().fold(start, |sums: Vector, at| {
+        vectors.iter().zip(sums).map(|(other, sum)| other[at] * vector[at] + sum).collect()
+    })
 }
 
 /// The signed determinant of what is left without this column and row.

@@ -41,12 +41,33 @@ impl Allocator {
             return Some(start);
         }
 
-        let registers = &self.files[file];
-        let unpromised = available & !registers.promised;
-        accumulator
-            .filter(|&register| unpromised.contains(register))
-            .or_else(|| unpromised.first_run(count, alignment, self.free_of_cost(file)))
-            .or_else(|| available.first_run(count, alignment, registers.budget))
+        let unpromised = available & !self.files[file].promised;
+        let start = match file {
+            File::Scalar => unpromised.first_run(count, alignment, self.free_of_cost(file)),
+            File::Vector => {
+                let replaced = reads.iter().filter(same_file).map(|mention| self.register(mention.temp));
+                let mut replaced = accumulator.into_iter().chain(replaced).filter(|_| count == 1);
+                let replaced = replaced.find(|&register| unpromised.contains(register));
+                replaced.or_else(|| self.next_vgprs(count, unpromised))
+            }
+        };
+        start.or_else(|| available.first_run(count, alignment, self.files[file].budget))
+    }
+
+    /// Like the driver, takes VGPRs in turn, up to as many as cost no occupancy. Neighbouring instructions then seldom
+    /// share a register, and can change places.
+    fn next_vgprs(&mut self, count: usize, available: RegisterSet) -> Option<usize> {
+        let (budget, alignment) = (self.files[File::Vector].budget, self.alignment(File::Vector, count));
+        let natural = 1 << count.trailing_zeros().min(2);
+        let aligned = (natural > 1).then(|| available.first_run(count, natural, budget).or_else(|| available.first_run(count, 2, budget)));
+        aligned.flatten().or_else(|| {
+            let ahead = available & !RegisterSet::run(0, self.next_vgpr);
+            let start = ahead.first_run(count, alignment, budget).or_else(|| available.first_run(count, alignment, budget))?;
+            if start + count < budget {
+                self.next_vgpr = start + count;
+            }
+            Some(start)
+        })
     }
 
     /// The program is going to use this many registers in any case.

@@ -44,12 +44,14 @@ pub fn allocate(program: &mut Program, liveness: &Liveness, limits: &Limits) -> 
         location: vec![None; program.temp_count()],
         tuple_start: rustc_hash::FxHashMap::default(),
         moved: Vec::new(),
+        next_vgpr: 0,
     };
     let mut entries: Vec<PerFile<Option<Vec<u8>>>> = vec![PerFile::default(); program.blocks.len()];
     for block in 0..program.blocks.len() {
         for file in File::BOTH {
             allocator.enter(file, &liveness.live_in[block][file], entries[block][file].as_deref().unwrap_or(&[]));
         }
+        allocator.next_vgpr = 0;
         let old = std::mem::take(&mut program.blocks[block].insts);
         let mut insts = Vec::with_capacity(old.len() + 4);
         for id in old {
@@ -75,6 +77,8 @@ struct Allocator {
     tuple_start: rustc_hash::FxHashMap<u32, usize>,
     /// What has been moved for the current instruction, and from where.
     moved: Vec<(Temp, u8)>,
+    /// Where the search for a free VGPR starts.
+    next_vgpr: usize,
 }
 
 /// The runs of registers chosen for an instruction's results, each with its mentions.

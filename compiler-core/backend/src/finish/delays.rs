@@ -127,7 +127,7 @@ impl Pipeline {
 
     fn issue(&mut self, inst: &Inst) {
         let (class, family) = (inst.opcode.class(), inst.opcode.family());
-        let (latency, issue_cycles) = timing(class);
+        let (latency, issue_cycles) = timing(inst, self.machine);
         let is_trans = inst.opcode.is_transcendental() && class != Class::ValuDoubleTranscendental;
         let (unit, serial) = match family {
             _ if is_trans => (Unit::Transcendental, self.trans_count),
@@ -151,7 +151,14 @@ impl Pipeline {
 }
 
 /// The cycles until an ALU result is ready, and until the next instruction can issue.
-fn timing(class: Class) -> (u32, u32) {
+pub fn timing(inst: &Inst, machine: Machine) -> (u32, u32) {
+    let (latency, cycles) = timing_of_pass(inst.opcode.class());
+    // A wave of 64 takes two passes, except where gfx11 runs the halves side by side.
+    let is_single = machine.wave_size == 32 || inst.opcode.family() != Family::Valu;
+    if is_single || Opcode::s_delay_alu.exists_on(machine.target) { (latency, cycles) } else { (latency, 2 * cycles) }
+}
+
+fn timing_of_pass(class: Class) -> (u32, u32) {
     match class {
         Class::Valu32 | Class::ValuFma => (5, 1),
         Class::Valu64 => (6, 2),

@@ -15,6 +15,7 @@ mod delays;
 mod export_priority;
 mod flow;
 mod hazards;
+mod interleave;
 mod islands;
 mod pairs;
 mod register_set;
@@ -66,6 +67,7 @@ pub struct Error {
 
 pub fn finish(code: &mut Code, machine: Machine, xnack: bool) -> Result<Assembled, Error> {
     pairs::form(code, machine);
+    interleave::reorder(code, machine);
     waits::insert(code, machine);
     hazards::resolve(code, machine, xnack);
     export_priority::insert(code, machine);

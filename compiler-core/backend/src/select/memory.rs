@@ -8,7 +8,7 @@ use wavescope_isa::{Family, Flags, Modifiers};
 use super::patterns::Cover;
 use super::transfers::{Address, Transfer};
 use super::{Selector, opcodes};
-use crate::mir::{File, Fixed, Latency, Operand, Order};
+use crate::mir::{File, Fixed, Operand, Order};
 
 /// A memory instruction that lacks only its opcode, its results and its data.
 pub struct Request {
@@ -100,15 +100,10 @@ impl Selector<'_> {
             _ if flags.contains(AccessFlags::READ_ONLY) => Order::Free,
             _ => Order::Load,
         };
-        let latency = (order < Order::Store).then_some(match opcode.family() {
-            Family::Smem => Latency::ScalarMemory,
-            Family::Ds => Latency::Lds,
-            _ => Latency::VectorMemory,
-        });
         let constraint = self.config.load_constraint(opcode);
         let emit = |this: &mut Self| {
             let inst = this.emit(opcode, result.as_slice(), &sources);
-            (inst.modifiers, inst.order, inst.latency, inst.constraint) = (modifiers, order, latency, constraint);
+            (inst.modifiers, inst.order, inst.constraint) = (modifiers, order, constraint);
         };
         if is_write && !is_private { self.without_helpers(emit) } else { emit(self) }
     }

@@ -108,8 +108,8 @@ struct Selector<'a> {
     /// Where each value is: its low and high dword, or in the first place its lane mask or its tuple.
     places: Vec<[Operand; 2]>,
     origin: Origin,
-    /// The constants and SGPRs that this block has copied into a file, and when each copy was last used.
-    copies: FxHashMap<values::CopyKey, (Temp, usize)>,
+    /// The constants and SGPRs that this block has copied into a file.
+    copies: FxHashMap<values::CopyKey, Temp>,
     /// The temporaries that are already in a tuple of the instruction being put together.
     claimed: SmallVec<[Temp; 16]>,
     /// The open regions, outermost first.

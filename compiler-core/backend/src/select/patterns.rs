@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 use wavescope_ir::{Alu, Body, Effect, Op, Type, Value};
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{Modifiers, Omod, Sdwa, Takes};
+use wavescope_isa::{self as isa, Modifiers, Omod, Sdwa, Takes, is_inline_constant};
 
 use super::banks::Banks;
 use super::opcodes;
@@ -148,7 +148,9 @@ impl Matcher<'_> {
     /// The operation and arguments of a value that nothing else uses, and that runs on the same unit as `user`.
     fn inner(&self, value: Value, user: Value) -> Option<(Alu, &[Value])> {
         let Op::Alu(alu) = self.body[value].op else { return None };
-        let can_go = self.uses[value.index()] == 1 && self.banks.is_vector(value) == self.banks.is_vector(user);
+        // A scalar shift rides along in a vector instruction for nothing.
+        let can_go = self.uses[value.index()] == 1
+            && (self.banks.is_vector(value) == self.banks.is_vector(user) || alu == Alu::Shl);
         can_go.then(|| (alu, self.body.args(value)))
     }
 
@@ -288,6 +290,7 @@ impl Matcher<'_> {
             let opcode = self.config.multiply_add(alu, self.body[value].ty)?;
             let rounds_alike = !self.body[product].exact || opcode == v_mad_f32;
             let fuses = self.only_added[product.index()] && self.banks.is_vector(product) && rounds_alike;
+            let fuses = fuses && self.leaves_bus_for(self.body.args(product), addend);
             fuses.then_some((product, opcode, negated.is_some(), addend))
         });
         // Of two products, the later one is the likelier to be the end of a chain.
@@ -311,8 +314,25 @@ impl Matcher<'_> {
         self.orders(value, alu).filter(|_| self.body[value].ty == Type::B32).find_map(|[first, other]| {
             let (inner, args) = self.inner(first, value)?;
             let opcode = opcodes::fused(alu, inner).or_else(|| self.median(value, alu, inner, *args.last()?, other))?;
-            self.config.has(opcode).then(|| self.make(opcode, &[args[0], args[1], other]))
+            let fits = self.config.has(opcode) && self.leaves_bus_for(args, other);
+            fits.then(|| self.make(opcode, &[args[0], args[1], other]))
         })
+    }
+
+    /// Whether an instruction that reads `inner` can read `other` too, with no more copies than the two apart need.
+    fn leaves_bus_for(&self, inner: &[Value], other: Value) -> bool {
+        let on_bus = |mut value: Value| {
+            while let Op::Alu(Alu::FNeg | Alu::FAbs) = self.body[value].op {
+                value = self.body.args(value)[0];
+            }
+            let ty = if self.body[value].ty == Type::B16 { isa::Type::F16 } else { isa::Type::F32 };
+            let is_inline = self.body.constant(value).is_some_and(|bits| is_inline_constant(bits, ty, self.config.target));
+            (!self.banks.is_vector(value) && !is_inline).then_some(value)
+        };
+        let Some(other) = on_bus(other) else { return true };
+        let [first, second] = [inner[0], inner[1]].map(on_bus);
+        let others = [first, second.filter(|_| second != first)].into_iter().flatten().filter(|&value| value != other);
+        others.count() < self.config.abilities.constant_bus
     }
 
     /// A clamp between constants that are in order.

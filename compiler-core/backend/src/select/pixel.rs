@@ -4,7 +4,7 @@
 //! Until then a kill only marks its lanes as helpers, unless a loop is ahead, and each store switches the helpers off
 //! for a moment.
 
-use wavescope_ir::{ImageAction, ImageOp, Op, Type, Value};
+use wavescope_ir::{Effect, ImageAction, ImageOp, Op, Type, Value};
 use wavescope_isa::Opcode::*;
 use wavescope_isa::{Dpp, Features, Modifiers};
 use wavescope_source::Varying;
@@ -12,7 +12,7 @@ use wavescope_source::Varying;
 use super::Selector;
 use super::control::Destination;
 use super::instructions::EXEC;
-use crate::mir::{Constraint, File, Latency, Operand, Order};
+use crate::mir::{Constraint, File, Operand, Order};
 
 #[derive(Default)]
 pub struct Helpers {
@@ -49,6 +49,12 @@ impl Selector<'_> {
             }
         }
         if self.helpers.until > 0 {
+            // The switch is a fence to the scheduler, so it waits for as long as helpers cost nothing.
+            let is_free = |&value: &Value| match self.body[value].op {
+                Op::Load(_) => !self.banks.is_vector(value),
+                op => op.effect() == Effect::Pure && !matches!(op, Op::Image(_)),
+            };
+            self.helpers.until += (self.helpers.until..self.body.end().0).map(Value).take_while(is_free).count() as u32;
             self.helpers.real_lanes = Some(self.new_mask(s_mov_b64, &[EXEC]));
             self.helpers.were_used = true;
             self.helpers.last_divergent_loop = self.last_divergent_loop_before(self.helpers.until);
@@ -129,8 +135,7 @@ impl Selector<'_> {
         let has_whole_quads = self.helpers.real_lanes.is_some() && !self.helpers.are_quads_broken;
         if has_whole_quads && !self.is_inside_masked_region() && !self.is_inside_loop() {
             let parameter = self.fresh(File::Vector, 1);
-            let load = self.emit(lds_param_load, &[parameter], &[]);
-            (load.modifiers, load.latency) = (modifiers, Some(Latency::Lds));
+            self.emit(lds_param_load, &[parameter], &[]).modifiers = modifiers;
             return read(self, parameter);
         }
         let parameter = self.whole_wave(0);

@@ -8,7 +8,7 @@ use wavescope_source::Diagnostic;
 use super::instructions::EXEC;
 use super::{Selector, opcodes};
 use crate::lower::identity;
-use crate::mir::{File, Fixed, Latency, Operand, Order};
+use crate::mir::{File, Fixed, Operand, Order};
 
 const ZERO: Operand = Operand::Constant(0);
 
@@ -49,7 +49,7 @@ impl Selector<'_> {
         }
         let address = self.compute(v_lshlrev_b32, &[Operand::Constant(2), lane]);
         let near = self.fresh(File::Vector, 1);
-        self.emit(ds_bpermute_b32, &[near], &[address, source, Operand::Off]).latency = Some(Latency::Lds);
+        self.emit(ds_bpermute_b32, &[near], &[address, source, Operand::Off]);
         if self.config.abilities.permute_lanes >= self.config.wave_size {
             return near;
         }

@@ -7,9 +7,6 @@ use wavescope_isa::Opcode;
 use super::Selector;
 use crate::mir::{File, Kind, Operand, Temp};
 
-/// How many instructions after its last use a copy is still shared. Longer, and its register costs more than it saves.
-const COPY_LIFETIME: usize = 128;
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum CopyKey {
     Constant { bits: u32, is_vector: bool },
@@ -114,7 +111,7 @@ impl Selector<'_> {
             return result;
         }
         let temp = self.shared_copy(operand, file).unwrap_or_else(|| self.copy_to_new(operand, file));
-        self.copies.insert(Self::copy_key(operand, file), (temp, self.program.insts.len()));
+        self.copies.insert(Self::copy_key(operand, file), temp);
         Operand::Temp(temp)
     }
 
@@ -128,8 +125,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn shared_copy(&self, operand: Operand, file: File) -> Option<Temp> {
-        let &(temp, last_used) = self.copies.get(&Self::copy_key(operand, file))?;
-        (self.program.insts.len() - last_used < COPY_LIFETIME).then_some(temp)
+        self.copies.get(&Self::copy_key(operand, file)).copied()
     }
 
     fn copy_key(operand: Operand, file: File) -> CopyKey {
