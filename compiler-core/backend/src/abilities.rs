@@ -31,6 +31,8 @@ pub struct Abilities {
     pub one_dimension_as_two: bool,
     /// Image loads, stores and atomics have the bit that says their coordinates count texels.
     pub images_take_unorm: bool,
+    /// An image store fills the channels that it is not given from its first, not with zero.
+    pub stores_repeat_first_channel: bool,
     /// The sampler rounds an array layer to the nearest.
     pub rounds_layers: bool,
     /// A cube array's layer is clamped only after the face is added, so a negative one picks the wrong face.
@@ -115,6 +117,7 @@ const GFX7: Abilities = Abilities {
     scattered_addresses: 1,
     one_dimension_as_two: false,
     images_take_unorm: true,
+    stores_repeat_first_channel: false,
     rounds_layers: false,
     cube_layer_needs_clamp: true,
     gathers_integers_from_nearest: true,
@@ -217,6 +220,7 @@ const GFX12: Abilities = Abilities {
     max_global_offset: 0x7f_ffff,
     scattered_addresses: 4,
     images_take_unorm: false,
+    stores_repeat_first_channel: true,
     ring_stores_need_wait: false,
     last_level_field: (15, 5),
     instance_id_distance: 1,

@@ -2,6 +2,7 @@
 
 mod abilities;
 mod allocate;
+mod combine_atomics;
 mod config;
 mod emit;
 mod finish;
@@ -17,7 +18,7 @@ mod select;
 mod spill;
 
 use wavescope_ir::{DebugInfo, Origin, Shader};
-use wavescope_isa::Machine;
+use wavescope_isa::{Machine, Opcode};
 use wavescope_isa::launch::{HardwareStage, Layout, Usage};
 use wavescope_source::{Diagnostic, Stage};
 
@@ -111,6 +112,7 @@ pub fn compile(mut stages: Vec<(Shader, Options)>) -> Result<Vec<Compiled>, Fail
 fn simplify(shader: &mut Shader, config: &Config) -> Result<(), Diagnostic> {
     lower::apply_state(shader, &config.options.state)?;
     lower::lower_atomics(shader, config);
+    combine_atomics::combine_atomics(shader);
     lower::lower_subgroups(shader, config);
     wavescope_ir::optimise(shader, &config.optimiser())?;
     remarks::on_accesses(shader);
@@ -126,6 +128,9 @@ fn generate(
     mut config: Config,
 ) -> Result<Compiled, Diagnostic> {
     let launched = lower::lower(&mut shader, parts, stage, plan, &mut config)?;
+    if config.has(Opcode::v_pk_add_f16) {
+        wavescope_ir::pack_half_texels(&mut shader.body);
+    }
     shader.debug.passes.record("lowering", &shader.body);
     shader.body = wavescope_ir::move_code(&shader.body);
     shader.debug.passes.record("code motion", &shader.body);

@@ -3,12 +3,15 @@
 //! A first walk evicts by Belady's rule, whatever is needed farthest ahead, and only notes its victims. Those then
 //! live in memory: they are stored wherever they are assigned, and are in no register between blocks. A second walk
 //! writes the stores and reloads, keeping victims in registers within a block for as long as there is room.
+//! A temporary that holds a constant goes first, and is set again instead.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use wavescope_ir::Origin;
+
 use crate::liveness::Liveness;
-use crate::mir::{File, Kind, Operand, Order, Program, Temp};
+use crate::mir::{File, Kind, Operand, Order, Program, Shape, Temp};
 
 #[derive(Clone, Copy, Default)]
 pub struct Spills {
@@ -29,6 +32,7 @@ pub fn spill(program: &mut Program, liveness: &Liveness, file: File, limit: u32)
         resident: Vec::new(),
         position: 0,
     };
+    spiller.find_constants(program);
     spiller.walk(program, liveness)?;
     spiller.is_rewriting = true;
     spiller.walk(program, liveness)?;
@@ -41,6 +45,8 @@ struct TempState {
     /// The launch registers stay put: they arrive before scratch and EXEC are set up.
     is_argument: bool,
     is_reloaded: bool,
+    /// What its only assignment sets it to, if that is a constant.
+    constant: Option<u64>,
     /// The temporary that holds it in a register just now.
     name: Option<Temp>,
     next_use: u32,
@@ -60,6 +66,20 @@ struct Spiller {
 }
 
 impl Spiller {
+    fn find_constants(&mut self, program: &Program) {
+        let mut is_assigned = vec![false; self.temps.len()];
+        for inst in program.blocks.iter().flat_map(|block| &block.insts).map(|&id| &program.insts[id as usize]) {
+            let constant = match inst.shapes[..] {
+                [Shape::Tuple(1), Shape::Constant(bits)] if inst.kind == Kind::Copy => Some(bits),
+                _ => None,
+            };
+            for index in program.mentions[inst.writes()].iter().map(|mention| mention.temp.index()) {
+                self.temps[index].constant = constant.filter(|_| !is_assigned[index]);
+                is_assigned[index] = true;
+            }
+        }
+    }
+
     fn find_next_uses(&mut self, program: &Program) {
         self.temps.iter_mut().for_each(|temp| temp.next_use = u32::MAX);
         for (distance, &id) in program.blocks.iter().flat_map(|block| &block.insts).rev().enumerate() {
@@ -115,9 +135,8 @@ impl Spiller {
         for &temp in &operands {
             if self.temps[temp.index()].name.is_none() {
                 let name = self.admit_under_new_name(program, temp);
-                self.temps[temp.index()].is_reloaded |= self.is_rewriting;
                 if self.is_rewriting {
-                    out.push(program.make(Kind::Reload(temp.index() as u32), &[Operand::Temp(name)], &[], inst.origin));
+                    out.push(self.restore(program, temp, name, inst.origin));
                 }
             }
         }
@@ -131,7 +150,8 @@ impl Spiller {
             self.occupy_slot(temp);
         }
         for &(index, mention) in &writes {
-            if self.is_rewriting && self.temps[mention.temp.index()].is_victim && !mention.is_last {
+            let TempState { is_victim, constant, .. } = self.temps[mention.temp.index()];
+            if self.is_rewriting && is_victim && constant.is_none() && !mention.is_last {
                 let source = [Operand::Temp(program.mentions[index].temp)];
                 let store = program.make(Kind::Spill(mention.temp.index() as u32), &[], &source, inst.origin);
                 program.insts[store as usize].order = Order::Store;
@@ -146,6 +166,15 @@ impl Spiller {
         }
         self.position += 1;
         Ok(())
+    }
+
+    fn restore(&mut self, program: &mut Program, temp: Temp, name: Temp, origin: Origin) -> u32 {
+        let (state, result) = (&mut self.temps[temp.index()], [Operand::Temp(name)]);
+        state.is_reloaded = state.constant.is_none();
+        match state.constant {
+            Some(bits) => program.make(Kind::Copy, &result, &[Operand::Constant(bits)], origin),
+            None => program.make(Kind::Reload(temp.index() as u32), &result, &[], origin),
+        }
     }
 
     fn admit(&mut self, temp: Temp, name: Temp) {
@@ -172,7 +201,8 @@ impl Spiller {
                 let is_pinned = state.is_argument && self.file == File::Vector;
                 !keep.contains(temp) && !is_pinned && (state.is_victim || !self.is_rewriting)
             };
-            let farthest = self.resident.iter().filter(may_go).max_by_key(|temp| self.temps[temp.index()].next_use);
+            let cheapness = |temp: &&Temp| (self.temps[temp.index()].constant.is_some(), self.temps[temp.index()].next_use);
+            let farthest = self.resident.iter().filter(may_go).max_by_key(cheapness);
             let victim = *farthest.ok_or(LimitTooLow)?;
             self.temps[victim.index()].is_victim = true;
             self.dismiss(victim);

@@ -46,6 +46,8 @@ pub struct ImageOp {
     pub has_integer_texels: bool,
     /// Component 4 of the result is a residency code, which is 0 if every texel was resident.
     pub sparse: bool,
+    /// If any bit is set, the result holds just those channels, as half floats, two to a component.
+    pub half_channels: u8,
     pub flags: AccessFlags,
     /// One bit per [`Slot`] that has an argument; `Builder::image` fills it in.
     pub slots: u32,

@@ -26,6 +26,8 @@ pub(crate) enum Shape {
     Split,
     /// An `if` with an arm that never reaches its end: the other arm moves behind the `if`.
     Unnest,
+    /// An `if` that holds only arithmetic and then this other `if`, which takes on both conditions.
+    Join(Value),
     /// An `if` whose arms both run, and whose phis become selects.
     Flatten,
     /// A loop whose body is copied up to `rounds` times. If `is_exact`, it has one exit, which is taken in the last
@@ -50,6 +52,8 @@ pub struct Rebuild<'a> {
     shapes: Vec<Shape>,
     /// Inside flattened arms: true in the lanes that would have run them.
     predicate: Option<Value>,
+    /// The condition that the next `if` takes on.
+    joined: Option<Value>,
 }
 
 impl Builder {
@@ -74,7 +78,7 @@ impl<'a> Rebuild<'a> {
 
     fn with_builder(old: &'a Body, builder: Builder, shapes: Vec<Shape>) -> Self {
         let (new, variables) = (vec![Value(u32::MAX); old.len()], vec![None; old.len()]);
-        Rebuild { old, builder, new, uses: old.use_counts(), variables, shapes, predicate: None }
+        Rebuild { old, builder, new, uses: old.use_counts(), variables, shapes, predicate: None, joined: None }
     }
 
     /// The new counterpart of an old value.
@@ -162,12 +166,18 @@ impl<'a> Rebuild<'a> {
     /// Returns the marker after which the walk goes on, unless it has been taken to `stop`.
     fn branch(&mut self, begin: Value, otherwise: Value, stop: Value, pass: &mut dyn Pass) -> Option<Value> {
         let end = self.old.region_end(begin);
-        let condition = self.value(self.old.args(begin)[0]);
+        let own = self.value(self.old.args(begin)[0]);
+        let condition = self.joined.take().map_or(own, |outer| self.builder.alu(Alu::And, [outer, own]));
         match (self.builder.body().constant(condition), self.shape(begin)) {
             (Some(0), _) => Some(otherwise),
             (Some(_), _) => Some(begin),
+            (None, Shape::Join(inner)) => {
+                self.speculate(begin, inner, condition, pass);
+                self.joined = Some(condition);
+                Some(Value(inner.0 - 1))
+            }
             (None, Shape::Split) => {
-                self.two_arms(begin, [(begin, stop), (otherwise, stop)], pass);
+                self.two_arms(begin, condition, [(begin, stop), (otherwise, stop)], pass);
                 None
             }
             (None, Shape::Unnest) => {
@@ -186,7 +196,7 @@ impl<'a> Rebuild<'a> {
             }
             (None, _) => {
                 self.declare_phis(end);
-                self.two_arms(begin, [(begin, otherwise), (otherwise, end)], pass);
+                self.two_arms(begin, condition, [(begin, otherwise), (otherwise, end)], pass);
                 self.read_phis(end);
                 self.retire_phis(end);
                 Some(end)
@@ -200,28 +210,32 @@ impl<'a> Rebuild<'a> {
     }
 
     /// Copies an `if` whose arms lie between these markers. Within each, the condition is a constant.
-    fn two_arms(&mut self, begin: Value, [then, otherwise]: [(Value, Value); 2], pass: &mut dyn Pass) {
+    fn two_arms(&mut self, begin: Value, condition: Value, [then, otherwise]: [(Value, Value); 2], pass: &mut dyn Pass) {
         let slot = self.old.args(begin)[0].index();
-        let condition = self.new[slot];
+        let own = self.new[slot];
         self.open_if(begin, condition);
         self.new[slot] = self.builder.bool(true);
         self.arm(then.0, then.1, pass);
         self.builder.begin_else();
-        self.new[slot] = self.builder.bool(false);
+        self.new[slot] = if own == condition { self.builder.bool(false) } else { own };
         self.arm(otherwise.0, otherwise.1, pass);
         self.builder.end();
-        self.new[slot] = condition;
+        self.new[slot] = own;
+    }
+
+    /// Copies what lies between two markers for all lanes, though only those in which `runs` holds would have run it.
+    fn speculate(&mut self, first: Value, last: Value, runs: Value, pass: &mut dyn Pass) {
+        let outer = self.predicate;
+        self.predicate = Some(outer.map_or(runs, |outer| self.builder.alu(Alu::And, [outer, runs])));
+        self.walk(first.next(), last, pass);
+        self.predicate = outer;
     }
 
     fn flatten(&mut self, begin: Value, otherwise: Value, condition: Value, pass: &mut dyn Pass) {
-        let (old, outer) = (self.old, self.predicate);
-        let end = old.region_end(begin);
+        let (old, end) = (self.old, self.old.region_end(begin));
         let negated = self.builder.alu(Alu::Not, [condition]);
-        for (first, last, runs) in [(begin, otherwise, condition), (otherwise, end, negated)] {
-            self.predicate = Some(outer.map_or(runs, |outer| self.builder.alu(Alu::And, [outer, runs])));
-            self.walk(first.next(), last, pass);
-        }
-        self.predicate = outer;
+        self.speculate(begin, otherwise, condition, pass);
+        self.speculate(otherwise, end, negated, pass);
         (self.builder.origin, self.builder.exact) = (old[begin].origin, false);
         for (phi, (a, b)) in old.phis(end).zip(old.args(otherwise).iter().zip(old.args(end))) {
             self.new[phi.index()] =

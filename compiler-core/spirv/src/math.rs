@@ -32,6 +32,12 @@ impl<'a> Term<'a> {
         self.signed_binary(Alu::IMax, other)
     }
 
+    /// In exact code it is always fused, which keeps it invariant.
+    fn multiply_add(self, factor: Self, addend: Self) -> Self {
+        let exact = self.code.builder().exact;
+        if exact { self.ternary(Alu::FMulAdd, factor, addend) } else { self * factor + addend }
+    }
+
     pub fn sqrt(self) -> Self {
         self.unary(Alu::FSqrt)
     }
@@ -279,7 +285,7 @@ pub fn dots<'a>(vectors: &[Vector<'a>], vector: &[Term<'a>]) -> Vector<'a> {
     let last = vector.len() - 1;
     let start = vectors.iter().map(|other| other[last] * vector[last]).collect();
     (0..last).rev().fold(start, |sums: Vector, at| {
-        vectors.iter().zip(sums).map(|(other, sum)| other[at] * vector[at] + sum).collect()
+        vectors.iter().zip(sums).map(|(other, sum)| other[at].multiply_add(vector[at], sum)).collect()
     })
 }
 

@@ -69,6 +69,8 @@ pub struct ImageType {
     pub multisampled: bool,
     /// It is a storage image, which may be written.
     pub storage: bool,
+    /// How many its format has, or 4 if that is not known.
+    pub channels: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,13 +5,21 @@ use wavescope_isa::Modifiers;
 use wavescope_isa::Opcode::*;
 use wavescope_source::Diagnostic;
 
+use super::form::{Form, Half, Source};
 use super::legalise::Sources;
-use super::patterns::{Form, Source};
+use super::patterns::Cover;
+use super::values::CopyKey;
 use super::{Selector, opcodes};
 use crate::mir::{File, Operand, Order};
 
 impl Selector<'_> {
     pub(super) fn single(&mut self, value: Value, form: &Form) {
+        let (sources, result) = (self.sources_of(form), self.define(value));
+        let dpp = form.quad_pattern.and_then(|pattern| self.quad_dpp(pattern).dpp);
+        self.compute_into(form.opcode, result, &sources, Modifiers { dpp, ..form.modifiers() });
+    }
+
+    pub(super) fn sources_of(&mut self, form: &Form) -> Sources {
         let mut sources = Sources::new();
         for (index, &source) in form.sources.iter().enumerate() {
             let repeated = form.sources[..index].iter().position(|&earlier| earlier == source);
@@ -19,10 +27,33 @@ impl Selector<'_> {
                 (_, Some(earlier)) => sources[earlier],
                 (Source::Value(source), _) => self.whole(source),
                 (Source::Constant(bits), _) => Operand::Constant(bits.into()),
+                (Source::Halves(halves), _) => self.packed(halves),
             });
         }
-        let result = self.define(value);
-        self.compute_into(form.opcode, result, &sources, form.modifiers());
+        sources
+    }
+
+    /// Two half floats in one register. A conversion is done again, straight into the high half.
+    pub(super) fn packed(&mut self, halves @ [low, high]: [Half; 2]) -> Operand {
+        if let Some(&temp) = self.copies.get(&CopyKey::Halves(halves)) {
+            return Operand::Temp(temp);
+        }
+        let direct = match &self.covers[high.whole.index()] {
+            Cover::Single(form) if !low.is_high => form.on_high_half(self.config),
+            _ => None,
+        };
+        let temp = self.program.temp(File::Vector);
+        if let Some(form) = direct {
+            let sources = self.sources_of(&form);
+            self.copy(Operand::Temp(temp), self.get(low.whole));
+            self.update_vector(form.opcode, temp, sources, form.modifiers());
+        } else {
+            let opsel = u8::from(low.is_high) | u8::from(high.is_high) << 1;
+            let sources = halves.map(|half| self.get(half.whole));
+            self.compute_into(v_pack_b32_f16, Operand::Temp(temp), &sources, Modifiers { opsel, ..Modifiers::default() });
+        }
+        self.copies.insert(CopyKey::Halves(halves), temp);
+        Operand::Temp(temp)
     }
 
     pub(super) fn arithmetic(&mut self, value: Value, alu: Alu) -> Result<(), Diagnostic> {

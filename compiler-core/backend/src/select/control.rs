@@ -6,10 +6,13 @@
 
 use smallvec::SmallVec;
 use wavescope_ir::{Launch, Op, Value};
+use wavescope_isa::Features;
 use wavescope_isa::Opcode::{self, *};
+use wavescope_source::Stage;
 
-use super::Selector;
 use super::instructions::EXEC;
+use super::patterns::Cover;
+use super::{Selector, opcodes};
 use crate::mir::{Block, File, Fixed, Operand, PerFile};
 
 /// The edges and branches that lead to a block which has not begun yet.
@@ -143,6 +146,9 @@ impl Selector<'_> {
             let sources = self.scalar_sources(s_bfe_u64, &[Operand::Constant(u64::MAX), self.arg(condition, 0)]);
             self.emit(s_bfe_u64, &[Operand::Fixed(Fixed::ExecPair)], &sources);
             (self.launched.starts_with_lanes().then(|| self.all_lanes()), s_cbranch_execz)
+        } else if self.has_all_lanes() {
+            self.narrow_all_lanes(condition);
+            (Some(self.all_lanes()), s_cbranch_execz)
         } else {
             (Some(self.new_mask(s_and_saveexec_b64, &[self.get(condition)])), s_cbranch_execz)
         };
@@ -150,6 +156,27 @@ impl Selector<'_> {
         self.add_edge(File::Vector, Destination::Waiting(frame));
         self.jump(skip, Destination::Waiting(frame));
         begin
+    }
+
+    /// Then EXEC need not be saved.
+    fn has_all_lanes(&self) -> bool {
+        let fills_its_waves = self.config.workgroup_threads.is_multiple_of(self.config.wave_size);
+        self.shader.stage == Stage::Compute && fills_its_waves && !self.is_inside_masked_region()
+    }
+
+    /// A comparison that nothing else reads sets EXEC itself.
+    fn narrow_all_lanes(&mut self, condition: Value) {
+        if let Cover::Single(form) = &self.covers[condition.index()]
+            && let Some(opcode) = opcodes::masking_comparison(form.opcode)
+            && self.uses[condition.index()] == 1
+            && form.sdwa.is_none()
+        {
+            let result = if self.config.target.has(Features::WGP) { EXEC } else { self.fresh_mask() };
+            let sources = self.sources_of(form);
+            self.compute_into(opcode, result, &sources, form.modifiers());
+        } else {
+            self.emit_mask(s_mov_b64, EXEC, &[self.get(condition)]);
+        }
     }
 
     /// Selects a masked `if` that holds nothing but a break without opening a region, if its edge allows. The edge's

@@ -52,7 +52,10 @@ impl Selector<'_> {
         let mut args = ImageArgs::unpack(image, self.body.args(value));
         let is_level_zero = image.action != ImageAction::QuerySize
             && args[Slot::Lod].take_if(|lod| self.body.constant(*lod) == Some(0)).is_some();
-        let data = args.range(Slot::Data0, Slot::Data3);
+        let mut data = args.range(Slot::Data0, Slot::Data3);
+        if image.action == ImageAction::Store {
+            self.drop_default_channels(image, &mut data);
+        }
         let used = (self.used_components[value.index()] & !RESIDENCY).max(1);
         let is_buffer = image.dimension == Dimension::Buffer;
         let (dmask, components) = match image.action {
@@ -61,8 +64,11 @@ impl Selector<'_> {
                 ((1 << data.iter().map(|&part| self.part_count(part)).sum::<usize>()) - 1, 0)
             }
             _ if is_buffer => (u8::MAX >> used.leading_zeros(), u8::MAX >> used.leading_zeros()),
+            _ if image.half_channels != 0 => (image.half_channels, image.half_channels),
             _ => (used, used),
         };
+        // Half floats come two to a dword, and are extracted by dword.
+        let components = if image.half_channels != 0 { (1 << u8::count_ones(components).div_ceil(2)) - 1 } else { components };
         let opcode = self.image_opcode(value, image, dmask, args[Slot::Lod].is_some(), is_level_zero)?;
 
         let (data, mut result) = match image.action {
@@ -97,6 +103,15 @@ impl Selector<'_> {
         }
         self.issue(opcode, result, request);
         Ok(())
+    }
+
+    /// A channel that a store leaves out is zero or, from gfx12, the same as the first.
+    fn drop_default_channels(&self, image: ImageOp, data: &mut SmallVec<[Value; 16]>) {
+        let (first, repeats_first) = (data[0], self.config.abilities.stores_repeat_first_channel);
+        let is_default = |value: Value| if repeats_first { value == first } else { self.body.constant(value) == Some(0) };
+        while image.dimension != Dimension::Buffer && data.len() > 1 && is_default(data[data.len() - 1]) {
+            data.pop();
+        }
     }
 
     fn image_opcode(
@@ -166,7 +181,7 @@ impl Selector<'_> {
                 data,
                 address,
             ]),
-            modifiers: Modifiers { dmask, dim: dim(image), unorm, ..Modifiers::default() },
+            modifiers: Modifiers { dmask, dim: dim(image), unorm, d16: image.half_channels != 0, ..Modifiers::default() },
             flags: AccessFlags::empty(),
             is_private: false,
         }

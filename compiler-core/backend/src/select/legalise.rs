@@ -5,7 +5,7 @@ use wavescope_isa::Opcode::{self, *};
 use wavescope_isa::{Family, Features, Flags, Format, Modifiers, Type, is_inline_constant, literal_word};
 
 use super::Selector;
-use crate::mir::{Constraint, File, Operand, Order};
+use crate::mir::{Constraint, File, Operand, Order, Temp};
 
 pub type Sources = ArrayVec<Operand, 3>;
 
@@ -44,6 +44,14 @@ impl Selector<'_> {
         Operand::Off
     }
 
+    /// Emits a vector instruction that leaves a part of its result as it was.
+    pub(super) fn update_vector(&mut self, opcode: Opcode, result: Temp, mut sources: Sources, modifiers: Modifiers) {
+        self.respect_constant_bus(opcode, &mut sources);
+        let kept = Operand::Updated(self.program.list(&[result]));
+        let sources: ArrayVec<Operand, 4> = sources.into_iter().chain([kept]).collect();
+        self.emit(opcode, &[Operand::Temp(result)], &sources).modifiers = modifiers;
+    }
+
     fn dwords(&self, ty: Type) -> u8 {
         ty.dwords(self.config.wave_size)
     }
@@ -78,7 +86,9 @@ impl Selector<'_> {
         mut sources: Sources,
         mut mods: Modifiers,
     ) -> Operand {
-        if mods.sdwa.is_some() {
+        if mods.dpp.is_some() {
+            sources.iter_mut().for_each(|source| *source = self.in_vgpr(*source));
+        } else if mods.sdwa.is_some() {
             for (source, &ty) in sources.iter_mut().zip(opcode.sources()) {
                 if self.is_literal(*source, ty) || !self.config.abilities.flexible_sdwa {
                     *source = self.in_vgpr(*source);
@@ -187,13 +197,6 @@ impl Selector<'_> {
                 _ if is_literal || self.is_in(source, File::Scalar) => wanting.push(index),
                 _ => {}
             }
-        }
-        if on_bus.len() + wanting.len() > limit {
-            // What has a copy in a VGPR already gives up its place first.
-            let has_copy = |index: usize| {
-                self.dwords(types[index]) == 1 && self.shared_copy(sources[index], File::Vector).is_some()
-            };
-            wanting.sort_by_key(|&index| has_copy(index));
         }
         let mut literal = None;
         for index in wanting {

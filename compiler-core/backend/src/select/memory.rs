@@ -7,6 +7,7 @@ use wavescope_isa::{Family, Flags, Modifiers};
 
 use super::patterns::Cover;
 use super::transfers::{Address, Transfer};
+use super::values::CopyKey;
 use super::{Selector, opcodes};
 use crate::mir::{File, Fixed, Operand, Order};
 
@@ -111,6 +112,13 @@ impl Selector<'_> {
     pub(super) fn plus(&mut self, offset: Option<Operand>, constant: u32, file: File) -> Operand {
         match (offset, Operand::Constant(constant.into())) {
             (Some(offset), Operand::Constant(0)) => self.in_file(offset, file),
+            (Some(offset @ Operand::Temp(temp)), addend) if temp.file() == file => {
+                let key = CopyKey::Sum(temp.index(), constant);
+                let known = self.copies.get(&key).map(|&sum| Operand::Temp(sum));
+                let sum = known.unwrap_or_else(|| self.word(Alu::IAdd, file, &[offset, addend]));
+                self.copies.insert(key, self.program.temps(&sum)[0]);
+                sum
+            }
             (Some(offset), constant) => self.word(Alu::IAdd, file, &[offset, constant]),
             (None, constant) => self.in_file(constant, file),
         }
@@ -148,12 +156,13 @@ impl Selector<'_> {
     }
 
     fn vector_request(&mut self, transfer: &Transfer) -> (Opcode, Request) {
-        let &Transfer { address, constant, dwords, alignment, .. } = transfer;
-        if address.access.space == Space::Shared && dwords == 2 && alignment < 8 {
-            let immediate = if constant % 4 == 0 && constant / 4 < 255 { constant } else { 0 };
+        let &Transfer { address, constant, dwords, gap, .. } = transfer;
+        if let Some(gap) = gap {
+            // Each of the two offsets counts up to 255 dwords. A round base is likely to serve other accesses too.
+            let immediate = Some(constant % 1024).filter(|near| near % 4 == 0 && near / 4 + gap < 256).unwrap_or(0);
             let offset = self.plus(address.offset.map(|offset| self.get(offset)), constant - immediate, File::Vector);
             let mut request = Self::request(address.access, &[offset], immediate / 4);
-            request.modifiers.offset1 = (immediate / 4 + 1) as u8;
+            request.modifiers.offset1 = (immediate / 4 + gap) as u8;
             return (if address.is_store { ds_write2_b32 } else { ds_read2_b32 }, request);
         }
         let (family, request) = self.address(address, constant);
@@ -250,6 +259,6 @@ impl Selector<'_> {
     }
 
     fn is_used(&self, value: Value) -> bool {
-        self.used_components[value.index()] != 0
+        self.uses[value.index()] != 0
     }
 }

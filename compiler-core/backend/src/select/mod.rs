@@ -13,6 +13,7 @@ mod booleans;
 mod clock;
 mod control;
 mod edges;
+mod form;
 mod image;
 mod instructions;
 mod legalise;
@@ -46,8 +47,9 @@ pub fn select(shader: &Shader, launched: &Launched, config: &Config) -> Result<P
     let divergence = Divergence::analyse(body);
     let banks = Banks::assign(body, &divergence, config);
     let transfers = Transfers::find(body, &banks, config);
-    let mut covers = patterns::cover(body, &banks, config, transfers.offsets());
-    parts::refine(body, &banks, config, &mut covers);
+    let mut uses = body.use_counts();
+    let mut covers = patterns::cover(body, &banks, config, &mut uses, transfers.offsets());
+    parts::refine(body, &banks, config, &uses, &mut covers);
 
     let mut program = Program::with_capacity(body.len() + 32);
     program.blocks.push(Block::default());
@@ -59,6 +61,7 @@ pub fn select(shader: &Shader, launched: &Launched, config: &Config) -> Result<P
         divergence: &divergence,
         banks: &banks,
         covers: &covers,
+        uses: &uses,
         transfers: &transfers,
         used_components: used_components(body),
         program,
@@ -101,6 +104,7 @@ struct Selector<'a> {
     divergence: &'a Divergence,
     banks: &'a Banks,
     covers: &'a [Cover],
+    uses: &'a [u32],
     transfers: &'a Transfers,
     /// A bit for each component of a tuple that is extracted. Any other value has bit 0 if it is used.
     used_components: Vec<u8>,
@@ -131,6 +135,10 @@ impl Selector<'_> {
         match &self.covers[value.index()] {
             Cover::Single(form) => self.single(value, form),
             Cover::Same(other) => self.settle(value, &[self.get(*other)]),
+            Cover::Packed(halves) => {
+                let pair = self.packed(*halves);
+                self.settle(value, &[pair]);
+            }
             Cover::HighHalf(pair) => {
                 let half = self.compute(Opcode::v_lshrrev_b32, &[Operand::Constant(16), self.get(*pair)]);
                 self.settle(value, &[half]);

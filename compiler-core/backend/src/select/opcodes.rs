@@ -168,6 +168,25 @@ pub fn vector_comparison(alu: Alu, ty: Type) -> Option<[Opcode; 2]> {
     })
 }
 
+/// The comparison that also switches off the lanes in which it fails.
+pub fn masking_comparison(opcode: Opcode) -> Option<Opcode> {
+    Some(match opcode {
+        v_cmp_eq_f32 => v_cmpx_eq_f32,
+        v_cmp_neq_f32 => v_cmpx_neq_f32,
+        v_cmp_lt_f32 => v_cmpx_lt_f32,
+        v_cmp_nlt_f32 => v_cmpx_nlt_f32,
+        v_cmp_le_f32 => v_cmpx_le_f32,
+        v_cmp_nle_f32 => v_cmpx_nle_f32,
+        v_cmp_eq_u32 => v_cmpx_eq_u32,
+        v_cmp_ne_u32 => v_cmpx_ne_u32,
+        v_cmp_lt_u32 => v_cmpx_lt_u32,
+        v_cmp_ge_u32 => v_cmpx_ge_u32,
+        v_cmp_lt_i32 => v_cmpx_lt_i32,
+        v_cmp_ge_i32 => v_cmpx_ge_i32,
+        _ => return None,
+    })
+}
+
 pub fn scalar_comparison(alu: Alu, ty: Type) -> Option<Opcode> {
     Some(match (alu, ty) {
         (Alu::FEq, Type::B32) => s_cmp_eq_f32,
@@ -201,6 +220,12 @@ pub fn fused(outer: Alu, inner: Alu) -> Option<Opcode> {
         (Alu::IMax, Alu::IMax) => v_max3_i32,
         (Alu::UMin, Alu::UMin) => v_min3_u32,
         (Alu::UMax, Alu::UMax) => v_max3_u32,
+        (Alu::FMin, Alu::FMax) => v_maxmin_f32,
+        (Alu::FMax, Alu::FMin) => v_minmax_f32,
+        (Alu::IMin, Alu::IMax) => v_maxmin_i32,
+        (Alu::IMax, Alu::IMin) => v_minmax_i32,
+        (Alu::UMin, Alu::UMax) => v_maxmin_u32,
+        (Alu::UMax, Alu::UMin) => v_minmax_u32,
         _ => return None,
     })
 }

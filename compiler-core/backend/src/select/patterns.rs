@@ -3,67 +3,36 @@
 //! The body is read backwards, so a value that all its users have swallowed is known to be unneeded when its turn
 //! comes. What takes more than one instruction gets no [`Form`], and is left to `arithmetic`.
 
-use arrayvec::ArrayVec;
 use wavescope_ir::{Alu, Body, Effect, Op, Type, Value};
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{self as isa, Modifiers, Omod, Sdwa, Takes, is_inline_constant};
+use wavescope_isa::{self as isa, Omod, Takes, is_inline_constant};
 
 use super::banks::Banks;
+use super::form::{Form, Half, Source};
 use super::opcodes;
 use crate::config::Config;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Source {
-    Value(Value),
-    Constant(u32),
-}
-
-#[derive(Clone)]
-pub struct Form {
-    pub opcode: Opcode,
-    pub sources: ArrayVec<Source, 3>,
-    /// These are the few of `Modifiers` that arithmetic has.
-    pub neg: u8,
-    pub abs: u8,
-    pub neg_hi: u8,
-    pub opsel: u8,
-    pub opsel_hi: u8,
-    pub clamp: bool,
-    pub omod: Omod,
-    pub sdwa: Option<Sdwa>,
-}
-
-impl Form {
-    fn new(opcode: Opcode) -> Self {
-        let (sources, omod) = (ArrayVec::new(), Omod::None);
-        Form { opcode, sources, neg: 0, abs: 0, neg_hi: 0, opsel: 0, opsel_hi: 0, clamp: false, omod, sdwa: None }
-    }
-
-    pub fn modifiers(&self) -> Modifiers {
-        let Form { neg, abs, neg_hi, opsel, opsel_hi, clamp, omod, sdwa, .. } = *self;
-        Modifiers { neg, abs, neg_hi, opsel, opsel_hi, clamp, omod, sdwa, ..Modifiers::default() }
-    }
-}
 
 pub enum Cover {
     Unneeded,
     Single(Form),
     /// It is what this value's register holds.
     Same(Value),
+    /// It is these two half floats side by side.
+    Packed([Half; 2]),
     /// It is in the high half of this value's register.
     HighHalf(Value),
     Other,
 }
 
 /// The `kept` values are computed by themselves, whatever their users could swallow.
-pub fn cover(body: &Body, banks: &Banks, config: &Config, kept: impl Iterator<Item = Value>) -> Vec<Cover> {
-    let mut matcher = Matcher { body, banks, config, uses: body.use_counts(), only_added: only_added(body, config) };
+pub fn cover(body: &Body, banks: &Banks, config: &Config, uses: &mut [u32], kept: impl Iterator<Item = Value>) -> Vec<Cover> {
     let mut covers: Vec<Cover> = body.values().map(|_| Cover::Unneeded).collect();
     let mut is_needed = vec![false; body.len()];
     for value in kept {
         is_needed[value.index()] = true;
-        matcher.uses[value.index()] += 1;
+        uses[value.index()] += 1;
     }
+    let matcher = Matcher { body, banks, config, uses, only_added: only_added(body, config) };
     for value in body.values().rev() {
         if !is_needed[value.index()] && matches!(body[value].op.effect(), Effect::Pure | Effect::Reads) {
             continue;
@@ -104,7 +73,7 @@ struct Matcher<'a> {
     body: &'a Body,
     banks: &'a Banks,
     config: &'a Config,
-    uses: Vec<u32>,
+    uses: &'a [u32],
     only_added: Vec<bool>,
 }
 
@@ -253,6 +222,9 @@ impl Matcher<'_> {
             return (ty != Type::B64).then(|| self.make(v_cndmask_b32, &[args[2], args[1], args[0]]));
         }
         let Some(opcode) = opcodes::vector(alu, ty, self.body[args[0]].ty) else {
+            if let Some(form) = self.negated(value, alu) {
+                return Some(form);
+            }
             return self.on_bits(value, alu, [v_xor_b32, v_and_b32]);
         };
         let opcode = self.config.nearest(opcode);
@@ -268,6 +240,16 @@ impl Matcher<'_> {
             Alu::Shl | Alu::UShr | Alu::IShr => self.make(opcode.commuted()?, args),
             _ => self.make(opcode, args),
         })
+    }
+
+    /// The negation of a product or a sum, as that of its terms. A sum of zero then has the other sign.
+    fn negated(&self, value: Value, alu: Alu) -> Option<Form> {
+        let arg = self.body.args(value)[0];
+        let (inner, _) = self.inner(arg, value).filter(|_| alu == Alu::FNeg)?;
+        let is_sum = inner == Alu::FAdd && !self.body[arg].exact && !self.body[value].exact;
+        let form = (inner == Alu::FMul || is_sum).then(|| self.vector(arg))??;
+        let terms = if !is_sum { 0b001 } else if form.sources.len() == 3 { 0b101 } else { 0b011 };
+        Some(Form { neg: form.neg ^ terms, ..form })
     }
 
     /// A subtraction keeps the short encoding, which a modifier would not.
@@ -313,7 +295,7 @@ impl Matcher<'_> {
     fn three_operand(&self, value: Value, alu: Alu) -> Option<Form> {
         self.orders(value, alu).filter(|_| self.body[value].ty == Type::B32).find_map(|[first, other]| {
             let (inner, args) = self.inner(first, value)?;
-            let opcode = opcodes::fused(alu, inner).or_else(|| self.median(value, alu, inner, *args.last()?, other))?;
+            let opcode = self.median(value, alu, inner, *args.last()?, other).or_else(|| opcodes::fused(alu, inner))?;
             let fits = self.config.has(opcode) && self.leaves_bus_for(args, other);
             fits.then(|| self.make(opcode, &[args[0], args[1], other]))
         })

@@ -27,8 +27,8 @@ pub struct Transfer {
     pub address: Address,
     pub constant: u32,
     pub dwords: usize,
-    /// The address is a multiple of this.
-    pub alignment: u32,
+    /// If it is two dwords of LDS that are addressed apart: how many dwords on the second lies.
+    pub gap: Option<u32>,
     /// Each with the dword at which it starts.
     pub members: SmallVec<[(Value, usize); 4]>,
 }
@@ -164,20 +164,35 @@ impl Finder<'_> {
         members.sort_unstable();
         let mut rest = &members[..];
         while let Some(&(constant, _)) = rest.first() {
-            let known_zeros = address.offset.map_or(4, |offset| self.body.range(offset).trailing_zeros());
-            let alignment = 1 << known_zeros.min(constant.trailing_zeros()).min(4);
-            let (dwords, count) = self.widest(address, rest, alignment);
+            let (mut dwords, mut count) = self.widest(address, rest);
+            let gap = if count == 1 { self.lds_gap(address, rest) } else { None };
+            if gap.is_some() {
+                (dwords, count) = (2, 2);
+            }
+            let dword_of = |offset: u32| (offset - constant) / 4 / gap.unwrap_or(1);
             let members: SmallVec<[_; 4]> =
-                rest[..count].iter().map(|&(offset, value)| (value, (offset - constant) as usize / 4)).collect();
+                rest[..count].iter().map(|&(offset, value)| (value, dword_of(offset) as usize)).collect();
             let values = members.iter().map(|&(value, _)| value);
             let position = if address.is_store { values.max() } else { values.min() };
-            self.found.extend(position.map(|at| (at, Transfer { address, constant, dwords, alignment, members })));
+            self.found.extend(position.map(|at| (at, Transfer { address, constant, dwords, gap, members })));
             rest = &rest[count..];
         }
     }
 
+    /// Any two dwords of LDS can go together, unless the second starts something wider.
+    fn lds_gap(&self, address: Address, members: &[(u32, Value)]) -> Option<u32> {
+        let [(first, _), (second, _), ..] = *members else { return None };
+        let is_lds = address.access.space == Space::Shared && address.access.bytes == 4;
+        let gap = Some((second - first) / 4).filter(|gap| is_lds && (second - first) % 4 == 0 && (1..256).contains(gap))?;
+        (self.widest(address, &members[1..]).1 == 1).then_some(gap)
+    }
+
     /// The size of the access that starts at the first member, and how many members it holds.
-    fn widest(&self, address: Address, members: &[(u32, Value)], alignment: u32) -> (usize, usize) {
+    fn widest(&self, address: Address, members: &[(u32, Value)]) -> (usize, usize) {
+        let alignment = || {
+            let known_zeros = address.offset.map_or(4, |offset| self.body.range(offset).trailing_zeros());
+            1 << known_zeros.min(members[0].0.trailing_zeros()).min(4)
+        };
         let Access { space, bytes, .. } = address.access;
         let (unit, is_scalar) =
             (usize::from(bytes).div_ceil(4), !self.banks.is_vector(members[0].1) && !address.is_store);
@@ -185,7 +200,11 @@ impl Finder<'_> {
             _ if bytes < 4 || unit > 4 => &[],
             _ if is_scalar => &[16, 8, 4, 2],
             Space::Scratch if !self.config.has_scratch_instructions() => &[],
-            Space::Shared if alignment < 16 => &[2],
+            Space::Shared => match alignment() {
+                16 => &[4, 3, 2],
+                8 => &[2],
+                _ => &[],
+            },
             _ => &[4, 3, 2],
         };
         let dword_of = |&(offset, _): &(u32, Value)| (offset - members[0].0) as usize / 4;

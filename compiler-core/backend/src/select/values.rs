@@ -5,12 +5,16 @@ use wavescope_ir::{Type, Value};
 use wavescope_isa::Opcode;
 
 use super::Selector;
+use super::form::Half;
 use crate::mir::{File, Kind, Operand, Temp};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum CopyKey {
     Constant { bits: u32, is_vector: bool },
     Sgpr(usize),
+    Halves([Half; 2]),
+    /// An address plus a constant.
+    Sum(usize, u32),
 }
 
 impl Selector<'_> {
@@ -124,7 +128,7 @@ impl Selector<'_> {
         if matches!(operand, Operand::Constant(_)) { operand } else { self.in_file(operand, File::Scalar) }
     }
 
-    pub(super) fn shared_copy(&self, operand: Operand, file: File) -> Option<Temp> {
+    fn shared_copy(&self, operand: Operand, file: File) -> Option<Temp> {
         self.copies.get(&Self::copy_key(operand, file)).copied()
     }
 

@@ -84,6 +84,23 @@ impl Builder {
         self.push(op, ty, args)
     }
 
+    /// Regroups a sum so that its constant terms can become an instruction's offset.
+    pub(super) fn with_constant_outermost(&mut self, offset: Value) -> Value {
+        let (variable, constant) = self.without_constant(offset, 3);
+        if constant == 0 { offset } else { self.alu_with(Alu::IAdd, variable, constant) }
+    }
+
+    fn without_constant(&mut self, value: Value, depth: u32) -> (Value, u32) {
+        if let Some(constant) = self.body.constant(value) {
+            return (self.u32(0), constant as u32);
+        }
+        let Some(terms) = self.body.matches::<2>(value, Alu::IAdd).filter(|_| depth > 0) else { return (value, 0) };
+        match terms.map(|term| self.without_constant(term, depth - 1)) {
+            [(_, 0), (_, 0)] => (value, 0),
+            [(a, first), (b, second)] => (self.alu(Alu::IAdd, [a, b]), first.wrapping_add(second)),
+        }
+    }
+
     fn remember(&mut self, address: Address, value: Value) {
         if self.memory.len() == CAPACITY {
             self.memory.drain(..CAPACITY / 4);

@@ -9,12 +9,13 @@ use std::hash::{Hash, Hasher};
 
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
+use smallvec::SmallVec;
 
 use self::memory::Known;
 use self::regions::Region;
 pub use self::variables::Variable;
 use self::variables::Variables;
-use crate::{Alu, Body, Effect, ImageArgs, ImageOp, Op, Origin, Slot, Type, Value, compact, rules};
+use crate::{Alu, Body, Effect, ImageArgs, ImageOp, Op, Origin, Slot, Space, Type, Value, compact, rules};
 
 /// How deep rules may set off other rules.
 const MAX_RULE_DEPTH: u32 = 12;
@@ -146,6 +147,11 @@ impl Builder {
             }
             Op::Discard | Op::Demote if self.body.constant(args[0]) == Some(0) => args[0],
             _ if op.effect() == Effect::Pure => self.number(op, ty, args),
+            Op::Load(access) | Op::Store(access) if access.space == Space::Shared => {
+                let mut args = SmallVec::<[Value; 3]>::from_slice(args);
+                args[1] = self.with_constant_outermost(args[1]);
+                self.access(op, ty, &args)
+            }
             _ => self.access(op, ty, args),
         }
     }

@@ -41,6 +41,8 @@ struct Open {
     /// For a block: the `if`s that its breaks pass through, and whether something else is in their way.
     splits: Vec<Value>,
     must_stay: bool,
+    /// The latest region directly inside it, if only a little arithmetic came before that.
+    early_child: Option<Value>,
 }
 
 struct Planner<'a> {
@@ -81,13 +83,7 @@ impl<'a> Planner<'a> {
         match self.body[value].op {
             Op::Block { .. } | Op::Loop { .. } if self.shapes[value.index()] == Shape::Inline => {}
             Op::End { begin, .. } if self.shapes[begin.index()] == Shape::Inline => {}
-            Op::If { .. } | Op::Block { .. } | Op::Loop { .. } => self.open.push(Open {
-                begin: value,
-                contents: Contents::default(),
-                is_split: false,
-                splits: Vec::new(),
-                must_stay: false,
-            }),
+            Op::If { .. } | Op::Block { .. } | Op::Loop { .. } => self.begin(value),
             Op::End { .. } => self.close(value),
             Op::Break { target } => self.note_break(target),
             Op::Else { .. } | Op::Phi { .. } => {}
@@ -101,6 +97,14 @@ impl<'a> Planner<'a> {
                 }
             }
         }
+    }
+
+    fn begin(&mut self, begin: Value) {
+        if let Some(Open { contents, early_child, .. }) = self.open.last_mut() {
+            *early_child = (!contents.must_branch && contents.arithmetic <= MAX_FLATTENED_COST).then_some(begin);
+        }
+        let (contents, splits) = (Contents::default(), Vec::new());
+        self.open.push(Open { begin, contents, is_split: false, splits, must_stay: false, early_child: None });
     }
 
     /// Whether lanes that would have skipped an instruction may run it, and the driver would let them.
@@ -165,10 +169,11 @@ impl<'a> Planner<'a> {
         let Some(Open { contents: outer, .. }) = self.open.last_mut() else { return };
         let inner = region.contents;
         let selects = if shape == Shape::Flatten { self.body.phis(end).count() as u32 } else { 0 };
-        outer.must_branch |= shape != Shape::Flatten;
+        let is_branch = if let Shape::Join(_) = shape { inner.must_branch } else { shape != Shape::Flatten };
+        outer.must_branch |= is_branch;
         outer.arithmetic += inner.arithmetic + selects;
         outer.height = outer.height.max(inner.height + 1);
-        outer.for_unrolling.include(&inner.for_unrolling, selects, shape != Shape::Flatten);
+        outer.for_unrolling.include(&inner.for_unrolling, selects, is_branch);
     }
 
     fn shape_of_if(&mut self, region: &Open, otherwise: Value, end: Value) -> Shape {
@@ -178,11 +183,29 @@ impl<'a> Planner<'a> {
             return if unroll::is_plain_exit(body, begin) { Shape::Same } else { Shape::Unnest };
         }
         match body[begin].hint {
+            Hint::None if let Some(inner) = region.early_child.filter(|&inner| self.can_join(inner, otherwise, end)) => {
+                Shape::Join(inner)
+            }
             _ if contents.must_branch => Shape::Same,
             Hint::None if contents.arithmetic <= MAX_FLATTENED_COST => Shape::Flatten,
             Hint::Remove => Shape::Flatten,
             _ => Shape::Same,
         }
+    }
+
+    /// Whether `inner` ends the first arm of an `if`, and it makes no difference which of the two conditions fails.
+    fn can_join(&self, inner: Value, otherwise: Value, end: Value) -> bool {
+        let body = self.body;
+        let Op::If { otherwise: inner_otherwise } = body[inner].op else { return false };
+        let inner_end = body.region_end(inner);
+        let is_same_without = |(&with, &without): (&Value, &Value)| match body[with].op {
+            Op::Phi { after } if after == inner_end => body.args(inner_end)[with.index() - after.index() - 1] == without,
+            _ => with == without,
+        };
+        matches!(self.shapes[inner.index()], Shape::Same | Shape::Flatten | Shape::Join(_))
+            && (inner_otherwise.next(), otherwise.next()) == (inner_end, end)
+            && body.phis(inner_end).last().unwrap_or(inner_end).next() == otherwise
+            && body.args(otherwise).iter().zip(body.args(end)).all(is_same_without)
     }
 
     fn shape_of_block(&mut self, region: &mut Open, end: Value) -> Shape {

@@ -3,6 +3,7 @@
 rules! {
     exact IAdd(A, 0) => A;
     exact IAdd(IAdd(A, K), M) => IAdd(A, IAdd(K, M));
+    exact IAdd(Once(IAdd(A, K)), B) => IAdd(IAdd(A, B), K), if is_32_bits(A);
     exact IAdd(ISub(K, A), M) => ISub(IAdd(K, M), A);
     exact IAdd(ISub(0, A), B) => ISub(B, A);
     exact IAdd(ISub(A, B), B) => A;

@@ -211,10 +211,20 @@ impl<'a> Translator<'a> {
 }
 
 fn image_type(inst: Instruction) -> Result<ImageType> {
-    let [dim, _depth, arrayed, multisampled, sampled] = inst.args()?;
+    let [dim, _depth, arrayed, multisampled, sampled, format] = inst.args()?;
     let Some(dim) = Dim::from_u32(dim).filter(|&dim| dim != Dim::DimTileImageDataEXT) else {
         bail!("image dimension {dim} is not supported")
     };
     let storage = sampled != 1 && dim != Dim::DimSubpassData;
-    Ok(ImageType { dim, arrayed: arrayed != 0, multisampled: multisampled != 0, storage })
+    Ok(ImageType { dim, arrayed: arrayed != 0, multisampled: multisampled != 0, storage, channels: channels(format) })
+}
+
+fn channels(format: u32) -> u8 {
+    use spirv::ImageFormat::{self, *};
+    match ImageFormat::from_u32(format) {
+        Some(R32f | R16f | R16 | R8 | R16Snorm | R8Snorm | R32i | R16i | R8i | R32ui | R16ui | R8ui) => 1,
+        Some(Rg32f | Rg16f | Rg16 | Rg8 | Rg16Snorm | Rg8Snorm | Rg32i | Rg16i | Rg8i | Rg32ui | Rg16ui | Rg8ui) => 2,
+        Some(R11fG11fB10f) => 3,
+        _ => 4,
+    }
 }

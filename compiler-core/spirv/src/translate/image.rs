@@ -166,6 +166,7 @@ impl<'a> Translator<'a> {
             multisampled,
             has_integer_texels: false,
             sparse: false,
+            half_channels: 0,
             flags,
             slots: 0,
         };
@@ -402,8 +403,9 @@ impl<'a> Translator<'a> {
     }
 
     fn store_texel(&self, mut request: Request, data: &[Term]) {
-        request.set(&Slot::DATA, &[self.code.u32(0); 4]);
-        request.set(&Slot::DATA, data);
+        let slots = &Slot::DATA[..request.ty.channels.into()];
+        request.set(slots, &[self.code.u32(0); 4]);
+        request.set(slots, data);
         self.submit(&request, Type::Void);
     }
 

@@ -1,15 +1,19 @@
-//! Lets vector instructions read bytes and halves where they lie, and do two half-float operations at once.
+//! Lets vector instructions read bytes, halves and other lanes where they lie, and do two half-float operations at once.
 //!
-//! Rewrites the forms that `patterns` found. The shifts and masks that this makes unnecessary are still emitted, and
-//! go as dead code.
+//! Rewrites the forms that `patterns` found. The shifts, masks and conversions that this makes unnecessary are still
+//! emitted, and go as dead code.
 
-use rustc_hash::FxHashMap;
-use wavescope_ir::{Alu, Body, Effect, Op, Type, Value};
-use wavescope_isa::Opcode::{self, *};
+mod mixed;
+mod packed;
+
+use wavescope_ir::{Alu, Body, Effect, Op, Subgroup, Type, Value};
+use wavescope_isa::Opcode::*;
 use wavescope_isa::{Family, Format, Omod, Sdwa, Select, Takes, is_inline_constant};
 
+use self::packed::Pairing;
 use super::banks::Banks;
-use super::patterns::{Cover, Form, Source};
+use super::form::{Form, Half, Source};
+use super::patterns::Cover;
 use crate::config::Config;
 
 /// Some bits of the register that holds a value.
@@ -20,30 +24,32 @@ struct Part {
     is_signed: bool,
 }
 
-pub fn refine(body: &Body, banks: &Banks, config: &Config, covers: &mut [Cover]) {
-    let mut refiner = Refiner { body, banks, config, covers, unpaired: FxHashMap::default() };
+pub fn refine(body: &Body, banks: &Banks, config: &Config, uses: &[u32], covers: &mut [Cover]) {
+    let (pairing, same_lanes_since) = (Pairing::default(), Value(0));
+    let mut refiner = Refiner { body, banks, config, uses, covers, pairing, same_lanes_since };
     for value in body.values() {
-        match &refiner.covers[value.index()] {
-            Cover::Single(form) if form.opcode.family() == Family::Valu => refiner.refine(value),
-            Cover::Other if !refiner.unpaired.is_empty() && body[value].op.effect() == Effect::Control => {
-                refiner.unpaired = FxHashMap::default();
+        match (&refiner.covers[value.index()], body[value].op) {
+            (Cover::Single(form), _) if form.opcode.family() == Family::Valu => refiner.refine(value),
+            (_, Op::Alu(_) | Op::Const(_) | Op::Extract(_) | Op::Subgroup(Subgroup::QuadPermute(_))) => {}
+            (_, op) => {
+                refiner.same_lanes_since = value;
+                if op.effect() == Effect::Control {
+                    refiner.pairing.end_block();
+                }
             }
-            _ => {}
         }
     }
 }
-
-/// What partners have in common: the packed opcode, the clamp, and the register of each source that is no constant.
-type Pairing = (Opcode, bool, [Option<Value>; 3]);
 
 struct Refiner<'a> {
     body: &'a Body,
     banks: &'a Banks,
     config: &'a Config,
+    uses: &'a [u32],
     covers: &'a mut [Cover],
-    /// This block's half-float operations that could take a partner, each with its form as the low half of a pair.
-    /// Partners read the same registers, so the second can always move up to the first.
-    unpaired: FxHashMap<Pairing, (Value, Form)>,
+    pairing: Pairing,
+    /// No lane has been switched on or off after this instruction.
+    same_lanes_since: Value,
 }
 
 impl Refiner<'_> {
@@ -56,25 +62,60 @@ impl Refiner<'_> {
             return;
         }
         let Some(form) = self.form(value) else { return };
-        let parts = [0, 1, 2].map(|index| form.sources.get(index).and_then(|&source| self.part(source)));
-        if parts == [None; 3] {
-            return;
-        }
-        self.covers[value.index()] = match (form.opcode, &form.sources[..], parts) {
-            (v_pack_b32_f16, &[Source::Value(low), _], [None, Some(high), _])
-                if high.select == Select::Word1 && high.whole == self.register_of(low) && form.neg | form.abs == 0 =>
-            {
-                Cover::Same(high.whole)
-            }
-            _ => match self
-                .byte_conversion(form, parts[0])
-                .or_else(|| self.with_opsel(form, parts))
-                .or_else(|| self.with_sdwa(form, parts))
-            {
+        let plain_half = |source| if let Source::Value(value) = source { Some(self.half(value)) } else { None };
+        self.covers[value.index()] = match (form.opcode, &form.sources[..]) {
+            (v_pack_b32_f16, &[low, high]) if form.neg | form.abs == 0 => match [low, high].map(plain_half) {
+                [Some(low), Some(high)] if low.whole == high.whole && high.is_high && !low.is_high => Cover::Same(low.whole),
+                [Some(low), Some(high)] => Cover::Packed([low, high]),
+                _ => return,
+            },
+            _ => match self.with_mixed_precision(value, form).or_else(|| self.with_parts(form)).or_else(|| self.with_dpp(form)) {
                 Some(form) => Cover::Single(form),
                 None => return,
             },
         };
+    }
+
+    fn with_parts(&self, form: &Form) -> Option<Form> {
+        let parts = [0, 1, 2].map(|index| form.sources.get(index).and_then(|&source| self.part(source)));
+        if parts == [None; 3] {
+            return None;
+        }
+        self.byte_conversion(form, parts[0]).or_else(|| self.with_opsel(form, parts)).or_else(|| self.with_sdwa(form, parts))
+    }
+
+    /// A short instruction can take its first source from another lane, if all its sources are in VGPRs.
+    fn with_dpp(&self, form: &Form) -> Option<Form> {
+        let permuted = |&source: &Source| match source {
+            Source::Value(value) if value > self.same_lanes_since => match self.body[value].op {
+                Op::Subgroup(Subgroup::QuadPermute(pattern)) => Some((self.body.args(value)[0], pattern)),
+                _ => None,
+            },
+            _ => None,
+        };
+        let (index, (whole, pattern)) = form.sources.iter().enumerate().find_map(|(at, source)| Some((at, permuted(source)?)))?;
+        let (target, mut form) = (self.config.target, form.clone());
+        form.sources[index] = Source::Value(whole);
+        if index == 1 {
+            form.opcode = form.opcode.commuted().filter(|twin| twin.exists_on(target) && form.neg | form.abs == 0)?;
+            form.sources.swap(0, 1);
+        }
+        let is_short = matches!(form.opcode.format_on(target), Some(Format::Vop1 | Format::Vop2))
+            && form.opcode.results().len() == 1
+            && form.sources.len() <= 2
+            && !form.clamp
+            && form.omod == Omod::None;
+        let is_word = |source: &Source| matches!(*source, Source::Value(value) if self.banks.is_vector(value) && self.body[value].ty == Type::B32);
+        let fits = is_short && form.opcode.takes_on(target).contains(Takes::DPP) && form.sources.iter().all(is_word);
+        fits.then_some(Form { quad_pattern: Some(pattern), ..form })
+    }
+
+    /// Where a half float lies.
+    fn half(&self, value: Value) -> Half {
+        match self.part(Source::Value(value)) {
+            Some(Part { whole, select: Select::Word1, .. }) => Half { whole, is_high: true },
+            _ => Half { whole: self.register_of(value), is_high: false },
+        }
     }
 
     /// The value whose register a half shares.
@@ -120,10 +161,11 @@ impl Refiner<'_> {
         Some(Form { opcode: *opcodes.get(part.select as usize)?, sources, ..form.clone() })
     }
 
-    /// High halves for the opcodes that have only the long encoding.
+    /// High halves for the opcodes that have no SDWA.
     fn with_opsel(&self, form: &Form, parts: [Option<Part>; 3]) -> Option<Form> {
         let (opcode, target) = (form.opcode, self.config.target);
-        if !opcode.takes_on(target).contains(Takes::OPSEL) || opcode.format_on(target) != Some(Format::Vop3) {
+        let takes = opcode.takes_on(target);
+        if !takes.contains(Takes::OPSEL) || takes.contains(Takes::SDWA) || opcode.format_on(target) == Some(Format::Vop3p) {
             return None;
         }
         let mut form = form.clone();
@@ -156,7 +198,7 @@ impl Refiner<'_> {
             let fits = match (*source, self.bits(*source)) {
                 (_, Some(bits)) => abilities.flexible_sdwa && is_inline_constant(bits.into(), ty, self.config.target),
                 (Source::Value(value), _) => abilities.flexible_sdwa || self.banks.is_vector(value),
-                (Source::Constant(_), _) => false,
+                _ => false,
             };
             fits.then_some(())?;
         }
@@ -169,58 +211,7 @@ impl Refiner<'_> {
         match source {
             Source::Value(value) => self.body.constant(value).map(|bits| bits as u32),
             Source::Constant(bits) => Some(bits),
+            Source::Halves(_) => None,
         }
-    }
-
-    /// Returns whether `value` has become the high half of an earlier operation.
-    fn pair_up(&mut self, value: Value) -> bool {
-        let Some(half) = self.as_low_half(value) else { return false };
-        let registers = [0, 1, 2].map(|index| match half.sources.get(index) {
-            Some(&Source::Value(register)) => Some(register),
-            _ => None,
-        });
-        let key = (half.opcode, half.clamp, registers);
-        let Some((first, mut pair)) = self.unpaired.remove(&key) else {
-            self.unpaired.insert(key, (value, half));
-            return false;
-        };
-        (pair.opsel_hi, pair.neg_hi) = (half.opsel, half.neg);
-        for (index, sources) in pair.sources.iter_mut().zip(half.sources).enumerate() {
-            if let (Source::Constant(low), Source::Constant(high)) = sources
-                && *low != high
-            {
-                *low |= high << 16;
-                pair.opsel_hi |= 1 << index;
-            }
-        }
-        self.covers[first.index()] = Cover::Single(pair);
-        self.covers[value.index()] = Cover::HighHalf(first);
-        true
-    }
-
-    fn as_low_half(&self, value: Value) -> Option<Form> {
-        let form = self.form(value).filter(|form| form.abs == 0)?;
-        let (opcode, neg) = match form.opcode {
-            v_add_f16 => (v_pk_add_f16, form.neg),
-            v_sub_f16 => (v_pk_add_f16, form.neg ^ 0b10),
-            v_mul_f16 => (v_pk_mul_f16, form.neg),
-            v_fma_f16 => (v_pk_fma_f16, form.neg),
-            v_min_f16 => (v_pk_min_f16, form.neg),
-            v_max_f16 => (v_pk_max_f16, form.neg),
-            _ => return None,
-        };
-        let mut half = Form { opcode, neg, ..form.clone() };
-        for (index, source) in half.sources.iter_mut().enumerate() {
-            *source = match (*source, self.bits(*source), self.part(*source)) {
-                (_, Some(bits), _) => Source::Constant(bits),
-                (_, _, Some(high)) => {
-                    half.opsel |= 1 << index;
-                    Source::Value(high.whole)
-                }
-                (Source::Value(low), ..) => Source::Value(self.register_of(low)),
-                (constant, ..) => constant,
-            };
-        }
-        self.config.has(opcode).then_some(half)
     }
 }
