@@ -21,6 +21,9 @@ const SCRATCH_SGPRS: u32 = 8;
 /// For breaking cycles of moves, and for far offsets into scratch.
 const SPARE_SGPRS: u32 = 1;
 
+/// The fewest VGPRs that the halves of a wave can share. Each takes half the room of an ordinary one.
+pub const SHARED_VGPRS: u32 = 8;
+
 pub struct Fitted {
     /// The allocated registers, or those filled at launch if they are more. The reserved ones come after.
     pub registers: PerFile<u32>,
@@ -41,7 +44,7 @@ pub fn fit(
     let mut liveness = liveness::analyse(program);
     debug.passes.record("selection", Text { program, is_allocated: false });
     let demand_before_scheduling = liveness.peak;
-    let reserved = PerFile([SPARE_SGPRS, program.whole_wave_vgprs]);
+    let reserved = PerFile([SPARE_SGPRS, program.whole_wave_vgprs + if program.uses_shared_vgprs { SHARED_VGPRS } else { 0 }]);
     let needed = |peak: PerFile<u32>| PerFile::from_fn(|file| peak[file] + reserved[file]);
     let spendable = |waves| PerFile::from_fn(|file| room.registers_for(waves)[file].saturating_sub(reserved[file]));
     let waves = room.waves_worth_keeping(needed(liveness.peak));

@@ -77,6 +77,8 @@ pub enum Fixed {
     ScratchOffset,
     /// A VGPR of which every lane may be overwritten, active or not. It holds nothing between instructions.
     WholeWave(u8),
+    /// One of the VGPRs that the halves of a wave share. They lie above the whole allocation.
+    SharedVgpr(u8),
 }
 
 /// The form of one operand. Its temporaries are the next ones among the instruction's mentions.
@@ -260,6 +262,7 @@ pub struct Program {
     pub mentions: Vec<Mention>,
     pub moves: Vec<Move>,
     pub whole_wave_vgprs: u32,
+    pub uses_shared_vgprs: bool,
     lists: Vec<Temp>,
     temp_count: u32,
 }

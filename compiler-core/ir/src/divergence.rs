@@ -101,7 +101,7 @@ fn is_source(op: Op) -> bool {
 /// The arguments that make the result divergent if they are.
 fn followed_args(op: Op, args: &[Value]) -> &[Value] {
     match op {
-        Op::Subgroup(Subgroup::Shuffle | Subgroup::QuadPermute(_)) => &args[..1],
+        Op::Subgroup(Subgroup::Shuffle | Subgroup::ShuffleXor(_) | Subgroup::QuadPermute(_)) => &args[..1],
         Op::Subgroup(_) | Op::Descriptor { non_uniform: false, .. } => &[],
         _ => args,
     }

@@ -2,14 +2,13 @@
 
 use crate::{Alu, Body, Dimension, ImageAction, ImageOp, Op, Pass, Rebuild, Type, Value};
 
-/// The new body, if there is any such texel.
-pub fn pack_half_texels(body: &Body) -> Option<Body> {
+pub fn pack_half_texels(body: &mut Body) {
     let is_narrowing = |value: Value| {
         body[value].op == Op::Alu(Alu::FToF) && body[value].ty == Type::B16 && !body[value].exact
     };
     let narrows_component = |value| is_narrowing(value) && matches!(body[body.args(value)[0]].op, Op::Extract(_));
     if !body.values().any(narrows_component) {
-        return None;
+        return;
     }
     // For a texel: the components that are used. For a texel or a component: whether all 32 bits are.
     let (mut channels, mut is_wide) = (vec![0; body.len()], vec![false; body.len()]);
@@ -31,7 +30,7 @@ pub fn pack_half_texels(body: &Body) -> Option<Body> {
     }
     let mut rebuild = Rebuild::new(body);
     rebuild.run(&mut Pack { channels });
-    Some(rebuild.builder.finish())
+    *body = rebuild.builder.finish();
 }
 
 struct Pack {

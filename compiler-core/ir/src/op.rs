@@ -307,6 +307,8 @@ pub enum Subgroup {
     ReadLane,
     /// `[value, lane]`
     Shuffle,
+    /// `[value]`: from the lane whose index differs in these bits, the low five. Made by the back end.
+    ShuffleXor(u8),
     /// `[value]`: two bits for each lane of a quad name the lane that it reads.
     QuadPermute(u8),
     /// `[value of any width]`, combined by an associative operation.

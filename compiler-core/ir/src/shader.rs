@@ -43,6 +43,8 @@ pub struct Shader {
     pub feedback: Feedback,
     /// 32-bit arithmetic must keep denormals.
     pub keeps_denormals: bool,
+    /// Two bindings may be the same memory.
+    pub has_aliases: bool,
     pub debug: DebugInfo,
     /// What was taken for granted because the source does not say.
     pub assumptions: Vec<String>,
@@ -65,6 +67,7 @@ impl Shader {
             geometry: Geometry::default(),
             feedback: Feedback::default(),
             keeps_denormals: false,
+            has_aliases: false,
             debug: DebugInfo::default(),
             assumptions: Vec::new(),
         }

@@ -142,6 +142,8 @@ pub struct PositionExtras {
 pub struct Usage {
     pub vgprs: u32,
     pub agprs: u32,
+    /// VGPRs of 32 lanes that the halves of a wave64 share, on gfx10.
+    pub shared_vgprs: u32,
     /// Addressed SGPRs, without VCC and the other extra ones.
     pub sgprs: u32,
     pub uses_vcc: bool,

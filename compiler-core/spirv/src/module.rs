@@ -79,6 +79,7 @@ pub struct Module<'a> {
     pub declarations: Vec<u32>,
     /// Whether any instruction may write a buffer or an image.
     pub writes_memory: bool,
+    pub has_aliases: bool,
     pub block_count: usize,
     facts: Vec<Facts>,
     annotations: Vec<Annotation>,
@@ -104,6 +105,7 @@ impl<'a> Module<'a> {
             entry_point: EntryPoint { stage: Stage::Compute, function: 0, at: 0, assumption: None },
             declarations: Vec::with_capacity(128),
             writes_memory: false,
+            has_aliases: false,
             block_count: 0,
             facts: vec![Facts::default(); bound],
             annotations: Vec::with_capacity(64),
@@ -329,6 +331,7 @@ impl<'a> Module<'a> {
     fn annotate(&mut self, target: Id, annotation: Annotation) -> Result<()> {
         ensure!(self.annotations.len() < limits::DECORATIONS, "more than {} decorations", limits::DECORATIONS);
         let number = self.annotations.len() as u32 + 1;
+        self.has_aliases |= annotation.decoration == Decoration::Aliased;
         let facts = self.facts_mut(target)?;
         match annotation.decoration {
             Decoration::NonUniform => facts.marks |= Marks::NON_UNIFORM,

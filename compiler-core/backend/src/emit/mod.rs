@@ -14,7 +14,7 @@ use self::branches::Block;
 use crate::allocate::VCC;
 use crate::config::Config;
 use crate::finish::Noted;
-use crate::fit::Fitted;
+use crate::fit::{Fitted, SHARED_VGPRS};
 use crate::lower::Launched;
 use crate::mir::{self, File, Fixed, Kind, Mention, Program, Shape};
 
@@ -32,6 +32,10 @@ pub fn emit(program: &Program, fitted: &Fitted, launched: &Launched, config: &Co
     usage.sgprs = fitted.registers[File::Scalar];
     let first_lane_vgpr = fitted.registers[File::Vector] + program.whole_wave_vgprs;
     usage.vgprs = first_lane_vgpr + fitted.spills[File::Scalar].slots.div_ceil(config.wave_size);
+    if program.uses_shared_vgprs {
+        usage.vgprs = config.target.allocated_vgprs(usage.vgprs, config.wave_size);
+        usage.shared_vgprs = SHARED_VGPRS;
+    }
     let needs_descriptor = usage.scratch_bytes > 0 && !config.has_scratch_instructions();
     let descriptor = usage.sgprs.max(u32::from(launched.scratch_offset_sgpr()) + 1).next_multiple_of(4);
     if needs_descriptor {
@@ -121,6 +125,9 @@ impl Emitter<'_> {
             Fixed::Ttmp(number) => Reg::ttmp(number.into(), 1),
             Fixed::ScratchDescriptor => self.scratch_descriptor,
             Fixed::ScratchOffset => self.scratch_offset(),
+            Fixed::SharedVgpr(index) => {
+                Reg::vgpr(self.usage.vgprs as u16 + u16::from(index), 1)
+            }
             Fixed::WholeWave(index) => Reg::vgpr(self.first_whole_wave + u16::from(index), 1),
         }
     }

@@ -4,7 +4,7 @@
 //! A window of 16 instructions slides over each block. Accesses to memory keep their order, and what the next clause
 //! of them needs goes first. Otherwise the oldest instruction that would not stall goes, or the one that stalls least.
 
-use wavescope_isa::{Class, Family, Features, Inst, Machine, Opcode, Reg};
+use wavescope_isa::{Family, Features, Inst, Machine, Opcode, Reg};
 
 use super::delays::timing;
 use super::{Code, Noted, clauses};
@@ -53,10 +53,10 @@ enum Kind {
 fn kind(inst: &Inst) -> Kind {
     use Opcode::*;
     match inst.opcode.family() {
-        _ if matches!(inst.opcode, s_getpc_b64 | s_getreg_b32 | s_memtime | s_memrealtime) => Kind::Fixed,
+        _ if matches!(inst.opcode, s_memtime | s_memrealtime) => Kind::Fixed,
         _ if inst.srcs.is_empty() && inst.defs.is_empty() => Kind::Fixed,
-        Family::Salu | Family::Valu if matches!(inst.opcode.class(), Class::Waitcnt | Class::Sendmsg) => Kind::Fixed,
-        Family::Salu | Family::Valu if !inst.defs.is_empty() || inst.opcode.class() == Class::Salu => Kind::Arithmetic,
+        Family::Salu | Family::Valu if !inst.srcs.is_empty() && inst.writes(64).next().is_some() => Kind::Arithmetic,
+        Family::Salu if inst.opcode == s_movk_i32 => Kind::Arithmetic,
         Family::Salu | Family::Valu | Family::Control => Kind::Fixed,
         _ => Kind::Memory,
     }

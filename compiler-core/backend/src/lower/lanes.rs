@@ -2,20 +2,39 @@
 
 use smallvec::SmallVec;
 use wavescope_ir::{Alu, Builder, BuiltIn, Op, Pass, Rebuild, Scan, Shader, Subgroup, Type, Value, Variable};
-use wavescope_isa::Opcode;
 
+use super::Lowering;
 use super::built_ins::lane_index;
 use crate::config::Config;
 
-/// Leaves only the subgroup operations that selection knows. Runs before the optimiser, which can then use the
+/// Leaves only the scans that selection knows. Runs before the optimiser, which can then use the
 /// subgroup size, and expands any 64-bit arithmetic made here.
 pub fn lower_subgroups(shader: &mut Shader, config: &Config) {
     let is_affected =
-        |op| matches!(op, Op::Subgroup(Subgroup::Scan(..) | Subgroup::Shuffle) | Op::BuiltIn(BuiltIn::SubgroupSize));
+        |op| matches!(op, Op::Subgroup(Subgroup::Scan(..)) | Op::BuiltIn(BuiltIn::SubgroupSize));
     if shader.body.values().any(|value| is_affected(shader.body[value].op)) {
         let mut rebuild = Rebuild::new(&shader.body);
         rebuild.run(&mut Subgroups { config });
         shader.body = rebuild.builder.finish();
+    }
+}
+
+impl Lowering<'_> {
+    /// Comes after the optimiser, which may have made the source lane plain.
+    pub(super) fn shuffle(&self, rebuild: &mut Rebuild, old: Value) -> Option<Value> {
+        let (body, args, config) = (rebuild.old, rebuild.args(old), self.config);
+        let (lane, builder) = (body.args(old)[1], &mut rebuild.builder);
+        let own_lane_flipped = body.matches(lane, Alu::Xor).filter(|&[own, _]| body[own].op == Op::BuiltIn(BuiltIn::SubgroupInvocation));
+        if let Some(bits @ ..32) = own_lane_flipped.and_then(|[_, bits]| body.constant(bits)) {
+            Some(builder.emit(Op::Subgroup(Subgroup::ShuffleXor(bits as u8)), Type::B32, &args[..1]))
+        } else if self.divergence.as_ref().is_some_and(|divergence| !divergence.is_divergent(lane)) {
+            Some(read_lane(builder, args[0], args[1]))
+        } else if config.abilities.permute_lanes == 0 {
+            let read = &mut |builder: &mut Builder, lane| read_lane(builder, args[0], lane);
+            Some(for_each_distinct(builder, args[1], (Type::B32, 0), true, read))
+        } else {
+            None
+        }
     }
 }
 
@@ -51,12 +70,6 @@ impl Pass for Subgroups<'_> {
         match rebuild.old[old].op {
             Op::BuiltIn(BuiltIn::SubgroupSize) => Some(builder.u32(config.wave_size)),
             Op::Subgroup(Subgroup::Scan(alu, scan)) => Some(self.scan(builder, alu, scan, args[0])),
-            Op::Subgroup(Subgroup::Shuffle)
-                if config.abilities.permute_lanes < config.wave_size && !config.has(Opcode::v_permlane64_b32) =>
-            {
-                let read = &mut |builder: &mut Builder, lane| read_lane(builder, args[0], lane);
-                Some(for_each_distinct(builder, args[1], (Type::B32, 0), true, read))
-            }
             _ => None,
         }
     }

@@ -22,7 +22,7 @@ mod state;
 use std::collections::BTreeMap;
 
 use wavescope_ir::{
-    Alu, Barrier, Builder, Divergence, Launch, Op, Output, Pass, Rebuild, Shader, Type, Value, Variable,
+    Alu, Barrier, Builder, Divergence, Launch, Op, Output, Pass, Rebuild, Shader, Subgroup, Type, Value, Variable,
 };
 use wavescope_isa::launch::HardwareStage;
 use wavescope_source::{Diagnostic, Stage};
@@ -72,7 +72,7 @@ struct Lowering<'a> {
     launched: &'a mut Launched,
     /// Of the shader that is being copied, or was last.
     stage: Stage,
-    /// Of its old body, if a descriptor's index may differ between lanes.
+    /// Of its old body, if a descriptor's index, or the lane that a shuffle reads, may differ between lanes.
     divergence: Option<Divergence>,
     narrow: NarrowAccesses,
     outputs: BTreeMap<Output, exports::Channels>,
@@ -84,9 +84,9 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     fn copy_part(&mut self, builder: &mut Builder, Part { stage, body }: &Part) {
-        let is_non_uniform = |value| matches!(body[value].op, Op::Descriptor { non_uniform: true, .. });
+        let may_need_loop = |value| matches!(body[value].op, Op::Descriptor { non_uniform: true, .. } | Op::Subgroup(Subgroup::Shuffle));
         self.stage = *stage;
-        self.divergence = body.values().any(is_non_uniform).then(|| Divergence::analyse(body));
+        self.divergence = body.values().any(may_need_loop).then(|| Divergence::analyse(body));
         self.narrow = NarrowAccesses::find(body);
         builder.append(body, self);
     }
@@ -149,6 +149,7 @@ impl Pass for Lowering<'_> {
                 let scaled = builder.alu(Alu::FLdexp, [single, args[1]]);
                 Some(builder.convert(Alu::FToF, Type::B16, scaled))
             }
+            Op::Subgroup(Subgroup::Shuffle) => self.shuffle(rebuild, old),
             Op::BuiltIn(built_in) => {
                 let args = rebuild.args(old);
                 Some(self.built_in(&mut rebuild.builder, built_in, &args))

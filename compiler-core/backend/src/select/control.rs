@@ -63,6 +63,7 @@ impl Selector<'_> {
         }
         self.program.blocks.push(Block::default());
         self.copies.clear();
+        self.addresses.clear();
     }
 
     fn add_edge(&mut self, file: File, destination: Destination) {

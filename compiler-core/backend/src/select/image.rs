@@ -12,6 +12,7 @@ use crate::mir::{File, Operand};
 
 /// The bit of the residency code among the components of a result.
 const RESIDENCY: u8 = 1 << 4;
+const REMEMBERED_ADDRESSES: usize = 16;
 
 /// Plain, with a comparison, with an offset, and with both.
 #[rustfmt::skip]
@@ -154,6 +155,25 @@ impl Selector<'_> {
         args[slot].map_or(Operand::Off, |arg| self.get(arg))
     }
 
+    /// A dword that lies in another address already is copied, so that the two accesses can be under way together.
+    fn address_tuple(&mut self, mut dwords: SmallVec<[Operand; 16]>) -> Operand {
+        if let Some(&(_, tuple)) = self.addresses.iter().find(|(known, _)| *known == dwords) {
+            return tuple;
+        }
+        let key = dwords.clone();
+        for dword in &mut dwords {
+            if self.is_in(*dword, File::Vector) && self.addresses.iter().any(|(known, _)| known.contains(dword)) {
+                *dword = Operand::Temp(self.copy_to_new(*dword, File::Vector));
+            }
+        }
+        let tuple = self.tuple(File::Vector, &dwords);
+        if self.addresses.len() == REMEMBERED_ADDRESSES {
+            self.addresses.pop_front();
+        }
+        self.addresses.push_back((key, tuple));
+        tuple
+    }
+
     fn texel_request(&mut self, args: &ImageArgs, data: Operand) -> Request {
         let index = self.in_vgpr(self.slot(args, Slot::X));
         let mut sources = SmallVec::from_slice(&[self.slot(args, Slot::Image), index, Operand::Constant(0)]);
@@ -170,7 +190,7 @@ impl Selector<'_> {
             let temps: SmallVec<[_; 16]> = registers.iter().map(|register| self.program.temps(register)[0]).collect();
             Operand::Scattered(self.program.list(&temps))
         } else {
-            self.tuple(File::Vector, &addresses)
+            self.address_tuple(addresses)
         };
         let unorm = matches!(image.action, ImageAction::Load | ImageAction::Store | ImageAction::Atomic(_));
         let unorm = unorm && self.config.abilities.images_take_unorm;

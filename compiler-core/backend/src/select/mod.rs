@@ -27,6 +27,8 @@ mod subgroup;
 mod transfers;
 mod values;
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavescope_ir::{Body, Divergence, Op, Origin, Shader, Value};
@@ -68,6 +70,7 @@ pub fn select(shader: &Shader, launched: &Launched, config: &Config) -> Result<P
         places: vec![[Operand::Off; 2]; body.len()],
         origin: Origin::NONE,
         copies: FxHashMap::default(),
+        addresses: VecDeque::new(),
         claimed: SmallVec::new(),
         frames: Vec::new(),
         flows: PerFile([true; 2]),
@@ -114,6 +117,8 @@ struct Selector<'a> {
     origin: Origin,
     /// The constants and SGPRs that this block has copied into a file.
     copies: FxHashMap<values::CopyKey, Temp>,
+    /// The latest image addresses of this block, each with its tuple.
+    addresses: VecDeque<(SmallVec<[Operand; 16]>, Operand)>,
     /// The temporaries that are already in a tuple of the instruction being put together.
     claimed: SmallVec<[Temp; 16]>,
     /// The open regions, outermost first.

@@ -293,12 +293,14 @@ impl Matcher<'_> {
     }
 
     fn three_operand(&self, value: Value, alu: Alu) -> Option<Form> {
-        self.orders(value, alu).filter(|_| self.body[value].ty == Type::B32).find_map(|[first, other]| {
+        let candidates = self.orders(value, alu).filter(|_| self.body[value].ty == Type::B32).filter_map(|[first, other]| {
             let (inner, args) = self.inner(first, value)?;
             let opcode = self.median(value, alu, inner, *args.last()?, other).or_else(|| opcodes::fused(alu, inner))?;
             let fits = self.config.has(opcode) && self.leaves_bus_for(args, other);
-            fits.then(|| self.make(opcode, &[args[0], args[1], other]))
-        })
+            fits.then(|| (inner == alu, self.make(opcode, &[args[0], args[1], other])))
+        });
+        // An inner operation of the same kind can still swallow something itself.
+        candidates.min_by_key(|&(is_same_kind, _)| is_same_kind).map(|(_, form)| form)
     }
 
     /// Whether an instruction that reads `inner` can read `other` too, with no more copies than the two apart need.

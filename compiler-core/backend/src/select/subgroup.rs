@@ -33,6 +33,7 @@ impl Selector<'_> {
             Subgroup::ReadFirst => self.uniform(source),
             Subgroup::ReadLane => self.compute(v_readlane_b32, &[source, self.arg(value, 1)]),
             Subgroup::Shuffle => self.shuffle(source, self.arg(value, 1)),
+            Subgroup::ShuffleXor(bits) => self.shuffle_xor(source, bits),
             Subgroup::QuadPermute(pattern) => {
                 let result = self.fresh(File::Vector, 1);
                 self.permute_quad(result, source, pattern);
@@ -41,6 +42,37 @@ impl Selector<'_> {
         };
         self.settle(value, &[result]);
         Ok(())
+    }
+
+    fn shuffle_xor(&mut self, source: Operand, bits: u8) -> Operand {
+        let result = self.fresh(File::Vector, 1);
+        if bits < 4 {
+            self.permute_quad(result, source, 0b11_10_01_00 ^ (bits * 0b01_01_01_01));
+        } else if bits < 16 && self.config.has(v_permlanex16_b32) {
+            let dpp = Some(Dpp::new(Dpp::ROW_XMASK + u16::from(bits)));
+            self.emit(v_mov_b32, &[result], &[source]).modifiers = Modifiers { dpp, ..Modifiers::default() };
+        } else {
+            self.emit(ds_swizzle_b32, &[result], &[source]).modifiers.offset = 0x1f | i32::from(bits) << 10;
+        }
+        result
+    }
+
+    /// Runs with every lane on. gfx10 goes through two VGPRs that the halves of a wave share.
+    fn swap_halves(&mut self, result: Operand, source: Operand) {
+        if self.config.has(v_permlane64_b32) {
+            self.emit(v_permlane64_b32, &[result], &[source]);
+            return;
+        }
+        self.program.uses_shared_vgprs = true;
+        let [from_low, from_high] = [0, 1].map(|index| Operand::Fixed(Fixed::SharedVgpr(index)));
+        self.emit(s_bfm_b64, &[EXEC], &[Operand::Constant(32), ZERO]);
+        self.emit(v_mov_b32, &[from_low], &[source]);
+        self.emit(s_not_b64, &[EXEC], &[EXEC]);
+        self.emit(v_mov_b32, &[from_high], &[source]);
+        self.emit(v_mov_b32, &[result], &[from_low]);
+        self.emit(s_not_b64, &[EXEC], &[EXEC]);
+        self.emit(v_mov_b32, &[result], &[from_high]);
+        self.emit(s_mov_b64, &[EXEC], &[self.all_lanes()]);
     }
 
     fn shuffle(&mut self, source: Operand, lane: Operand) -> Operand {
@@ -60,7 +92,7 @@ impl Selector<'_> {
         let (far, result) = (self.whole_wave(0), self.fresh(File::Vector, 1));
         self.bundle(Order::Free, |this| {
             let saved = this.new_mask(s_or_saveexec_b64, &[this.all_lanes()]);
-            this.emit(v_permlane64_b32, &[far], &[source]);
+            this.swap_halves(far, source);
             this.emit(ds_bpermute_b32, &[far], &[address, far, Operand::Off]);
             this.emit_mask(s_mov_b64, EXEC, &[saved]);
             this.emit(v_cndmask_b32, &[result], &[far, near, is_near]);

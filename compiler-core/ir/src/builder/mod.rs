@@ -163,7 +163,8 @@ impl Builder {
         if let [Some(a), Some(b), Some(c)] = constants {
             return self.constant(ty, alu.evaluate(self.ty(args[0]), ty, &[a, b, c][..args.len()]));
         }
-        if alu.is_commutative() && (constants[0].is_some(), ordered[0]) > (constants[1].is_some(), ordered[1]) {
+        // Otherwise the source's order stays, since the back end copies the second of two scalars, as the driver does.
+        if alu.is_commutative() && constants[0].is_some() && constants[1].is_none() {
             ordered.swap(0, 1);
         }
         let args = &ordered[..args.len()];
@@ -184,13 +185,15 @@ impl Builder {
         let Self { body, numbered, .. } = self;
         let exact = self.exact && matches!(op, Op::Alu(alu) if alu.takes_floats());
         let scope = if self.scope == 0 || body.is_global(op, args) { 0 } else { self.scope };
-        let hash = hash(op, args);
+        let commutes = matches!(op, Op::Alu(alu) if alu.is_commutative());
+        let hash = hash(op, args, commutes);
+        let is_swapped = |old: &[Value]| commutes && (old[0], old[1]) == (args[1], args[0]) && old[2..] == args[2..];
         let is_equal = |old: &Numbered| {
             let inst = &body[old.value];
             old.hash == hash
                 && inst.op == op
                 && (inst.ty, inst.exact) == (ty, exact)
-                && body.args(old.value).iter().eq(args)
+                && (body.args(old.value).iter().eq(args) || is_swapped(body.args(old.value)))
         };
         let new = Numbered { value: body.end(), scope, hash };
         match numbered.find_mut(spread(hash), is_equal) {
@@ -211,14 +214,17 @@ struct Numbered {
 }
 
 #[inline(always)]
-fn hash(op: Op, args: &[Value]) -> u32 {
+fn hash(op: Op, args: &[Value], commutes: bool) -> u32 {
     let mut hasher = FxHasher::default();
     match op {
         Op::Alu(alu) => alu.hash(&mut hasher),
         Op::Const(bits) => bits.hash(&mut hasher),
         _ => op.hash(&mut hasher),
     }
-    args.iter().for_each(|arg| arg.hash(&mut hasher));
+    match *args {
+        [a, b, ..] if commutes => (a.min(b), a.max(b)).hash(&mut hasher),
+        _ => args.iter().for_each(|arg| arg.hash(&mut hasher)),
+    }
     hasher.finish() as u32
 }
 

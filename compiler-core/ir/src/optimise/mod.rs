@@ -8,6 +8,7 @@ mod reshape;
 #[cfg(test)]
 mod tests;
 mod unroll;
+mod unwritten;
 
 use wavescope_source::Diagnostic;
 
@@ -28,6 +29,7 @@ pub struct Options {
 /// Leaves no local array and no operation that the hardware lacks. Fails if the local arrays are too large.
 pub fn optimise(shader: &mut Shader, options: &Options) -> Result<(), Diagnostic> {
     check(shader, "translation");
+    unwritten::mark(shader);
     simplify(shader);
     if !shader.locals.is_empty() {
         let locals = Locals::place_all(shader)?;

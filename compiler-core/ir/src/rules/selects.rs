@@ -22,8 +22,8 @@ rules! {
     exact   Select(ILt(A, B), B, A) => IMax(A, B), if is_32_bits(A);
     exact   Select(ULt(A, B), A, B) => UMin(A, B), if is_32_bits(A);
     exact   Select(ULt(A, B), B, A) => UMax(A, B), if is_32_bits(A);
-    inexact Select(FLt(A, B), A, B) => FMin(A, B), if is_not_constant(A) && is_not_constant(B);
-    inexact Select(FLt(A, B), B, A) => FMax(A, B), if is_not_constant(A) && is_not_constant(B);
+    inexact Select(Once(FLt(A, B)), A, B) => FMin(A, B), if is_not_constant(A) && is_not_constant(B);
+    inexact Select(Once(FLt(A, B)), B, A) => FMax(A, B), if is_not_constant(A) && is_not_constant(B);
 
     exact FMul(Select(A, 1.0, 0.0), Select(B, 1.0, 0.0)) => Select(And(A, B), 1.0, 0.0);
     exact FMax(Select(A, 1.0, 0.0), Select(B, 1.0, 0.0)) => Select(Or(A, B), 1.0, 0.0);

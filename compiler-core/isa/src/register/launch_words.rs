@@ -9,6 +9,8 @@ use crate::{Generation, Target};
 pub(super) const PREFETCH_UNIT: u32 = 128;
 /// The unit of SGPRS.
 pub(crate) const SGPR_UNIT: u32 = 8;
+/// The unit of SHARED_VGPR_CNT.
+const SHARED_VGPR_UNIT: u32 = 8;
 /// The unit of ACCUM_OFFSET.
 pub(super) const ACCUM_OFFSET_UNIT: u32 = 4;
 
@@ -90,6 +92,7 @@ impl Words<'_> {
             ("SO_BASE1_EN", feedback[1]),
             ("SO_BASE2_EN", feedback[2]),
             ("SO_BASE3_EN", feedback[3]),
+            ("SHARED_VGPR_CNT", usage.shared_vgprs / SHARED_VGPR_UNIT),
             ("SCRATCH_EN", (usage.scratch_bytes > 0).into()),
             ("USER_SGPR", usage.user_sgprs % 32),
             ("USER_SGPR_MSB", usage.user_sgprs / 32),
@@ -108,7 +111,8 @@ impl Words<'_> {
     fn compute(&mut self) {
         let prefetch = (self.program.code_words as u32 * 4).div_ceil(PREFETCH_UNIT);
         let accum_offset = blocks(self.usage.vgprs, ACCUM_OFFSET_UNIT);
-        self.add("COMPUTE_PGM_RSRC3", &[("ACCUM_OFFSET", accum_offset), ("INST_PREF_SIZE", prefetch)]);
+        let shared = ("SHARED_VGPR_CNT", self.usage.shared_vgprs / SHARED_VGPR_UNIT);
+        self.add("COMPUTE_PGM_RSRC3", &[("ACCUM_OFFSET", accum_offset), shared, ("INST_PREF_SIZE", prefetch)]);
         let names = ["COMPUTE_NUM_THREAD_X", "COMPUTE_NUM_THREAD_Y", "COMPUTE_NUM_THREAD_Z"];
         for (name, threads) in names.into_iter().zip(self.usage.workgroup_size) {
             self.add(name, &[("NUM_THREAD_FULL", threads)]);

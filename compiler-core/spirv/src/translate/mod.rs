@@ -95,6 +95,7 @@ struct Translator<'a> {
 impl<'a> Translator<'a> {
     fn new(module: &'a Module<'a>, options: &'a Options, code: &'a Code, work: usize) -> Self {
         let mut shader = Shader::new(module.entry_point.stage);
+        shader.has_aliases = module.has_aliases;
         shader.assumptions.extend(module.entry_point.assumption.clone());
         Translator {
             module,
