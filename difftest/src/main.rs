@@ -9,7 +9,7 @@ use clap::{Args, Parser};
 use wavescope_core::Options;
 use wavescope_difftest::generator::{Family, generate};
 use wavescope_difftest::ours::{self, Configuration, TARGETS, Variant};
-use wavescope_difftest::{aco, corpus, programs, reference};
+use wavescope_difftest::{aco, corpus, pipeline, programs, reference};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask difftest", about)]
@@ -39,6 +39,13 @@ enum Task {
     },
     /// Prints generated programs
     Print(Selection),
+    /// Writes generated pipelines into a folder, for `pipelines` to compare
+    WritePipelines {
+        folder: PathBuf,
+        /// One seed, or a range A..B without B
+        #[arg(long, value_parser = parse_seeds, default_value = "0..100")]
+        seeds: Range<u64>,
+    },
     /// Answers requests for lavapipe's results
     #[command(hide = true)]
     Serve,
@@ -135,6 +142,13 @@ fn main() -> Result<ExitCode> {
         }
         Task::Print(Selection { family, seeds, .. }) => {
             seeds.for_each(|seed| println!("{}", generate(family, seed)));
+            return Ok(ExitCode::SUCCESS);
+        }
+        Task::WritePipelines { folder, seeds } => {
+            std::fs::create_dir_all(&folder)?;
+            for seed in seeds {
+                std::fs::write(folder.join(format!("{seed}.pipe")), pipeline::generator::generate(seed))?;
+            }
             return Ok(ExitCode::SUCCESS);
         }
         Task::Serve => return reference::serve().map(|()| ExitCode::SUCCESS),

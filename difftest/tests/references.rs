@@ -4,11 +4,11 @@ use std::process::Command;
 
 /// The command must succeed, and at least `least` cases must agree on every configuration that it reports.
 #[track_caller]
-fn check(arguments: &str, least: u32) {
+fn check(arguments: &str, least: u32) -> String {
     let mut command = Command::new(env!("CARGO_BIN_EXE_difftest"));
     command.args(arguments.split(' '));
     // Only generated programs are reduced and saved.
-    if !arguments.starts_with("corpus") {
+    if ["programs", "aco"].iter().any(|task| arguments.starts_with(task)) {
         command.args(["--output", env!("CARGO_TARGET_TMPDIR")]);
     }
     let output = command.output().unwrap();
@@ -16,6 +16,7 @@ fn check(arguments: &str, least: u32) {
     assert!(output.status.success(), "{report}{}", String::from_utf8_lossy(&output.stderr));
     let counts = report.lines().filter_map(|line| line.split_once(" agree")?.0.rsplit(' ').next()?.parse::<u32>().ok());
     assert!(counts.min() >= Some(least), "{report}");
+    report.into()
 }
 
 #[test]
@@ -46,4 +47,21 @@ fn acos_code_agrees_with_lavapipe() {
 #[ignore = "needs glslang and on-lavapipe"]
 fn extensions_agree_with_lavapipe() {
     check("corpus tests/extensions --targets gfx704,gfx900,gfx1030,gfx1201", 7);
+}
+
+#[test]
+#[ignore = "needs glslang and on-lavapipe"]
+fn pipelines_agree_with_lavapipe() {
+    let report = check("pipelines tests/pipelines --targets gfx704,gfx803,gfx900,gfx1010,gfx1030,gfx1100,gfx1201", 45);
+    let is_complete = |line: &str| line.ends_with("14 linked, 5 with feedback, 17 with geometry, 16 with tessellation");
+    assert!(report.lines().all(is_complete), "{report}");
+}
+
+#[test]
+#[ignore = "needs glslang and on-lavapipe"]
+fn generated_pipelines_agree_with_lavapipe() {
+    let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/pipelines");
+    let mut writer = Command::new(env!("CARGO_BIN_EXE_difftest"));
+    assert!(writer.args(["write-pipelines", folder, "--seeds", "0..12"]).status().unwrap().success());
+    check(&format!("pipelines {folder} --targets gfx803,gfx900,gfx1030,gfx1100,gfx1201"), 12);
 }

@@ -62,7 +62,7 @@ pub fn job(interface: &Interface, variation: Variation, assembly: Option<Assembl
     let has_other_attributes =
         (interface.stage == Stage::Vertex || assembly.is_some()) && interface.inputs.iter().any(is_narrow_or_wide);
     ensure!(!has_other_attributes, "vertex attributes that are not of 32 bits");
-    let mut values = Values::new(variation);
+    let mut values = Values { has_levels: variation.seed > 0 && assembly.is_none(), ..Values::new(variation) };
     let mut resources = Resources { push_constants: values.block(&interface.push_constants), ..Resources::default() };
     for descriptor in &interface.descriptors {
         ensure!(descriptor.count <= MAX_DESCRIPTORS, "a descriptor array too large for the harness");
@@ -144,11 +144,18 @@ struct Values {
     seed: u64,
     rng: Rng,
     noise: Option<Rng>,
+    /// Sampled images have several. Not in pipelines: across their steep triangles, the level is too approximate.
+    has_levels: bool,
 }
 
 impl Values {
     fn new(Variation { seed, disturbance }: Variation) -> Self {
-        Values { seed, rng: Rng::with_seed(seed), noise: (disturbance != 0).then(|| Rng::with_seed(disturbance)) }
+        Values {
+            seed,
+            rng: Rng::with_seed(seed),
+            noise: (disturbance != 0).then(|| Rng::with_seed(disturbance)),
+            has_levels: false,
+        }
     }
 
     fn disturbed(&mut self, value: f64, by: f64) -> f64 {
@@ -217,7 +224,7 @@ impl Values {
             spirv::Dim::DimCube => (Dim::Cube, [size, size, 1], 6 * layers),
             _ => (if ty.arrayed { Dim::D2Array } else { Dim::D2 }, [size, size, 1], layers),
         };
-        let (format, levels) = (image_format(ty)?, if is_sampled && self.seed > 0 { 3 } else { 1 });
+        let (format, levels) = (image_format(ty)?, if is_sampled && self.has_levels { 3 } else { 1 });
         let texels =
             (0..levels).map(|level| extent.iter().map(|size| (size >> level).max(1)).product::<u32>() * layers).sum();
         Ok(Image { dim, format, extent, layers, levels, samples: 1, bytes: self.texels(format, texels) })

@@ -52,7 +52,8 @@ fn compare_all(cases: Vec<(PathBuf, Sources)>, configurations: &[Configuration],
     let (mut references, mut tally) = (References::default(), Tally::default());
     for (path, sources) in cases {
         let name = short_name(&path);
-        let prepared = match exception(&name) {
+        let of_shader = |(_, file): &(Stage, File)| exception(&short_name(Path::new(&file.name)));
+        let prepared = match exception(&name).or_else(|| sources.shaders.iter().find_map(of_shader)) {
             Some(reason) => Err(reason.into()),
             None => Case::prepare(sources, &mut references).with_context(|| name.clone())?,
         };

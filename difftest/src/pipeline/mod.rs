@@ -4,6 +4,7 @@
 //! if there is a fragment shader, the picture.
 
 pub mod capture;
+pub mod generator;
 mod picture;
 pub mod sources;
 pub mod tessellator;

@@ -5,6 +5,7 @@ mod graphics;
 mod hazards;
 mod instructions;
 mod mutations;
+mod pipelines;
 mod random;
 mod state;
 mod support;

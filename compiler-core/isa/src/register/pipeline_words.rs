@@ -111,7 +111,7 @@ impl Words<'_> {
             let is_ngg = u32::from(pipeline.is_ngg);
             self.add("VGT_PRIMITIVEID_EN", &[("PRIMITIVEID_EN", 1 - is_ngg), ("NGG_DISABLE_PROVOK_REUSE", is_ngg)]);
         }
-        if !pipeline.is_ngg && pipeline.feedback.iter().any(Option::is_some) {
+        if !pipeline.is_ngg && (pipeline.raster_stream != 0 || pipeline.feedback.iter().any(Option::is_some)) {
             self.stream_out();
         }
     }
