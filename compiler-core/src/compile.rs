@@ -120,6 +120,11 @@ impl Compilation {
         self.units.iter().map(|unit| unit.module.words.as_slice())
     }
 
+    /// The same, each with the options that hold for it and the bits of its specialisation constants by id.
+    pub fn modules(&self) -> impl Iterator<Item = (&[u32], &Options, Vec<(u32, u64)>)> {
+        self.units.iter().map(|unit| (unit.module.words.as_slice(), &unit.options, unit.specialisation()))
+    }
+
     /// The same as assembly text.
     pub fn spirv_texts(&self) -> impl Iterator<Item = Result<String, Diagnostic>> {
         self.spirv().map(wavescope_spirv::disassemble)

@@ -30,13 +30,17 @@ impl Unit {
         self.module.validate().map_err(|error| error.in_file(&self.name))
     }
 
+    pub fn specialisation(&self) -> Vec<(u32, u64)> {
+        self.constants.iter().map(|constant| (constant.id, constant.bits)).collect()
+    }
+
     pub fn translate(&mut self) -> Result<wavescope_ir::Shader, Diagnostic> {
         let choice = wavescope_spirv::Options {
             entry_point: self.options.entry_point.clone(),
             stage: self.options.stage,
             is_generated: self.is_generated,
             pipeline: (&self.options.state).into(),
-            specialisation: self.constants.iter().map(|constant| (constant.id, constant.bits)).collect(),
+            specialisation: self.specialisation(),
         };
         let mut shader = self.module.translate(&choice).map_err(|error| error.in_file(&self.name))?;
         self.options.stage = Some(shader.stage);

@@ -19,5 +19,5 @@ void main() {
 
     height = sin(p.x) * sin(p.y);
     slope = cos(p) * sin(p.yx);
-    gl_Position = view_projection * vec4(p.x, height, p.y, 1);
+    gl_Position = view_projection * vec4(p / 16.0, height, 1);
 }

@@ -31,7 +31,7 @@ pub struct Inputs {
     /// The size of the picture and of built-in textures [default: 256,256, or the invocations of a 2D dispatch]
     #[arg(long, value_name = "W,H", value_parser = parse_size)]
     pub size: Option<[u32; 2]>,
-    /// How many vertices to draw [default: 36]
+    /// How many vertices to draw [default: 36, or for a pipeline enough to fill 4 by 4 cells]
     #[arg(long, value_name = "N")]
     pub vertices: Option<u32>,
     /// The length of arrays that have none [default: one element per invocation, and at least 1024]
@@ -72,7 +72,7 @@ pub struct Outputs {
     /// Adds what each instruction and each source line did
     #[arg(long)]
     pub profile: bool,
-    /// How many rows of each table to print [default: every vertex, and 8 of a buffer]
+    /// How many rows of each table to print [default: 64 vertices, and 8 of a buffer]
     #[arg(long, value_name = "N")]
     pub rows: Option<u32>,
 }

@@ -10,10 +10,11 @@ use wavescope_run::{Cost, Entry, Outcome, Profile, Table};
 
 use super::RunArguments;
 use crate::arguments::Format;
-use crate::pipeline::Pipeline;
 use crate::counters::{self, JsonReadings};
+use crate::pipeline::Pipeline;
 use crate::text::{self, printable};
 
+const VERTEX_ROWS: u32 = 64;
 const BUFFER_ROWS: u32 = 8;
 
 pub struct Results {
@@ -42,7 +43,7 @@ struct Line<'a> {
 impl Results {
     pub fn print(&self, pipeline: &Pipeline, arguments: &RunArguments, out: &mut impl Write) -> io::Result<()> {
         let tables = self.outcome.tables.iter().enumerate().map(|(index, table)| {
-            let default = if self.has_vertices && index == 0 { table.rows } else { BUFFER_ROWS };
+            let default = if self.has_vertices && index == 0 { VERTEX_ROWS } else { BUFFER_ROWS };
             (table, arguments.outputs.rows.unwrap_or(default).min(table.rows))
         });
         let profiles = arguments.outputs.profile.then_some(&self.outcome.profiles[..]);

@@ -201,7 +201,8 @@ impl Numeric {
         value.to_bits()
     }
 
-    fn compress(self, bits: u32, width: u32) -> u32 {
+    /// From a register's value to a channel of this width, whose bits are the lowest of the result.
+    pub fn compress(self, bits: u32, width: u32) -> u32 {
         let value = f64::from(f32::from_bits(bits));
         let (unsigned_max, signed_max) = (low_bits(width) as f64, low_bits(width - 1) as f64);
         let integer = match self {

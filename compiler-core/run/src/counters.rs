@@ -112,6 +112,11 @@ impl Events {
         }
     }
 
+    /// The events that happened, each with its count.
+    pub fn counted(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.counts.iter().filter_map(|(name, count)| Some((name.as_str(), count.filter(|&count| count > 0)?)))
+    }
+
     /// The built-in counters of the stages that ran, then the user's, each of which replaces one of the same name.
     pub fn read(&self, own: &Definitions) -> Vec<Reading> {
         let has_run = |reading: &Reading| {

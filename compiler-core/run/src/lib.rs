@@ -4,6 +4,7 @@
 //! Running the plan gives an [`Outcome`]: typed results, a profile and counters. A [`Stepper`] follows one wave of it.
 
 mod counters;
+mod draw;
 mod inputs;
 mod outcome;
 mod picture;
@@ -25,3 +26,4 @@ pub use results::{Table, WaveMap};
 pub use settings::{Settings, Slot, Upload};
 pub use shader::Shader;
 pub use stepper::{Breakpoint, Motion, Stepper};
+pub use wavescope_isa::Reg;

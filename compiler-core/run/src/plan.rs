@@ -1,16 +1,17 @@
 //! Settles every input of a run, and launches it. Launching a plan again repeats the run exactly.
 
-use std::collections::BTreeMap;
-
 use wavescope_core::{Diagnostic, Stage};
 use wavescope_emulator::{self as emulator, Corner, Draw, Error, Observer, Resources, Shaded, Triangle, Vertex};
 use wavescope_isa::launch::{HardwareStage, Varying};
 
+use crate::draw::{self, mesh};
 use crate::inputs::{Inputs, in_a_square};
 use crate::{Picture, Settings, Shader};
 
 const PICTURE_SIZE: [u32; 2] = [256; 2];
 const VERTICES: u32 = 36;
+/// Of the mesh that a pipeline draws.
+const CELLS: u32 = 16;
 const MOST_VERTICES: u32 = 1 << 16;
 /// Of a dispatch along one axis, and along each of two.
 const INVOCATIONS: [u32; 2] = [1024, 64];
@@ -50,11 +51,12 @@ impl Dimensions {
         let invocations: [u32; 3] = std::array::from_fn(|axis| groups[axis].saturating_mul(workgroup[axis]));
         let covered = [0, 1].map(|axis| invocations[axis].clamp(1, Picture::MOST_ACROSS / 2));
         let threads = invocations.into_iter().fold(1, u32::saturating_mul);
+        let per_cell = mesh::vertices_per_cell(draw::topology(shader).1);
         Dimensions {
             groups,
             invocations,
             size: settings.size.unwrap_or(if is_planar { covered } else { PICTURE_SIZE }),
-            vertices: settings.vertices.unwrap_or(VERTICES),
+            vertices: settings.vertices.unwrap_or(if shader.is_pipeline() { CELLS * per_cell } else { VERTICES }),
             elements: settings.elements.unwrap_or(threads.clamp(*ELEMENTS.start(), *ELEMENTS.end())),
             budget: settings.budget.unwrap_or(emulator::Options::default().budget),
         }
@@ -80,7 +82,7 @@ impl Plan {
         let launch = match shader.first_stage {
             Stage::Compute => Ok(Launch::Dispatch(dimensions.groups)),
             Stage::Fragment => covering_triangle(&mut inputs, dimensions.size).map(Box::new).map(Launch::Pixels),
-            _ => draw(&mut inputs, dimensions.vertices).map(Launch::Draw),
+            _ => vertices(&mut inputs, &shader, dimensions.vertices).map(Launch::Draw),
         };
         Ok(Plan { launch: launch.map_err(Diagnostic::error)?, shader, resources, dimensions })
     }
@@ -94,15 +96,24 @@ impl Plan {
     ) -> Result<Vec<Vertex>, Error> {
         let options =
             emulator::Options { budget: self.dimensions.budget, observer: Some(observer), ..Default::default() };
-        let program = &self.shader.programs[0];
-        match &self.launch {
-            Launch::Dispatch(groups) => emulator::dispatch(program, resources, *groups, &options).map(|_| Vec::new()),
-            Launch::Draw(draw) => emulator::shade_vertices(program, resources, draw, &options),
-            Launch::Pixels(triangle) => {
-                let triangles = std::slice::from_ref(&**triangle);
-                emulator::shade_each_pixel(program, resources, triangles, &options, take_pixel).map(|()| Vec::new())
+        let (shader, first) = (&self.shader, &self.shader.programs[0]);
+        let (triangles, vertices) = match &self.launch {
+            Launch::Dispatch(groups) => {
+                return emulator::dispatch(first, resources, *groups, &options).map(|_| Vec::new());
             }
+            Launch::Draw(draw) if !shader.is_pipeline() => {
+                return emulator::shade_vertices(first, resources, draw, &options);
+            }
+            Launch::Draw(draw) => {
+                let primitives = draw::primitives(shader, resources, draw, &options)?;
+                (draw::triangles(&primitives, self.dimensions.size), primitives.concat())
+            }
+            Launch::Pixels(triangle) => (vec![Triangle::clone(triangle)], Vec::new()),
+        };
+        if let Some(index) = shader.program_of(HardwareStage::Ps) {
+            emulator::shade_each_pixel(&shader.programs[index], resources, &triangles, &options, take_pixel)?;
         }
+        Ok(vertices)
     }
 
     /// About how many waves a program will run.
@@ -130,10 +141,11 @@ fn covering_triangle(inputs: &mut Inputs, size: [u32; 2]) -> Result<Triangle, St
     Ok(Triangle { corners, size, front_facing: true, ..Triangle::default() })
 }
 
-fn draw(inputs: &mut Inputs, vertices: u32) -> Result<Draw, String> {
-    let mut attributes: BTreeMap<u32, Vec<[u32; 4]>> = BTreeMap::new();
-    for values in inputs.stage_inputs(vertices, &in_a_square(vertices))? {
-        (0..).zip(values).for_each(|(location, value)| attributes.entry(location).or_default().push(value));
-    }
-    Ok(Draw { attributes, vertices, ..Draw::default() })
+/// A vertex shader alone makes no primitives, so its vertices fill a square.
+fn vertices(inputs: &mut Inputs, shader: &Shader, count: u32) -> Result<Draw, String> {
+    let values = match shader.is_pipeline() {
+        true => inputs.stage_inputs(count, &mesh::places(count, draw::topology(shader).1)),
+        false => inputs.stage_inputs(count, &in_a_square(count)),
+    };
+    mesh::draw(&values?, &shader.state)
 }

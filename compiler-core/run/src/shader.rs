@@ -2,18 +2,19 @@
 
 use std::collections::HashSet;
 
-use wavescope_core::{CodeLine, Compilation, Diagnostic, Options, Report, Stage};
+use wavescope_core::{CodeLine, Compilation, Diagnostic, PipelineState, Report, Stage};
 use wavescope_isa::launch::HardwareStage;
 use wavescope_isa::program::Program;
 
 use crate::reflect::Kind::{StorageBuffer, UniformBuffer};
-use crate::reflect::{Block, Interface};
+use crate::reflect::{Block, Choice, Interface};
 
 pub struct Shader {
     /// In the order of the report's shaders.
     pub programs: Vec<Program>,
     /// The inputs of the first stage, the outputs of the last, and the descriptors of all.
     pub interface: Interface,
+    pub(crate) state: PipelineState,
     pub(crate) first_stage: Stage,
     pub(crate) draws_pixels: bool,
     /// By program and instruction.
@@ -29,8 +30,8 @@ pub(crate) struct Instruction {
 }
 
 impl Shader {
-    /// `report` is that of the compilation, and `options` those of its request.
-    pub fn new(compilation: &Compilation, report: &Report, options: &Options) -> Result<Self, Diagnostic> {
+    /// `report` is that of the compilation.
+    pub fn new(compilation: &Compilation, report: &Report) -> Result<Self, Diagnostic> {
         let programs: Vec<Program> = compilation.programs().cloned().collect();
         let stages: Vec<Stage> = programs.iter().flat_map(|program| program.layout.stages.iter().copied()).collect();
         let Some(&first_stage) = stages.first() else {
@@ -40,21 +41,27 @@ impl Shader {
             let stage = first_stage.name();
             return Err(Diagnostic::error(format!("a {stage} shader can be run only with the stages before it")));
         }
-        let mut interface = Interface::default();
+        let (mut interface, mut state) = (Interface::default(), PipelineState::default());
         for &stage in &stages {
-            let reflected = compilation.spirv().find_map(|words| Interface::reflect(words, stage, options));
-            interface
-                .append(reflected.transpose().map_err(Diagnostic::error)?.unwrap_or_default(), stage == first_stage);
+            for (words, options, constants) in compilation.modules().filter(|(_, it, _)| it.stage == Some(stage)) {
+                let choice = Choice { stage, entry_point: options.entry_point.as_deref(), constants: &constants };
+                interface.append(Interface::reflect(words, choice).map_err(Diagnostic::error)?, stage == first_stage);
+                state.clone_from(&options.state);
+            }
         }
         let code = report.shaders.iter().map(|shader| {
             let lines = shader.code.iter().filter(|line| !line.words.is_empty());
             lines.map(|line| Instruction::new(line, &shader.name)).collect()
         });
         let draws_pixels = stages.contains(&Stage::Fragment);
-        Ok(Shader { programs, interface, first_stage, draws_pixels, code: code.collect() })
+        Ok(Shader { programs, interface, state, first_stage, draws_pixels, code: code.collect() })
     }
 
-    pub(crate) fn program_of(&self, stage: HardwareStage) -> Option<usize> {
+    pub(crate) fn is_pipeline(&self) -> bool {
+        self.programs.iter().flat_map(|program| &program.layout.stages).count() > 1
+    }
+
+    pub fn program_of(&self, stage: HardwareStage) -> Option<usize> {
         self.programs.iter().position(|program| program.stage == stage)
     }
 

@@ -92,6 +92,8 @@ fn uniform(field: &Field, words: &Words, stage: Stage, dimensions: &Dimensions) 
         3.. if words.have(DIRECTIONS) => vec![0.36, -0.48, 0.8, 1.0],
         _ if words.have(&["mouse", "offset", "bias"]) => vec![0.0],
         _ if words.have(&["delta", "dt", "ambient", "near"]) => vec![0.1],
+        _ if words.have(&["shininess", "frequency", "bin"]) => vec![32.0],
+        _ if words.have(&["log", "stop"]) => vec![-4.0],
         _ if words.have(&["level", "far"]) => vec![4.0],
         _ if words.have(&["time", "scale", "exposure", "intensity", "gamma", "aspect", "zoom"]) => vec![1.0],
         _ => vec![0.5],
@@ -120,7 +122,7 @@ pub fn texture(descriptor: &Descriptor, image: ImageType) -> &'static str {
     let words = Words::of(&descriptor.name);
     match image {
         _ if !descriptor.is_readable || descriptor.is_writable && !image.texel.is_float() => "black",
-        _ if image.depth || words.have(&["bloom", "depth", "shadow"]) => "gradient",
+        _ if image.depth || image.storage || words.have(&["bloom", "depth", "shadow"]) => "gradient",
         _ if words.have(&["normal", "bump", "height"]) => "bumps",
         _ if words.have(&["noise"]) => "noise",
         _ => "checker",

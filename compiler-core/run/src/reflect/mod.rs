@@ -1,6 +1,4 @@
 //! What a shader declares, by name and type: its descriptors, push constants, inputs and outputs.
-//!
-//! This reads SPIR-V without the help of the compiler, so a test that compares the compiler with another can use it.
 
 mod block;
 mod module;
@@ -9,7 +7,7 @@ mod scalar;
 pub use block::{Axis, Block, Field, Site};
 pub use scalar::{Number, Scalar};
 use spirv::{Dim, ImageFormat};
-use wavescope_core::{Options, Stage};
+use wavescope_core::Stage;
 
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
@@ -52,10 +50,19 @@ pub struct ImageType {
     pub format: ImageFormat,
 }
 
+/// One shader of a module.
+#[derive(Clone, Copy)]
+pub struct Choice<'a> {
+    pub stage: Stage,
+    /// Without it, `main` or else the stage's first is taken.
+    pub entry_point: Option<&'a str>,
+    /// The bits of specialisation constants by id, from which arrays may take their lengths.
+    pub constants: &'a [(u32, u64)],
+}
+
 impl Interface {
-    /// That of the module's entry point for the stage, if it has one. `options` choose among several, and give the
-    /// constants that arrays take their lengths from.
-    pub fn reflect(words: &[u32], stage: Stage, options: &Options) -> Option<Result<Self, String>> {
-        module::Module::scan(words, stage, options).map(|module| module.interface())
+    pub fn reflect(words: &[u32], choice: Choice) -> Result<Self, String> {
+        let missing = || format!("the module has no {} shader", choice.stage.name());
+        module::Module::scan(words, choice).ok_or_else(missing)?.interface()
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use spirv::{Decoration, Dim, ExecutionModel, ImageFormat, Op, StorageClass};
-use wavescope_core::{Options, Stage};
+use wavescope_core::Stage;
 
-use super::{Axis, Block, Descriptor, Field, ImageType, Interface, Kind, Number, Scalar};
+use super::{Axis, Block, Choice, Descriptor, Field, ImageType, Interface, Kind, Scalar};
 
 const HEADER_WORDS: usize = 5;
 /// Of the types that the walk visits in one block. A few nested structs can stand for billions.
@@ -52,7 +52,7 @@ struct Walk {
 }
 
 impl<'a> Module<'a> {
-    pub fn scan(words: &'a [u32], stage: Stage, options: &Options) -> Option<Self> {
+    pub fn scan(words: &'a [u32], Choice { stage, entry_point, constants: given }: Choice) -> Option<Self> {
         let (types, constants, names, decorations, variables) = Default::default();
         let mut module = Module { stage, interface: &[], types, constants, names, decorations, variables };
         let (mut rest, mut entry_points) = (words.get(HEADER_WORDS..)?, Vec::new());
@@ -63,17 +63,17 @@ impl<'a> Module<'a> {
                 (Some(Op::EntryPoint), &[model, _, ref rest @ ..]) if model == execution_model(stage) as u32 => {
                     entry_points.push(string(rest));
                 }
-                (Some(op), _) => module.note(op, operands, options),
+                (Some(op), _) => module.note(op, operands, given),
                 (None, _) => {}
             }
             rest = next;
         }
-        let named = entry_points.iter().find(|(name, _)| Some(name) == options.entry_point.as_ref());
+        let named = entry_points.iter().find(|(name, _)| name == entry_point.unwrap_or("main"));
         module.interface = named.or(entry_points.first())?.1;
         Some(module)
     }
 
-    fn note(&mut self, op: Op, operands: &'a [u32], options: &Options) {
+    fn note(&mut self, op: Op, operands: &'a [u32], given: &[(u32, u64)]) {
         let literal = |rest: &[u32]| rest.first().copied().unwrap_or(0);
         match (op, operands) {
             (Op::Name, &[id, ref text @ ..]) => _ = self.names.insert((id, None), string(text).0),
@@ -87,7 +87,7 @@ impl<'a> Module<'a> {
             (Op::Variable, &[pointer, id, class, ..]) => self.variables.push([pointer, id, class]),
             (Op::Constant, &[_, id, value, ..]) => _ = self.constants.insert(id, value),
             (Op::SpecConstant, &[_, id, default, ..]) => {
-                self.constants.insert(id, self.specialised(id, options).unwrap_or(default));
+                self.constants.insert(id, self.specialised(id, given).unwrap_or(default));
             }
             (Op::SpecConstantOp, &[_, id, op, a, b]) => self.constants.extend(self.fold(op, a, b).map(|it| (id, it))),
             (_, &[id, ref rest @ ..]) if op.is_type() => _ = self.types.insert(id, (op, rest)),
@@ -95,10 +95,9 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn specialised(&self, id: u32, options: &Options) -> Option<u32> {
-        let number = self.decoration((id, None), Decoration::SpecId)?.to_string();
-        let is_named = |key: &str| key == number || Some(key) == self.name((id, None));
-        Some(Number::parse(&options.specialisation.iter().rfind(|(key, _)| is_named(key))?.1)?.real() as u32)
+    fn specialised(&self, id: u32, constants: &[(u32, u64)]) -> Option<u32> {
+        let number = self.decoration((id, None), Decoration::SpecId)?;
+        constants.iter().rfind(|&&(own, _)| own == number).map(|&(_, bits)| bits as u32)
     }
 
     /// An array whose length needs more than this counts as one without a length.

@@ -55,7 +55,7 @@ pub fn images(shader: &Shader, resources: &Resources) -> Vec<(String, Picture)> 
 
 /// Linking packs the outputs anew, so those of a pipeline are shown as the hardware's parameters.
 pub fn vertices(shader: &Shader, vertices: &[Vertex]) -> Table {
-    if matches!(&shader.programs[..], [only] if only.layout.stages.len() == 1) {
+    if !shader.is_pipeline() {
         return Table::of_vertices(&shader.interface.outputs, vertices);
     }
     let parameters = vertices.first().into_iter().flat_map(|vertex| vertex.parameters.keys());

@@ -47,7 +47,8 @@ fn values_follow_the_layout_of_their_block() {
         B: lights, 2 rows: place (f32×3) | kind (i16) | steps[] (f32 [2])
           1.0, 2.0, 3.0 | -7 | 1.0, -1.0
           4.0, 1.0, 2.0 | 300 | 3.0, -1.0
-    "#]].assert_eq(&tables(&finish(&plan("a.comp", "gfx1030", SHADER, &settings).0), 9));
+    "#]]
+    .assert_eq(&tables(&finish(&plan("a.comp", "gfx1030", SHADER, &settings).0), 9));
 }
 
 #[test]
@@ -61,7 +62,8 @@ fn a_file_decides_the_length_of_an_array() {
           3
         B: pairs, 3 rows: pairs (i32×2)
           -1, -1
-    "#]].assert_eq(&tables(&finish(&plan("a.comp", "gfx1030", SHADER, &settings).0), 1));
+    "#]]
+    .assert_eq(&tables(&finish(&plan("a.comp", "gfx1030", SHADER, &settings).0), 1));
 }
 
 #[test]
@@ -83,7 +85,8 @@ fn vertices_show_every_output_and_what_was_not_written() {
           1.0, -1.0, 0.0, 1.0 | 1, -1 | 1.0, 0.25 | 5.0, –
           -1.0, 1.0, 0.0, 1.0 | 2, -1 | -1.0, 0.25 | 5.0, –
           1.0, 1.0, 0.0, 1.0 | 3, -1 | 1.0, 0.25 | 5.0, –
-    "#]].assert_eq(&tables(&finish(&plan("a.vert", "gfx900", SHADER, &settings).0), 4));
+    "#]]
+    .assert_eq(&tables(&finish(&plan("a.vert", "gfx900", SHADER, &settings).0), 4));
 }
 
 #[test]

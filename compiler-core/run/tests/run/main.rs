@@ -22,7 +22,7 @@ fn plan_request(request: &Request, settings: &Settings) -> (Plan, Report) {
     let compilation = wavescope_core::compile(request);
     let report = compilation.report(0);
     assert!(!report.has_errors(), "{:?}", report.diagnostics);
-    let shader = Shader::new(&compilation, &report, &request.options).unwrap();
+    let shader = Shader::new(&compilation, &report).unwrap();
     (Plan::new(shader, settings).unwrap(), report)
 }
 
