@@ -96,6 +96,9 @@ fn backend_options(options: &Options, target: &'static Target) -> wavescope_back
         gs_on_chip: !options.disable_gs_on_chip,
         tess_off_chip: options.tess_off_chip,
         optimise: !options.disable_optimisation,
+        unroll: !options.disable_unrolling,
+        lower_dynamic_indices: options.lower_dynamic_indices,
+        link: !options.unlinked,
         verify_ir: options.verify_ir,
     }
 }

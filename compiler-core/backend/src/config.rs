@@ -30,7 +30,13 @@ pub struct Options {
     pub gs_on_chip: bool,
     /// The tessellation control shader's outputs go through memory, even where they could stay in LDS.
     pub tess_off_chip: bool,
+    /// Unroll, flatten, move and schedule code, and optimise across stages.
     pub optimise: bool,
+    pub unroll: bool,
+    /// Turn arrays with a run-time index into selects wherever registers can hold them.
+    pub lower_dynamic_indices: bool,
+    /// Fit the stages to one another.
+    pub link: bool,
     /// Check the IR after each pass, as debug builds always do.
     pub verify_ir: bool,
 }
@@ -51,6 +57,9 @@ impl Options {
             gs_on_chip: true,
             tess_off_chip: false,
             optimise: true,
+            unroll: true,
+            lower_dynamic_indices: false,
+            link: true,
             verify_ir: false,
         }
     }
@@ -121,7 +130,13 @@ impl Config {
     }
 
     pub fn optimiser(&self) -> wavescope_ir::Options {
-        wavescope_ir::Options { has_f16: self.has(v_add_f16) }
+        wavescope_ir::Options {
+            has_f16: self.has(v_add_f16),
+            keeps_control_flow: !self.options.optimise,
+            keeps_loops: !self.options.unroll,
+            prefers_selects: self.options.lower_dynamic_indices,
+            verifies: self.options.verify_ir,
+        }
     }
 
     /// The opcode itself, or what an older target has in its place.

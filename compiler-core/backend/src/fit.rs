@@ -48,7 +48,7 @@ pub fn fit(
     let needed = |peak: PerFile<u32>| PerFile::from_fn(|file| peak[file] + reserved[file]);
     let spendable = |waves| PerFile::from_fn(|file| room.registers_for(waves)[file].saturating_sub(reserved[file]));
     let waves = room.waves_worth_keeping(needed(liveness.peak));
-    if schedule(program, &liveness, &room.allowance(waves, spendable(waves))) {
+    if config.options.optimise && schedule(program, &liveness, &room.allowance(waves, spendable(waves))) {
         liveness = liveness::analyse(program);
     }
     debug.passes.record("scheduling", Text { program, is_allocated: false });
@@ -81,7 +81,12 @@ pub fn fit(
     let used = allocate::allocate(program, &liveness, &Limits { registers: limits, budget, aligned_vector_tuples });
     let used = used.map_err(|file| room.too_few(file))?;
     debug.passes.record("allocation", Text { program, is_allocated: true });
-    debug_assert_eq!(allocate::check(program), Ok(()));
+    if config.options.verify_ir || cfg!(debug_assertions) {
+        allocate::check(program).map_err(|error| {
+            assert!(config.options.verify_ir, "{error}");
+            Diagnostic::error(format!("internal error, please report it: registers are allocated wrongly: {error}"))
+        })?;
+    }
     let registers = PerFile::from_fn(|file| used[file].max(at_launch[file]));
     Ok(Fitted { registers, demand_before_scheduling, spills, agprs: spills[File::Vector].slots.min(room.agprs) })
 }

@@ -92,7 +92,7 @@ pub fn compile(mut stages: Vec<(Shader, Options)>) -> Result<Vec<Compiled>, Fail
         configs.push(config);
     }
 
-    let linking = common.optimise.then(|| configs[0].optimiser());
+    let linking = (common.optimise && common.link).then(|| configs[0].optimiser());
     wavescope_ir::link(&mut shaders[first_linked..], linking.as_ref())
         .map_err(|errors| Failure { stage: None, errors })?;
 
@@ -131,10 +131,11 @@ fn generate(
     if config.has(Opcode::v_pk_add_f16) {
         wavescope_ir::pack_half_texels(&mut shader.body);
     }
-    shader.debug.passes.record("lowering", &shader.body);
-    shader.body = wavescope_ir::move_code(&shader.body);
-    shader.debug.passes.record("code motion", &shader.body);
-    debug_assert_eq!(wavescope_ir::validate(&shader), Ok(()));
+    config.optimiser().check(&mut shader, "lowering")?;
+    if config.options.optimise {
+        shader.body = wavescope_ir::move_code(&shader.body);
+        config.optimiser().check(&mut shader, "code motion")?;
+    }
     let mut program = select::select(&shader, &launched, &config)?;
     let fitted = fit::fit(&mut program, &launched, &config, shader.scratch_bytes > 0, &mut shader.debug)?;
     let emitted = emit::emit(&program, &fitted, &launched, &config, shader.scratch_bytes);
@@ -144,6 +145,7 @@ fn generate(
         shader.error(Origin(error.note), format!("internal error, please report it: {}", error.message))
     })?;
 
+    shader.assumptions.extend(config.options.verify_ir.then(|| "The IR was valid after each pass.".into()));
     shader.assumptions.extend(launched.assumptions(plan, &config.options.state));
     Ok(Compiled {
         stage: launched.stage,

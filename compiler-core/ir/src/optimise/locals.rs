@@ -12,6 +12,8 @@ use crate::{Access, AccessFlags, Alu, Body, Builder, Op, Origin, Pass, Rebuild, 
 
 const MAX_SELECTED_TABLE_BYTES: u32 = 16;
 const MAX_SELECTED_BYTES: u32 = 256;
+/// All the VGPRs that a lane can have.
+const MAX_SELECTED_BYTES_ON_REQUEST: u32 = 1024;
 /// A wave of 64 lanes can have just under 8 MiB.
 const MAX_SCRATCH_BYTES: u32 = 127 * 1024;
 const MAX_CONSTANT_BYTES: u32 = 1 << 20;
@@ -86,12 +88,13 @@ impl Locals {
     }
 
     /// Places every array, and makes room in the shader's memory.
-    pub fn place_all(shader: &mut Shader) -> Result<Self, Diagnostic> {
+    pub fn place_all(shader: &mut Shader, prefers_selects: bool) -> Result<Self, Diagnostic> {
         let mut locals = Locals::survey(shader);
         for array in &mut locals.arrays {
             let Some(origin) = array.first_use else { continue };
             let (space, used, limit, name) = match array.bytes {
                 _ if !array.is_indexed => (None, 0, 0, ""),
+                ..=MAX_SELECTED_BYTES_ON_REQUEST if prefers_selects => (None, 0, 0, ""),
                 bytes if array.is_table && bytes > MAX_SELECTED_TABLE_BYTES => {
                     (Some(Space::ConstantData), 4 * shader.constant_data.len() as u32, MAX_CONSTANT_BYTES, "constant")
                 }

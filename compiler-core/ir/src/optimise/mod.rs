@@ -19,25 +19,33 @@ use crate::{Rebuild, Shader, validate};
 /// Each round can uncover work for the next, as when an inner loop has been unrolled. Real shaders need up to four.
 const MAX_ROUNDS: usize = 10;
 
-/// What the target can do, as far as the optimiser cares.
-#[derive(Clone, Copy, Debug)]
+/// What the target can do, as far as the optimiser cares, and what the user has asked for.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// It has arithmetic on half floats.
     pub has_f16: bool,
+    /// Nothing is unrolled or flattened.
+    pub keeps_control_flow: bool,
+    /// Nothing is unrolled.
+    pub keeps_loops: bool,
+    /// An array with a run-time index becomes selects, even if it is large or a table of constants.
+    pub prefers_selects: bool,
+    /// The IR is validated after each pass, as it always is in debug builds.
+    pub verifies: bool,
 }
 
 /// Leaves no local array and no operation that the hardware lacks. Fails if the local arrays are too large.
 pub fn optimise(shader: &mut Shader, options: &Options) -> Result<(), Diagnostic> {
-    check(shader, "translation");
+    options.check(shader, "translation")?;
     unwritten::mark(shader);
-    simplify(shader);
+    simplify(shader, options)?;
     if !shader.locals.is_empty() {
-        let locals = Locals::place_all(shader)?;
+        let locals = Locals::place_all(shader, options.prefers_selects)?;
         shader.locals.clear();
         if locals.has_work() {
             shader.body = locals.rebuild(Rebuild::new(&shader.body));
-            check(shader, "placing local arrays");
-            simplify(shader);
+            options.check(shader, "placing local arrays")?;
+            simplify(shader, options)?;
         }
     }
     let mut expand = Expand { options: *options };
@@ -46,30 +54,34 @@ pub fn optimise(shader: &mut Shader, options: &Options) -> Result<(), Diagnostic
         let mut rebuild = Rebuild::new(&shader.body);
         rebuild.run(&mut expand);
         shader.body = rebuild.builder.finish();
-        check(shader, "expansion");
+        options.check(shader, "expansion")?;
     }
     multiplies::narrow(&mut shader.body);
     Ok(())
 }
 
 /// Reshapes the control flow and promotes local arrays, until neither has anything left to do.
-fn simplify(shader: &mut Shader) {
+fn simplify(shader: &mut Shader, options: &Options) -> Result<(), Diagnostic> {
     for _ in 0..MAX_ROUNDS {
-        let shapes = reshape::plan(shader);
+        let shapes = if options.keeps_control_flow { Vec::new() } else { reshape::plan(shader, options.keeps_loops) };
         let locals = Locals::promote(shader);
         if shapes.is_empty() && !locals.has_work() && !shader.body.may_fold_further {
-            return;
+            break;
         }
         shader.body = locals.rebuild(Rebuild::reshaping(&shader.body, shapes));
-        check(shader, "simplification");
+        options.check(shader, "simplification")?;
     }
+    Ok(())
 }
 
-fn check(shader: &mut Shader, step: &str) {
-    shader.record(step);
-    if cfg!(debug_assertions)
-        && let Err(error) = validate(shader)
-    {
-        panic!("after {step}: {error}\n{shader}");
+impl Options {
+    /// Ends a pass: keeps the program's text if that is wanted, and validates it.
+    pub fn check(&self, shader: &mut Shader, step: &str) -> Result<(), Diagnostic> {
+        shader.record(step);
+        let verdict = if self.verifies || cfg!(debug_assertions) { validate(shader) } else { Ok(()) };
+        verdict.map_err(|error| {
+            assert!(self.verifies, "after {step}: {error}\n{shader}");
+            Diagnostic::error(format!("internal error, please report it: the IR is not valid after {step}: {error}"))
+        })
     }
 }

@@ -12,12 +12,12 @@ const MAX_FLATTENED_COST: u32 = 8;
 const MAX_DISSOLVED_HEIGHT: usize = 100;
 
 /// The shape for each region's first marker; empty if nothing changes.
-pub(super) fn plan(shader: &Shader) -> Vec<Shape> {
+pub(super) fn plan(shader: &Shader, keeps_loops: bool) -> Vec<Shape> {
     let body = &shader.body;
     if !body.values().any(|value| matches!(body[value].op, Op::End { .. })) {
         return Vec::new();
     }
-    let mut planner = Planner::new(shader);
+    let mut planner = Planner { keeps_loops, ..Planner::new(shader) };
     body.values().for_each(|value| planner.visit(value));
     if planner.changes { planner.shapes } else { Vec::new() }
 }
@@ -53,6 +53,7 @@ struct Planner<'a> {
     open: Vec<Open>,
     /// How many more instructions unrolling may add.
     room: usize,
+    keeps_loops: bool,
     divergence: OnceCell<Divergence>,
 }
 
@@ -75,6 +76,7 @@ impl<'a> Planner<'a> {
             changes,
             open: Vec::new(),
             room: unroll::MAX_BODY_LEN.saturating_sub(body.len()),
+            keeps_loops: false,
             divergence: OnceCell::new(),
         }
     }
@@ -159,6 +161,7 @@ impl<'a> Planner<'a> {
         let begin = region.begin;
         let shape = match self.body[begin].op {
             Op::If { otherwise } => self.shape_of_if(&region, otherwise, end),
+            _ if self.body.repeats(begin) && self.keeps_loops => Shape::Same,
             _ if self.body.repeats(begin) => {
                 unroll::shape(self.body, begin, &mut region.contents.for_unrolling, &mut self.room)
             }

@@ -7,7 +7,7 @@ use wavescope_source::Stage::{self, *};
 use crate::{from_glsl, listing};
 
 fn linked(stages: &[(Stage, &str)]) -> Result<Vec<Shader>, String> {
-    let options = Options { has_f16: true };
+    let options = Options { has_f16: true, ..Default::default() };
     let mut shaders: Vec<Shader> = stages.iter().map(|&(stage, code)| from_glsl(stage, code)).collect();
     shaders.iter_mut().for_each(|shader| optimise(shader, &options).unwrap());
     let line = |error: wavescope_source::Diagnostic| format!("{}: {}\n", error.line.unwrap(), error.message);

@@ -127,8 +127,10 @@ fn damaged_modules_are_refused_or_give_valid_ir() {
         }
         if let Ok(mut shader) = translate(&words, &Options::default()) {
             validate(&shader).unwrap_or_else(|error| panic!("round {round}: {error}"));
-            accepted +=
-                usize::from(round % 4 == 0 && optimise(&mut shader, &wavescope_ir::Options { has_f16: true }).is_ok());
+            accepted += usize::from(
+                round % 4 == 0
+                    && optimise(&mut shader, &wavescope_ir::Options { has_f16: true, ..Default::default() }).is_ok(),
+            );
         }
     }
     assert!(accepted > 100, "only {accepted} reached the optimiser");

@@ -2,11 +2,11 @@
 
 use fastrand::Rng;
 
-use super::{OPTIONS, optimised};
+use super::optimised;
 use crate::optimise::expand::Expand;
 use crate::testing::{self, Program, edge_value, input, interpret, observe};
 use crate::validate::alu_types_agree;
-use crate::{Alu, Op, Space, Type, move_code, validate};
+use crate::{Alu, Op, Options, Space, Type, move_code, validate};
 
 #[test]
 fn generated_programs_keep_their_meaning() {
@@ -62,7 +62,7 @@ fn check_expansion(alu: Alu, types: &[Type], to: Type, constant: Option<u64>, rn
         observe(builder, result);
     }));
     let is_guess = |value| matches!(shader.body[value].op, Op::Alu(Alu::FRcp | Alu::FRsq)) && to == Type::B64;
-    let is_lacking = |value| Expand { options: OPTIONS }.is_needed(&shader.body, value) && !is_guess(value);
+    let is_lacking = |value| Expand { options: Options::default() }.is_needed(&shader.body, value) && !is_guess(value);
     assert!(!shader.body.values().any(is_lacking), "{shader}");
     for _ in 0..if constant.is_some() { 60 } else { 300 } {
         let mut args: Vec<u64> = types.iter().map(|&ty| edge_value(rng, ty, false)).collect();

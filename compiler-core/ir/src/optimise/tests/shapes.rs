@@ -2,7 +2,7 @@
 
 use expect_test::{Expect, expect};
 
-use super::{OPTIONS, optimised};
+use super::optimised;
 use crate::testing::{input, interpret, observe, shader, word};
 use crate::{Alu, Body, Builder, Hint, Launch, Op, Shader, Space, Type, Value, move_code, optimise};
 
@@ -294,7 +294,7 @@ fn indexed_arrays_go_where_the_driver_puts_them_and_survive_any_index() {
 
 #[test]
 fn an_array_too_large_for_scratch_memory_is_refused() {
-    let error = optimise(&mut indexed_array(1 << 29, false), &OPTIONS).expect_err("it cannot fit");
+    let error = optimise(&mut indexed_array(1 << 29, false), &Options::default()).expect_err("it cannot fit");
     assert_eq!(error.message, "the local arrays take more than 127 KiB");
 }
 
