@@ -3,7 +3,9 @@
 pub mod aco;
 mod assembler;
 mod cache;
+mod code_objects;
 pub mod compiler;
+mod pipelines;
 mod scope;
 pub mod shaders;
 mod validator;
@@ -34,6 +36,12 @@ pub struct Corpus {
     /// Instead, compares which GLSL files we accept and refuse with what glslang does
     #[arg(long)]
     verdicts: bool,
+    /// Instead, compiles pipelines, and checks their code objects with LLVM's tools and their dumps with ours
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "stages", conflicts_with = "verdicts")]
+    pipelines: Option<pipelines::Inputs>,
+    /// Fails if a smaller share of the pipeline files compiles
+    #[arg(long, value_name = "PERCENT", default_value = "0", requires = "pipelines")]
+    min_pipe_share: f64,
     /// Fails if we refuse a smaller share of what glslang refuses
     #[arg(long, value_name = "PERCENT", default_value = "0", requires = "verdicts")]
     min_refused: f64,
@@ -55,6 +63,8 @@ pub fn run(options: &Corpus) -> Result<()> {
     if options.verdicts {
         let cases = verdicts::find(&options.selection, &compiler)?;
         devices.iter().try_for_each(|device| survey.compare_verdicts(&device.id, &cases))?;
+    } else if let Some(inputs) = options.pipelines {
+        devices.iter().try_for_each(|device| survey.check_pipelines(device, inputs))?;
     } else {
         survey.compile(&devices, &shaders::find(&options.selection)?)?;
     }
@@ -105,13 +115,15 @@ impl Survey<'_> {
         let mut arguments = vec![format!("--target={}", device.id)];
         arguments.extend(wave.map(|size| format!("--wave={size}")));
         let outcomes = self.compiler.compile_each(&arguments, &paths)?;
-        self.report_share(&title, &paths, &outcomes);
+        self.report_share(&title, &paths, &outcomes, self.options.min_share);
         if self.options.no_checks {
             return Ok(());
         }
         let compiled = || shaders.iter().zip(&paths).zip(&outcomes).filter_map(|(s, o)| Some((s, o.compiled()?)));
         let listings: Vec<_> = compiled().map(|((_, &path), code)| (path, code)).collect();
-        let verdicts = assembler::check(device.name.as_str(), &listings)?;
+        let programs =
+            paths.iter().zip(&outcomes).flat_map(|(&path, it)| it.programs().iter().map(move |it| (path, it)));
+        let verdicts = assembler::check(device.name.as_str(), &programs.collect::<Vec<_>>())?;
         self.report_check(&title, "llvm-mc gives our words for", &verdicts);
         if let Some(gpu) = aco::gpu(&device.id) {
             let binaries: Vec<_> = compiled().map(|((shader, _), _)| shader.spirv.as_path()).collect();
@@ -120,11 +132,11 @@ impl Survey<'_> {
         Ok(())
     }
 
-    fn report_share(&mut self, title: &str, paths: &[&Path], outcomes: &[Outcome]) {
+    fn report_share(&mut self, title: &str, paths: &[&Path], outcomes: &[Outcome], least: f64) {
         let compiled = outcomes.iter().filter_map(Outcome::compiled).count();
         let aside = outcomes.iter().filter_map(|outcome| scope::set_aside(outcome.failure()?)).count();
         println!();
-        self.report_part(&format!("{title}: we compile"), compiled, paths.len() - aside, self.options.min_share);
+        self.report_part(&format!("{title}: we compile"), compiled, paths.len() - aside, least);
         if aside > 0 {
             println!("  set aside: {aside} of these failures, as later features or as what no driver offers");
         }

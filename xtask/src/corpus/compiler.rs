@@ -68,7 +68,8 @@ pub struct Device {
 }
 
 pub enum Outcome {
-    Compiled(Compiled),
+    /// One for each hardware stage.
+    Compiled(Vec<Compiled>),
     /// The first error.
     Refused(String),
     Crashed(String),
@@ -78,12 +79,23 @@ pub enum Outcome {
 pub struct Compiled {
     #[serde(skip)]
     pub microseconds: f64,
+    #[serde(skip)]
+    pub pipeline_hash: String,
+    pub stages: Vec<String>,
+    pub hardware_stage: String,
     pub wave_size: u32,
-    statistics: HashMap<String, serde_json::Value>,
+    pub statistics: HashMap<String, serde_json::Value>,
+    pub registers: Vec<Register>,
     pub code: Vec<CodeLine>,
 }
 
-#[derive(Deserialize, Hash)]
+#[derive(Deserialize, PartialEq)]
+pub struct Register {
+    pub name: String,
+    pub value: u32,
+}
+
+#[derive(Deserialize, Hash, PartialEq)]
 pub struct CodeLine {
     pub words: Vec<String>,
     pub text: String,
@@ -93,7 +105,13 @@ pub struct CodeLine {
 struct Report {
     compile_us: f64,
     diagnostics: Vec<Diagnostic>,
+    hashes: Option<Hashes>,
     shaders: Vec<Compiled>,
+}
+
+#[derive(Deserialize)]
+struct Hashes {
+    pipeline: String,
 }
 
 #[derive(Deserialize)]
@@ -193,17 +211,24 @@ impl Compiler {
 
 impl Outcome {
     fn new(report: Report) -> Self {
-        match report.shaders.into_iter().next() {
-            Some(shader) => Outcome::Compiled(Compiled { microseconds: report.compile_us, ..shader }),
-            None => match report.diagnostics.into_iter().find(|diagnostic| diagnostic.severity == "error") {
-                Some(error) => Outcome::Refused(error.message),
-                None => Outcome::Crashed("neither code nor an error".into()),
-            },
+        let Report { compile_us: microseconds, diagnostics, hashes, shaders } = report;
+        let hash = hashes.map(|hashes| hashes.pipeline).unwrap_or_default();
+        let complete = |shader| Compiled { microseconds, pipeline_hash: hash.clone(), ..shader };
+        match diagnostics.into_iter().find(|diagnostic| diagnostic.severity == "error") {
+            Some(error) => Outcome::Refused(error.message),
+            None if shaders.is_empty() => Outcome::Crashed("neither code nor an error".into()),
+            None => Outcome::Compiled(shaders.into_iter().map(complete).collect()),
         }
     }
 
+    /// Empty for a failure.
+    pub fn programs(&self) -> &[Compiled] {
+        if let Outcome::Compiled(programs) = self { programs } else { &[] }
+    }
+
+    /// The first hardware stage, which of a lone shader is the one that runs it.
     pub fn compiled(&self) -> Option<&Compiled> {
-        if let Outcome::Compiled(compiled) = self { Some(compiled) } else { None }
+        self.programs().first()
     }
 
     pub fn failure(&self) -> Option<&str> {
@@ -212,6 +237,11 @@ impl Outcome {
 }
 
 impl Compiled {
+    /// Its name in a code object.
+    pub fn symbol(&self) -> String {
+        format!("_amdgpu_{}_main", self.hardware_stage)
+    }
+
     pub fn statistic(&self, key: &str) -> f64 {
         self.statistics[key].as_f64().unwrap_or(f64::NAN)
     }
