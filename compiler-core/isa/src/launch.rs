@@ -3,7 +3,9 @@
 //! Tables are addressed by 32-bit pointers whose upper half is the program counter's.
 
 use wavescope_source::Stage;
-pub use wavescope_source::{Binding, DescriptorKind, DescriptorRange, RangeKind, ResourceMapping, RootContent, Varying};
+pub use wavescope_source::{
+    Binding, DescriptorKind, DescriptorRange, RangeKind, ResourceMapping, RootContent, Varying,
+};
 
 use crate::pipeline::Pipeline;
 

@@ -99,6 +99,12 @@ impl DescriptorRange {
 }
 
 impl RootNode {
+    /// The range of its table that holds the push constants, in a pipeline that keeps them out of the root table.
+    pub fn indirect_push_constants(&self) -> Option<&DescriptorRange> {
+        let RootContent::Table(ranges) = &self.content else { return None };
+        ranges.first().filter(|range| range.kind == RangeKind::InlineBuffer && range.set == u32::MAX)
+    }
+
     pub fn ranges(&self) -> &[DescriptorRange] {
         match &self.content {
             RootContent::Table(ranges) => ranges,

@@ -8,7 +8,7 @@ use wavescope_ir::{Access, AccessFlags, Alu, Body, Builder, Launch, Op, Rebuild,
 use wavescope_isa::launch::UserData;
 
 use super::lanes::for_each_distinct;
-use super::launch::{Element, Home, Place, push_constants_offset};
+use super::launch::{Element, Home, Place, PushConstants};
 use super::{Lowering, bit_field, launch, sgpr};
 
 /// Loads a dword, or a descriptor as a tuple.
@@ -179,9 +179,14 @@ impl Lowering<'_> {
     }
 
     fn push_constant(&self, builder: &mut Builder, access: Access, offset: Value) -> Value {
-        let start =
-            push_constants_offset(&self.launched.layout.resources, self.stage).expect("the plan has found them");
+        let PushConstants { pointer, offset: start } =
+            self.launched.push_constants[self.stage as usize].expect("the plan has found them");
         let constant = access.offset.wrapping_add(start);
+        if let Some(dword) = pointer {
+            let pointer = self.root_dword(builder, dword);
+            let table = launch(builder, Launch::Table, Type::B64, &[pointer]);
+            return load_constant(builder, table, offset, constant, access.bytes);
+        }
         let address = builder.body().constant(offset).map(|offset| (offset as u32).wrapping_add(constant));
         let inline = address.filter(|address| self.launched.user_sgpr(UserData::Root(address / 4)).is_some());
         let Some(address) = inline else {

@@ -26,6 +26,13 @@ impl Builder<'_> {
                 RootContent::Table(ranges) => {
                     let mut table = Vec::new();
                     ranges.iter().try_for_each(|range| self.fill_range(&mut table, range))?;
+                    if let Some(range) = node.indirect_push_constants() {
+                        put(
+                            &mut table,
+                            4 * range.offset,
+                            &push_constants[..push_constants.len().min(range.size as usize)],
+                        );
+                    }
                     put(&mut root, 4 * node.offset, &[self.place(&table) as u32]);
                 }
                 RootContent::Descriptors(range) => self.fill_range(&mut root, range)?,

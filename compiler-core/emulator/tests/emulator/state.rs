@@ -331,6 +331,20 @@ fn buffers_are_found_wherever_the_mapping_puts_them() {
 }
 
 #[test]
+fn push_constants_may_lie_in_a_table() {
+    let constants = DescriptorRange { set: u32::MAX, ..range(RangeKind::InlineBuffer, 0, 2, 3) };
+    let nodes = vec![in_root(RangeKind::Buffer, 0, 0, 4), node(4, 1, RootContent::Table(vec![constants]))];
+    let state = PipelineState { resources: ResourceMapping { nodes, ..Default::default() }, ..Default::default() };
+    let source =
+        "layout(binding = 0) buffer B { uint result; }; layout(push_constant) uniform P { uint index, words[2]; };
+        void main() { result = words[index]; }";
+    let mut resources = Resources { push_constants: to_bytes(&[1, 20, 30]), ..Resources::default() };
+    resources.bind(0, 0, Resource::Buffer(vec![0; 4]));
+    dispatch(&compile("gfx1030", &state, "a.comp", source), &mut resources, [1; 3], &Options::default()).unwrap();
+    assert_eq!(resources.bytes(0, 0).unwrap(), to_bytes(&[30]));
+}
+
+#[test]
 fn what_the_mapping_lacks_is_an_error() {
     let error = |change: fn(&mut Vec<RootNode>)| {
         let mut state = reader_state(0);

@@ -4,6 +4,7 @@ mod counter;
 mod expand;
 mod locals;
 mod multiplies;
+mod patch_copies;
 mod reshape;
 #[cfg(test)]
 mod tests;
@@ -39,6 +40,9 @@ pub fn optimise(shader: &mut Shader, options: &Options) -> Result<(), Diagnostic
     options.check(shader, "translation")?;
     unwritten::mark(shader);
     simplify(shader, options)?;
+    if patch_copies::bypass(shader) {
+        simplify(shader, options)?;
+    }
     if !shader.locals.is_empty() {
         let locals = Locals::place_all(shader, options.prefers_selects)?;
         shader.locals.clear();

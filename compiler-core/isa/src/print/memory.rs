@@ -135,12 +135,19 @@ impl Printer<'_> {
     fn buffer_format(&mut self) -> fmt::Result {
         let (format, generation) = (self.inst.mods.format, self.machine.generation);
         let names = |(data, number): (u8, u8)| (DATA_FORMATS[usize::from(data)], NUMBER_FORMATS[usize::from(number)]);
-        if generation < Generation::Gfx10 {
+        // LLVM leaves out what a format has by default: one channel of 8 bits, and UNORM.
+        if format == 1 {
+            return Ok(());
+        } else if generation < Generation::Gfx10 {
             // Number format 6 has a different name on each generation.
             if let (data, number) = names((format & 15, format >> 4 & 7))
                 && format >> 4 != 6
             {
-                return write!(self.out, " format:[BUF_DATA_FORMAT_{data},BUF_NUM_FORMAT_{number}]");
+                return match (format & 15, format >> 4) {
+                    (1, _) => write!(self.out, " format:[BUF_NUM_FORMAT_{number}]"),
+                    (_, 0) => write!(self.out, " format:[BUF_DATA_FORMAT_{data}]"),
+                    _ => write!(self.out, " format:[BUF_DATA_FORMAT_{data},BUF_NUM_FORMAT_{number}]"),
+                };
             }
         } else if let Some(index) = format.checked_sub(1)
             && let Some((data, number)) = unified_formats(generation).nth(index.into()).map(names)

@@ -8,7 +8,7 @@ use wavescope_ir::{Origin, SourcePosition, Subject, Value};
 use super::Translator;
 use super::objects::{Item, Object};
 use crate::binary::{Id, Instruction};
-use crate::error::{Result, bail};
+use crate::error::Result;
 use crate::text::SourceMap;
 
 impl Translator<'_> {
@@ -30,11 +30,12 @@ impl Translator<'_> {
         }
     }
 
-    /// Line 0 is no position.
+    /// Line 0 is no position, and nor is a line of a file whose name has been stripped.
     fn set_position(&mut self, file: Id, line: u32, column: u32) -> Result<()> {
         self.code.builder().origin = Origin::NONE;
-        if line != 0 {
-            let file = self.file(file)?;
+        if line != 0
+            && let Some(file) = self.file(file)?
+        {
             self.move_to(SourcePosition::new(file, line, column.max(1)));
         }
         Ok(())
@@ -83,10 +84,10 @@ impl Translator<'_> {
     }
 
     /// The index in `DebugInfo::files` of an `OpString`, or of the one that a `DebugSource` names.
-    fn file(&mut self, id: Id) -> Result<u32> {
-        let Item::File(known) = self.item(id) else { bail!("%{id} does not name a file") };
-        if let Some(index) = known {
-            return Ok(index);
+    fn file(&mut self, id: Id) -> Result<Option<u32>> {
+        let Item::File(known) = self.item(id) else { return Ok(None) };
+        if known.is_some() {
+            return Ok(known);
         }
         let defining = |id: Id| {
             let at = self.definitions.get(id as usize).map_or(0, |definition| definition.at);
@@ -98,6 +99,6 @@ impl Translator<'_> {
         let index = self.shader.debug.files.len() as u32;
         self.shader.debug.files.push(name);
         self.definitions[id as usize].item = Item::File(Some(index));
-        Ok(index)
+        Ok(Some(index))
     }
 }

@@ -1,7 +1,7 @@
 //! Tessellation and geometry shaders, and transform feedback.
 
 use expect_test::expect;
-use wavescope_ir::Capture;
+use wavescope_ir::{Capture, Options, optimise};
 use wavescope_source::{Domain, Geometry, Primitive, Spacing, Stage, Tessellation};
 
 use crate::{from_glsl, listing};
@@ -122,4 +122,26 @@ fn captures_follow_one_another_at_their_alignment() {
         3+4: Location(5).0
     "#]]
     .assert_eq(&feedback.captures.into_iter().map(line).collect::<String>());
+}
+
+#[test]
+fn a_copy_of_the_patch_is_not_indexed_unless_it_has_changed() {
+    let optimised = |change: &str| {
+        let code = format!(
+            "layout(vertices = 3) out; struct V {{ float x, y; }}; in V inputs[]; out float o[];
+            void main() {{ V copy[32] = inputs; {change} o[gl_InvocationID] = copy[gl_InvocationID].y; }}"
+        );
+        let mut shader = from_glsl(Stage::TessellationControl, &code);
+        optimise(&mut shader, &Options::default()).unwrap();
+        listing(&shader.body)
+    };
+    expect![[r#"
+        %0: B32 = InvocationId
+        %1: B32 = StageInput { output: Location(1), component: 0 } %0
+        StoreOutput { output: Location(0), component: 0 } %0, %1
+    "#]]
+    .assert_eq(&optimised("copy[1].x = 0;"));
+    for change in ["copy[1].y = 0;", "copy[1].y = inputs[2].y;", "copy[gl_PrimitiveID].y = 0;"] {
+        assert!(optimised(change).contains("Select"), "{change}");
+    }
 }

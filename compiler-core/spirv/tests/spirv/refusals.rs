@@ -111,8 +111,14 @@ fn every_truncation_is_refused() {
 
 #[test]
 fn damaged_modules_are_refused_or_give_valid_ir() {
-    let (original, mut rng, mut accepted) = (sample(), fastrand::Rng::with_seed(1), 0);
-    for round in 0..4000 {
+    let control = "layout(vertices = 2) out; in dvec2 a[]; out dvec2 b[]; patch out float c[2];
+        void main() { b[gl_InvocationID] = a[1]; barrier(); c[gl_InvocationID] = gl_out[1].gl_CullDistance[1]; }";
+    let geometry = "layout(lines) in; layout(points, max_vertices = 2) out; in vec2 a[];
+        layout(stream = 1, xfb_offset = 0) out B { vec2 b; double c; };
+        void main() { for (int i = 0; i < gl_PrimitiveIDIn; i++) { EmitStreamVertex(1); b = a[i]; } }";
+    let samples = [sample(), spirv_of(Stage::TessellationControl, control), spirv_of(Stage::Geometry, geometry)];
+    let (mut rng, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+    for (round, original) in (0..9000).zip(samples.iter().cycle()) {
         let mut words = original.clone();
         let at = rng.usize(..words.len());
         words[at] = match rng.u8(..4) {

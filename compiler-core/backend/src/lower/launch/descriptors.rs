@@ -1,4 +1,5 @@
-//! Finds each descriptor: through the pipeline's resource mapping, or else in the table that we lay out for its set.
+//! Finds the push constants and each descriptor: through the pipeline's resource mapping, or else in the tables that
+//! we lay out.
 
 use wavescope_source::{Binding, DescriptorKind, RangeKind, ResourceMapping, RootContent, Stage};
 
@@ -63,7 +64,9 @@ impl Place {
             });
         }
         let ranges = || mapping.ranges(stage, set, number);
-        let Some((node, range)) = ranges().find(|(_, range)| holds(range.kind, wanted)) else {
+        // An FMASK's descriptor is that of an image too, for a shader that reads the mask itself.
+        let fmask = || ranges().find(|(_, range)| range.kind == RangeKind::Fmask && wanted == DescriptorKind::Image);
+        let Some((node, range)) = ranges().find(|(_, range)| holds(range.kind, wanted)).or_else(fmask) else {
             let name = format!("set {set}, binding {number}");
             return Err(match ranges().next() {
                 Some((_, range)) => format!(
@@ -89,6 +92,27 @@ impl Place {
     pub fn root_dwords(&self, index: Option<u64>) -> Option<impl Iterator<Item = u32> + Clone + use<>> {
         let first = self.offset.wrapping_add((index? as u32).wrapping_mul(self.stride)) / 4;
         (self.home == Home::Root && self.element != Element::Content).then(|| first..first + self.size / 4)
+    }
+}
+
+/// Where a stage's push constants start.
+#[derive(Clone, Copy)]
+pub struct PushConstants {
+    /// The dword of the root table that points to their table, unless they are in the root table itself.
+    pub pointer: Option<u32>,
+    /// In bytes.
+    pub offset: u32,
+}
+
+impl PushConstants {
+    pub fn find(mapping: &ResourceMapping, stage: Stage) -> Option<Self> {
+        let mut visible = mapping.nodes.iter().filter(|node| node.stages.contains(&stage));
+        let found = visible.find_map(|node| match node.content {
+            RootContent::PushConstants => Some((None, node.offset)),
+            _ => Some((Some(node.offset), node.indirect_push_constants()?.offset)),
+        });
+        let (pointer, dwords) = found.or(mapping.nodes.is_empty().then_some((None, 0)))?;
+        Some(PushConstants { pointer, offset: dwords.wrapping_mul(4) })
     }
 }
 

@@ -14,9 +14,8 @@ use wavescope_isa::Features;
 use wavescope_isa::launch::{HardwareStage, Layout, Parameter, Reading, Usage, UserData};
 use wavescope_source::{Diagnostic, InputRate, PipelineState, Stage, Varying};
 
-pub(super) use self::descriptors::{Element, Home, Place};
+pub(super) use self::descriptors::{Element, Home, Place, PushConstants};
 pub(super) use self::pixel::ps_input_bit;
-pub(super) use self::user_data::push_constants_offset;
 use super::fetch::rate_of;
 use super::registers::{System, VERTEX_PRIMITIVE_ID, evaluation_input, system_sgprs};
 use crate::config::Config;
@@ -50,6 +49,8 @@ pub struct Launched {
     binding_order: Vec<usize>,
     /// By stage, binding, and whether it is the sampler.
     places: FxHashMap<(Stage, u16, bool), Place>,
+    /// By stage, for those that read any.
+    pub(super) push_constants: [Option<PushConstants>; Stage::ALL.len()],
     /// The shader's own, then the immutable samplers that it indexes.
     pub(super) constant_data: Vec<u32>,
     pub(super) kills: bool,
@@ -122,6 +123,7 @@ impl Launched {
             vgprs: 0,
             binding_order: Vec::new(),
             places: FxHashMap::default(),
+            push_constants: Default::default(),
             constant_data: std::mem::take(&mut shader.constant_data),
             kills: false,
             writes_memory: false,
@@ -208,19 +210,10 @@ impl Launched {
                 noted.map_err(|message| shader.error(inst.origin, message))?;
             }
             Op::Load(access) if access.space == Space::PushConstant => {
-                let Some(start) = push_constants_offset(&self.layout.resources, part.stage) else {
-                    let message =
-                        format!("the resource mapping has no push constants for the {} shader", part.stage.name());
-                    return Err(shader.error(inst.origin, message));
-                };
-                match body.constant(body.args(value)[1]) {
-                    Some(offset) => {
-                        _ = wishes
-                            .root_dwords
-                            .insert((offset as u32).wrapping_add(access.offset).wrapping_add(start) / 4)
-                    }
-                    None => wishes.add(UserData::SpillTable),
-                }
+                let address =
+                    body.constant(body.args(value)[1]).map(|offset| (offset as u32).wrapping_add(access.offset));
+                self.note_push_constant(part.stage, address, wishes)
+                    .map_err(|message| shader.error(inst.origin, message))?;
             }
             Op::Interpolate { varying, .. } | Op::VertexValue { varying, .. } => {
                 let reading = match inst.op {

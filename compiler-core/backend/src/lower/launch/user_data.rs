@@ -1,9 +1,9 @@
 //! Notes which descriptors and push constants the code reads, and shares the user SGPRs out.
 
 use wavescope_isa::launch::{HardwareStage, UserData};
-use wavescope_source::{Binding, ResourceMapping, RootContent, Stage};
+use wavescope_source::{Binding, Stage};
 
-use super::descriptors::{Home, Place};
+use super::descriptors::{Home, Place, PushConstants};
 use super::{Launched, Wishes};
 use crate::config::Config;
 use crate::pipeline::Plan;
@@ -64,6 +64,25 @@ impl Launched {
         Ok(())
     }
 
+    /// `address` is that of the load, if it is constant.
+    pub(super) fn note_push_constant(
+        &mut self,
+        stage: Stage,
+        address: Option<u32>,
+        wishes: &mut Wishes,
+    ) -> Result<(), String> {
+        let known = &mut self.push_constants[stage as usize];
+        *known = known.or_else(|| PushConstants::find(&self.layout.resources, stage));
+        let Some(PushConstants { pointer, offset }) = *known else {
+            return Err(format!("the resource mapping has no push constants for the {} shader", stage.name()));
+        };
+        match pointer.or(address.map(|address| address.wrapping_add(offset) / 4)) {
+            Some(dword) => _ = wishes.root_dwords.insert(dword),
+            None => wishes.add(UserData::SpillTable),
+        }
+        Ok(())
+    }
+
     /// Sets and dwords of the root table get registers of their own while there are enough, and otherwise go through tables.
     pub(super) fn assign_user_data(&mut self, mut wishes: Wishes, config: &Config) {
         let limit = match self.stage {
@@ -84,10 +103,4 @@ impl Launched {
         entries.extend(wishes.root_dwords.iter().map(|&dword| UserData::Root(dword)).take(limit - entries.len()));
         self.layout.user_data = entries;
     }
-}
-
-/// The bytes of the root table that come before a stage's push constants, if it has room for any.
-pub fn push_constants_offset(mapping: &ResourceMapping, stage: Stage) -> Option<u32> {
-    let node = mapping.nodes.iter().find(|it| it.content == RootContent::PushConstants && it.stages.contains(&stage));
-    node.map(|node| node.offset.wrapping_mul(4)).or(mapping.nodes.is_empty().then_some(0))
 }
