@@ -11,9 +11,11 @@ mod examples;
 mod linking;
 mod overlay;
 mod preferences;
+mod run;
 mod state;
 mod syntax;
 mod tabs;
 
-pub use compiler::{Worker, now_ms, serve};
+pub use compiler::{Worker, now_ms, serve, tell};
 pub use components::App;
+pub use run::Runner;

@@ -2,6 +2,7 @@
 //!
 //! A worker that traps or overruns its time is ended, and the next question starts a new one.
 
+use std::ops::ControlFlow;
 use std::pin::pin;
 
 use futures::StreamExt;
@@ -38,10 +39,7 @@ impl<A: DeserializeOwned + 'static> Link<A> {
     /// question is waiting.
     pub async fn ask(&mut self, question: &impl Serialize, superseded: impl Future) -> Result<(A, f64), String> {
         let name = self.name;
-        let mut worker = match self.idle.take() {
-            Some(worker) => worker,
-            None => Worker::start(self.script).await.map_err(|cause| format!("{name} could not be loaded: {cause}"))?,
-        };
+        let mut worker = self.worker().await?;
         let now_ms = || gloo::utils::window().performance().expect("pages have a clock").now();
         let start = now_ms();
         let superseded = pin!(future::join(TimeoutFuture::new(SUPERSEDED_LIMIT_MS), superseded));
@@ -52,6 +50,31 @@ impl<A: DeserializeOwned + 'static> Link<A> {
         };
         self.idle = Some(worker);
         Ok((answer, now_ms() - start))
+    }
+
+    /// Hands over the answers to one question until `hear` breaks. There is no time limit: dropping the future ends
+    /// the worker.
+    pub async fn follow(
+        &mut self,
+        question: &impl Serialize,
+        hear: impl Fn(A) -> ControlFlow<()>,
+    ) -> Result<(), String> {
+        let mut worker = self.worker().await?;
+        let mut answer = worker.ask(question).await;
+        while hear(answer.map_err(|cause| format!("{} crashed on this shader: {cause}", self.name))?).is_continue() {
+            answer = worker.next_answer().await;
+        }
+        self.idle = Some(worker);
+        Ok(())
+    }
+
+    async fn worker(&mut self) -> Result<Worker<A>, String> {
+        match self.idle.take() {
+            Some(worker) => Ok(worker),
+            None => {
+                Worker::start(self.script).await.map_err(|cause| format!("{} could not be loaded: {cause}", self.name))
+            }
+        }
     }
 }
 
@@ -80,6 +103,10 @@ impl<A: DeserializeOwned + 'static> Worker<A> {
 
     async fn ask(&mut self, question: &impl Serialize) -> Result<A, String> {
         self.handle.post_message(&message::encode(question)).map_err(|error| format!("{error:?}"))?;
+        self.next_answer().await
+    }
+
+    async fn next_answer(&mut self) -> Result<A, String> {
         match self.replies.next().await {
             Some(Reply::Answer(answer)) => Ok(answer),
             Some(Reply::Failed(cause)) => Err(cause),

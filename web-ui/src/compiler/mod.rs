@@ -17,7 +17,7 @@ use wavescope_core::{Compilation, File, Host, Language, Request};
 pub use client::{Compiler, News};
 pub use link::Link;
 pub use query::{Answer, Compiled, Difference, Query, counterpart};
-pub use serve::{now_ms, serve};
+pub use serve::{now_ms, serve, tell};
 pub use worker::Worker;
 pub use workers::analyst;
 

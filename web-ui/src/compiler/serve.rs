@@ -21,6 +21,11 @@ pub fn serve<Q: DeserializeOwned + 'static, A: Serialize + 'static>(mut answer: 
     post(&Reply::<A>::Ready);
 }
 
+/// Gives an answer ahead of the last one to a question.
+pub fn tell(answer: impl Serialize) {
+    post(&Reply::Answer(answer));
+}
+
 pub fn now_ms() -> f64 {
     scope().performance().expect("workers have a clock").now()
 }

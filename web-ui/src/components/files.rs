@@ -2,7 +2,7 @@
 
 use gloo::file::futures::read_as_bytes;
 use wavescope_core::input::MAX_FILE_BYTES;
-use web_sys::{FileList, HtmlInputElement};
+use web_sys::{Element, FileList, HtmlInputElement};
 use yew::prelude::*;
 
 use super::{Store, StoreProps};
@@ -47,7 +47,10 @@ pub(super) fn DropZone(DropZoneProps { store, children }: &DropZoneProps) -> Htm
     };
     let store = store.clone();
     let ondrop = set_hovering(false).reform(move |event: DragEvent| {
-        open_all(&store, event.data_transfer().and_then(|data| data.files()));
+        // The inputs of a run take the files that are dropped on them.
+        if !matches!(event.target_unchecked_into::<Element>().closest(".takes-files"), Ok(Some(_))) {
+            open_all(&store, event.data_transfer().and_then(|data| data.files()));
+        }
         event
     });
     html! {

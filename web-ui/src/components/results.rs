@@ -11,6 +11,7 @@ use super::statistics::Statistics;
 use super::views::{Code, Compare, Graph, Occupancy, Passes, Sweep};
 use super::{Store, StoreProps, action};
 use crate::compiler::{Answer, Query, counterpart};
+use crate::run::RunView;
 use crate::state::{Action, Comparison, GoodResult, View};
 
 #[component]
@@ -38,7 +39,7 @@ pub(super) fn Results(StoreProps { store }: &StoreProps) -> Html {
                 {share}
                 hidden={instead.is_some()}
                 first={html! { <Code store={own()} /> }}
-                second={html! { <><>{ beside }</>{ run(store) }</> }}
+                second={html! { <><>{ beside }</><RunView store={own()} /></> }}
             />
             { instead }
         </div>
@@ -61,11 +62,6 @@ fn purpose(view: View) -> &'static str {
         View::Sweep => "Which defines, constants or wave size are best?",
         View::Run => "What does it compute, and where does the time go?",
     }
-}
-
-/// The Run view stands beside the listing.
-fn run(store: &Store) -> Html {
-    html! { <section class="pane run" aria-label="Run" hidden={store.view != View::Run}></section> }
 }
 
 /// A pipeline has a button for each hardware stage. A code object may hold any number of kernels.

@@ -1,0 +1,86 @@
+//! Puts questions to the emulator's worker, one at a time, and hands its answers to the reducer.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::mem::discriminant;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use futures::future::{AbortHandle, abortable};
+use yew::UseReducerDispatcher;
+
+use super::messages::{Answer, Question};
+use super::state::{Action, State};
+use crate::compiler::Link;
+
+/// How long a run may go on once the shader has changed. Starting a worker costs more than a usual run does.
+const SUPERSEDED_LIMIT_MS: u32 = 500;
+
+pub struct Client {
+    dispatcher: UseReducerDispatcher<State>,
+    waiting: RefCell<VecDeque<Question>>,
+    /// While no task has it.
+    link: Cell<Option<Link<Answer>>>,
+    task: RefCell<Option<AbortHandle>>,
+}
+
+impl Client {
+    pub fn new(dispatcher: UseReducerDispatcher<State>) -> Self {
+        Client { dispatcher, waiting: RefCell::default(), link: Cell::default(), task: RefCell::default() }
+    }
+
+    /// A question replaces a waiting one of its kind, except that every step counts.
+    pub fn ask(self: &Rc<Self>, question: Question) {
+        let is_replaced =
+            |old: &Question| discriminant(old) == discriminant(&question) && !matches!(old, Question::Step(..));
+        self.waiting.borrow_mut().retain(|old| !is_replaced(old));
+        self.waiting.borrow_mut().push_back(question);
+        if self.task.borrow().is_none() {
+            self.restart();
+        }
+    }
+
+    /// Ends the worker, and with it the last run.
+    pub fn stop(self: &Rc<Self>) {
+        self.waiting.borrow_mut().retain(|question| matches!(question, Question::Describe(_)));
+        self.restart();
+        self.dispatcher.dispatch(Action::Lost(None));
+    }
+
+    /// A task that is aborted drops its link, which ends the worker.
+    fn restart(self: &Rc<Self>) {
+        let (work, handle) = abortable(self.clone().work());
+        self.task.replace(Some(handle)).iter().for_each(AbortHandle::abort);
+        wasm_bindgen_futures::spawn_local(async { _ = work.await });
+    }
+
+    async fn work(self: Rc<Self>) {
+        let mut link = self.link.take().unwrap_or_else(|| Link::new("The emulator", "./runner_loader.js"));
+        let next = || self.waiting.borrow_mut().pop_front();
+        while let Some(question) = next() {
+            if matches!(question, Question::Run(_) | Question::Follow { .. }) {
+                self.dispatcher.dispatch(Action::Begin);
+            }
+            if let Err(cause) = link.follow(&question, |answer| self.hear(answer)).await {
+                self.dispatcher.dispatch(Action::Lost(Some(cause)));
+            }
+        }
+        self.link.set(Some(link));
+        self.task.take();
+    }
+
+    fn hear(self: &Rc<Self>, answer: Answer) -> ControlFlow<()> {
+        let Answer::Progress(progress) = answer else {
+            self.dispatcher.dispatch(Action::Hear(answer));
+            return ControlFlow::Break(());
+        };
+        let is_superseded = self.waiting.borrow().iter().any(|question| matches!(question, Question::Describe(_)));
+        if is_superseded && progress.milliseconds > SUPERSEDED_LIMIT_MS {
+            self.restart();
+            self.dispatcher.dispatch(Action::Lost(None));
+        } else {
+            self.dispatcher.dispatch(Action::Hear(answer));
+        }
+        ControlFlow::Continue(())
+    }
+}
