@@ -8,15 +8,17 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use wavescope_core::devices::find_target;
-use wavescope_core::{Denormals, Options, PipelineState, Stage, Target, parse_define};
+use wavescope_core::{Denormals, Options, PipelineState, Stage, Statistics, Target, parse_define};
 
 use crate::compile::CompileArguments;
 use crate::counters::CountersArguments;
 use crate::decode::DecodeArguments;
+use crate::diff::DiffArguments;
 use crate::link::LinkArguments;
 use crate::llvm;
 use crate::replace::ReplaceOptions;
 use crate::run::RunArguments;
+use crate::sweep::SweepArguments;
 use crate::targets::TargetsArguments;
 
 /// Compiles GLSL, WGSL, SPIR-V and pipeline files to AMD machine code, and shows its statistics and registers.
@@ -41,6 +43,10 @@ pub enum Command {
     Run(Box<RunArguments>),
     /// Evaluates derived counters in GPUPerfAPI's format over values from a CSV file
     Counters(CountersArguments),
+    /// Compiles a shader over values of its macros and constants, wave sizes and targets, into one table
+    Sweep(Box<SweepArguments>),
+    /// Compares two shaders or two folders of them, and can fail on a regression
+    Diff(Box<DiffArguments>),
     /// Takes register words apart into fields, or builds words from fields
     Decode(DecodeArguments),
     /// Lists the GPUs, with their register files and limits
@@ -244,6 +250,11 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     let choices = choices.to_vec();
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name))
         .map(move |chosen| choices.iter().find(|(name, _)| *name == chosen).expect("clap has checked the value").1)
+}
+
+/// The name in JSON of a statistic that is a number.
+pub fn statistic_key() -> PossibleValuesParser {
+    PossibleValuesParser::new(Statistics::default().rows().into_iter().map(|row| row.key).filter(|&key| key != "hash"))
 }
 
 fn parse_target(name: &str) -> Result<&'static Target, String> {

@@ -10,6 +10,7 @@ use wavescope_core::{Diagnostic, Language, Report, Request, View};
 
 use crate::arguments::{CodeOptions, one_of, usage_error};
 use crate::cache::{Cache, CacheOptions, Product};
+use crate::explain::ExplainOptions;
 use crate::log::{Log, LogOptions};
 use crate::pipeline::{Input, Pipeline, microseconds};
 use crate::printer::{Printer, ReportFormat};
@@ -56,6 +57,8 @@ pub struct CompileArguments {
     #[command(flatten)]
     options: CodeOptions,
     #[command(flatten)]
+    analyses: ExplainOptions,
+    #[command(flatten)]
     log: LogOptions,
     #[command(flatten)]
     cache: CacheOptions,
@@ -85,7 +88,7 @@ impl CompileArguments {
     /// The cache holds only reports and code objects, and knows nothing of replacements.
     fn needs_a_compile(&self) -> bool {
         let wants_more = self.emit_spirv.is_some() || self.print.is_some() || self.enable_pipeline_dump;
-        wants_more || self.repeat.is_some() || self.options.replace.is_on()
+        wants_more || self.analyses.is_on() || self.repeat.is_some() || self.options.replace.is_on()
     }
 }
 
@@ -126,7 +129,7 @@ impl<'a> Session<'a> {
     fn build(&mut self, paths: &[PathBuf], out: &mut impl Write) -> io::Result<Built<'a>> {
         let arguments = self.arguments;
         let mut input = Input::read(paths, &arguments.options);
-        input.request.options.keep_passes = arguments.log.enable_outs;
+        input.request.options.keep_passes = arguments.log.enable_outs || arguments.analyses.needs_passes();
         let (start, wants_elf) = (Instant::now(), arguments.output.is_some());
         let key = self.cache.key(&input.request, &arguments.options.include_folders, wants_elf);
         let key = key.filter(|_| !arguments.needs_a_compile());
@@ -138,6 +141,7 @@ impl<'a> Session<'a> {
 
         let mut pipeline = input.compile(arguments.repeat.unwrap_or(1));
         self.show_insides(&mut pipeline, out)?;
+        arguments.analyses.add_to(&mut pipeline);
         let Pipeline { sources, request, compilation, report, .. } = pipeline;
         let mut product = Product { report, elf: wants_elf.then(|| compilation.elf()).flatten() };
         if let Some(key) = key.filter(|_| !product.report.has_errors())

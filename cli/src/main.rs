@@ -6,6 +6,8 @@ mod compile;
 mod counters;
 mod decode;
 mod diagnostics;
+mod diff;
+mod explain;
 mod link;
 mod llvm;
 mod log;
@@ -15,6 +17,7 @@ mod printer;
 mod replace;
 mod run;
 mod sources;
+mod sweep;
 mod targets;
 mod text;
 
@@ -28,6 +31,8 @@ use arguments::{Arguments, Command};
 enum Outcome {
     Done = 0,
     BadInput = 1,
+    /// Only `diff --fail-on-regression` ends so.
+    Regression = 3,
 }
 
 impl Outcome {
@@ -43,6 +48,8 @@ fn main() -> ExitCode {
         None => compile::run(&arguments.compile, out),
         Some(Command::Run(arguments)) => run::run(arguments, out),
         Some(Command::Counters(arguments)) => counters::run(arguments, out),
+        Some(Command::Sweep(arguments)) => sweep::run(arguments, out),
+        Some(Command::Diff(arguments)) => diff::run(arguments, out),
         Some(Command::Decode(arguments)) => decode::run(arguments, out),
         Some(Command::Targets(arguments)) => targets::run(arguments, out),
         Some(Command::Link(arguments)) => link::run(arguments, out),

@@ -85,7 +85,7 @@ impl<'a> Pipeline<'a> {
             Format::Json => text::json_line(&self.report, out),
             Format::Text => {
                 diagnostics::print(&self.report.diagnostics, &self.sources)?;
-                text::report(&self.report, out)
+                text::report(&self.report, &self.sources, out)
             }
         }
     }

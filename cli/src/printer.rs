@@ -41,7 +41,7 @@ impl Printer {
         out: &mut impl Write,
     ) -> io::Result<()> {
         match self {
-            Printer::Each(Format::Text) => text::report(report, out),
+            Printer::Each(Format::Text) => text::report(report, sources, out),
             Printer::Each(Format::Json) => text::json_line(report, out),
             Printer::Html(document) => {
                 let mut files = request.files.clone();

@@ -73,6 +73,12 @@ impl<'a> Sources<'a> {
         self.include_time.take()
     }
 
+    /// The lines of a file, if it has been read.
+    pub fn lines(&self, name: &str) -> Vec<String> {
+        let contents = self.contents.borrow();
+        contents.get(name).map(|bytes| decode_text(bytes).lines().map(String::from).collect()).unwrap_or_default()
+    }
+
     /// A line of a file that has been read, counting from 1.
     pub fn line(&self, name: &str, line: u32) -> Option<String> {
         let contents = self.contents.borrow();

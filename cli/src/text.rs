@@ -6,14 +6,18 @@ use serde::Serialize;
 use wavescope_core::registers::DecodedRegister;
 use wavescope_core::{CodeLine, Report, ShaderReport, Unit};
 
+use crate::explain;
+use crate::sources::Sources;
+
 pub fn json_line(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     writeln!(out)
 }
 
-pub fn report(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub fn report(report: &Report, sources: &Sources, out: &mut impl Write) -> io::Result<()> {
     for shader in &report.shaders {
         self::shader(shader, &report.target, out)?;
+        explain::print(shader, sources, out)?;
     }
     for (title, lines) in [("Assumptions", &report.assumptions), ("Keys that have no effect", &report.ignored_keys)] {
         if !report.shaders.is_empty() && !lines.is_empty() {
@@ -31,7 +35,12 @@ fn shader(shader: &ShaderReport, target: &str, out: &mut impl Write) -> io::Resu
     let (name, hardware_stage) = (printable(&shader.name), shader.hardware_stage.to_uppercase());
     writeln!(out, "{name}: {stages}shader as {hardware_stage} on {target}")?;
     writeln!(out, "wave{}: {}\n", shader.wave_size, shader.wave_size_reason)?;
-    shader.code.iter().try_for_each(|line| code_line(line, out))?;
+    if let Some(headings) = Some(explain::margin(shader, None)).filter(|headings| !headings.is_empty()) {
+        writeln!(out, "{}", headings.trim_end())?;
+    }
+    for (row, line) in shader.code.iter().enumerate() {
+        code_line(line, &explain::margin(shader, Some(row)), out)?;
+    }
 
     writeln!(out, "\nStatistics")?;
     let statistics = shader.statistics.rows().into_iter();
@@ -50,7 +59,7 @@ fn shader(shader: &ShaderReport, target: &str, out: &mut impl Write) -> io::Resu
     shader.registers.iter().try_for_each(|decoded| register(decoded, false, out))
 }
 
-fn code_line(line: &CodeLine, out: &mut impl Write) -> io::Result<()> {
+fn code_line(line: &CodeLine, margin: &str, out: &mut impl Write) -> io::Result<()> {
     if line.unit == Unit::Label {
         return writeln!(out, "{}", line.text);
     }
@@ -59,7 +68,7 @@ fn code_line(line: &CodeLine, out: &mut impl Write) -> io::Result<()> {
         (None, Some(number)) => format!("line {number}"),
         (_, None) => String::new(),
     };
-    let text = format!("  {:64} ; {:04x}: {:17}  {source}", line.text, line.offset, line.words.join(" "));
+    let text = format!("{margin}  {:64} ; {:04x}: {:17}  {source}", line.text, line.offset, line.words.join(" "));
     writeln!(out, "{}", text.trim_end())
 }
 

@@ -7,6 +7,7 @@ use wavescope_analysis::{Statistics, Unit};
 use wavescope_isa::occupancy::Occupancy;
 use wavescope_source::{Diagnostic, Severity, Stage};
 
+use crate::explain::{Explanation, Inspection};
 use crate::registers::DecodedRegister;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +70,9 @@ pub struct ShaderReport {
     pub code: Vec<CodeLine>,
     /// The words that follow the code, in hexadecimal: padding and constant data.
     pub data: Vec<String>,
+    /// These two are empty unless the caller fills them in, since they take longer than the compile.
+    pub explanation: Option<Box<Explanation>>,
+    pub inspections: Vec<Inspection>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

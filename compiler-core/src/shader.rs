@@ -86,6 +86,8 @@ impl Shader {
             registers: registers.collect(),
             code: listing::lines(self),
             data: listing::hexadecimal(&program.words[program.code_words..]),
+            explanation: None,
+            inspections: Vec::new(),
         }
     }
 }

@@ -7,6 +7,7 @@ pub mod generator;
 mod glslang;
 pub mod job;
 mod lavapipe;
+pub mod liveness;
 pub mod ours;
 pub mod pipeline;
 pub mod programs;

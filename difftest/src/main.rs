@@ -9,7 +9,7 @@ use clap::{Args, Parser};
 use wavescope_core::Options;
 use wavescope_difftest::generator::{Family, generate};
 use wavescope_difftest::ours::{self, Configuration, TARGETS, Variant};
-use wavescope_difftest::{aco, corpus, pipeline, programs, reference};
+use wavescope_difftest::{aco, corpus, liveness, pipeline, programs, reference};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask difftest", about)]
@@ -83,6 +83,9 @@ struct Common {
     /// Name every case that fails or is left out
     #[arg(long)]
     all: bool,
+    /// Before each instruction, make every register undefined that the liveness analysis calls dead
+    #[arg(long)]
+    spoil_dead: bool,
 }
 
 /// With neither, a generated program's seed picks its variant.
@@ -105,6 +108,7 @@ impl Choice {
 
 impl Common {
     fn configurations(&self) -> Result<Vec<Configuration>> {
+        liveness::spoil_dead_registers(self.spoil_dead);
         Configuration::list(&self.targets, self.wave)
     }
 }

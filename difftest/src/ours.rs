@@ -11,6 +11,7 @@ use wavescope_isa::Features;
 use wavescope_isa::program::Program;
 
 use crate::job::{Job, Output};
+use crate::liveness;
 use crate::pipeline::Assembly;
 use crate::tally::Failure;
 
@@ -145,7 +146,8 @@ impl fmt::Display for Configuration {
 }
 
 pub fn emulate(programs: &[Program], abi: Abi, job: &Job, tessellator: Option<Tessellator>) -> Result<Output, Failure> {
-    let options = wavescope_emulator::Options { budget: BUDGET, abi, observer: None };
+    let spoiler = liveness::spoiler(programs);
+    let options = wavescope_emulator::Options { budget: BUDGET, abi, observer: spoiler.as_ref().map(|it| it as _) };
     guarded(|| job.emulate(programs, tessellator, &options))?.map_err(|error| Failure {
         detail: error.to_string(),
         ..Failure::from_message(&format!("stopped ({:?})", error.fault), &error.message)

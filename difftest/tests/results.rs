@@ -47,6 +47,21 @@ fn generated_programs_give_the_models_results() {
     }
 }
 
+#[test]
+fn spoiling_dead_registers_changes_no_result() {
+    wavescope_difftest::liveness::spoil_dead_registers(true);
+    let configurations = Configuration::list(&["gfx900", "gfx1030", "gfx1201"], None).unwrap();
+    for &family in Family::value_variants() {
+        for seed in 0..8 {
+            let case = Case::from_model(&generate(family, seed));
+            for &configuration in &configurations {
+                let outcome = case.check(configuration, &Variant::of_seed(seed).options());
+                assert_eq!(outcome.map_err(|failure| failure.detail), Ok(()), "{family:?} {seed} on {configuration}");
+            }
+        }
+    }
+}
+
 /// Runs one workgroup of a file of `cases/`, and compares the start of its buffer with what the wave size calls for.
 #[track_caller]
 fn check_case(name: &str, expected: impl Fn(u32) -> Vec<u32>) {

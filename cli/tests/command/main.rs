@@ -1,5 +1,6 @@
 //! The command as scripts use it: its options, its JSON and its exit status.
 
+mod analyses;
 mod languages;
 mod running;
 mod sharing;

@@ -17,6 +17,20 @@ fn decoding_loses_nothing() {
 }
 
 #[test]
+fn named_fields_cover_every_bit_that_is_set() {
+    for machine in machines() {
+        for Sample { inst, words } in samples(machine, 1) {
+            let fields = machine.anatomy(&words).unwrap().fields;
+            let mut again = vec![0; words.len()];
+            for field in fields.iter().filter(|field| !field.name.is_empty()) {
+                again[field.low_bit as usize / 32] |= field.value << (field.low_bit % 32);
+            }
+            assert_eq!(again, words, "{} {}", machine.target.name, machine.print(&inst));
+        }
+    }
+}
+
+#[test]
 fn any_words_decode_and_print_without_a_panic() {
     let mut rng = fastrand::Rng::with_seed(1);
     for machine in machines() {
