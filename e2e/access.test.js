@@ -13,7 +13,7 @@ async function tour(page, look) {
   await page.getByRole("list", { name: "Advice" }).waitFor();
   await user.button(page, "Pin").click();
   await user.pick(page, "Wave", "32");
-  await user.sourceLine(page, "n % divisor").click();
+  await user.sourceLine(page, "n % odd").click();
   await page.locator(".delta").first().waitFor();
   await look("Code");
 

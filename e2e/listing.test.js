@@ -157,7 +157,7 @@ pageTest("advice points at a line and its instructions, and goes once the cause 
   const advice = page.getByRole("list", { name: "Advice" }).getByRole("listitem");
   await user.openExample(page, "Primes");
   await advice.filter({ hasText: /division/i }).getByRole("button").first().click();
-  await user.expectValue(() => editorLines(page, "linked"), ["        if (n % divisor == 0u) return divisor;"]);
+  await user.expectValue(() => editorLines(page, "linked"), ["        if (n % odd == 0u) return odd;"]);
   assert.ok((await user.rowsWith(page, ".member")).length > 0);
 
   await user.paste(page, example("materials.frag").replace("nonuniformEXT(index)", "index"));

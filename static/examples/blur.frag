@@ -1,9 +1,10 @@
 #version 450
 
-// A texture read takes hundreds of cycles, so the compiler
-// starts many at once, and each needs registers to land in.
-// Click an s_waitcnt to see the loads that it waits for.
-// Then sweep the define RADIUS over 1..4.
+// A texture read takes hundreds of cycles, so the
+// compiler starts many at once, and each needs
+// registers to land in. Click an s_waitcnt to see the
+// loads that it waits for. Then sweep the define
+// RADIUS over 1..4.
 
 #ifndef RADIUS
 #define RADIUS 2
@@ -19,8 +20,10 @@ void main() {
     float total = 0.0;
     for (int y = -RADIUS; y <= RADIUS; y++) {
         for (int x = -RADIUS; x <= RADIUS; x++) {
-            float weight = exp2(-0.25 * float(x * x + y * y));
-            sum += weight * texture(image, uv + 0.01 * vec2(x, y));
+            float weight = exp2(-0.25 * (x * x + y * y));
+            vec2 place = uv + 0.01 * vec2(x, y);
+            vec4 texel = texture(image, place);
+            sum += weight * texel;
             total += weight;
         }
     }

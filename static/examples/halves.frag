@@ -1,12 +1,12 @@
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 
-// Two 16-bit floats fit a register, and from gfx9 on a v_pk_
-// instruction works on both. Pin the result and change VECTOR
-// to vec4, or compare with gfx803.
+// Two 16-bit floats fit a register, and from gfx9 on a
+// v_pk_ instruction works on both. Pin the result and
+// change VEC to vec4, or compare with gfx803.
 
-#ifndef VECTOR
-#define VECTOR f16vec4
+#ifndef VEC
+#define VEC f16vec4
 #endif
 
 layout(location = 0) in vec2 uv;
@@ -14,10 +14,10 @@ layout(location = 0) out vec4 color;
 
 void main() {
     // Four lights, one in each component.
-    VECTOR x = VECTOR(uv.x) - VECTOR(0.3, 0.7, 0.5, 0.5);
-    VECTOR y = VECTOR(uv.y) - VECTOR(0.35, 0.35, 0.7, 0.5);
-    VECTOR light = VECTOR(1.0) - VECTOR(7.0) * (x * x + y * y);
-    light = max(light, VECTOR(0.0));
-    light = light * light * (VECTOR(3.0) - VECTOR(2.0) * light);
+    VEC x = VEC(uv.x) - VEC(0.3, 0.7, 0.5, 0.5);
+    VEC y = VEC(uv.y) - VEC(0.35, 0.35, 0.7, 0.5);
+    VEC light = VEC(1.0) - VEC(7.0) * (x * x + y * y);
+    light = max(light, VEC(0.0));
+    light = light * light * (VEC(3.0) - VEC(2.0) * light);
     color = vec4(light.rgb * light.a, 1.0);
 }

@@ -1,8 +1,9 @@
 #version 450
 
-// A double takes two registers, and most GPUs work on it at
-// a small fraction of their speed. Pin the result, change
-// REAL to float, and compare the inverse throughput.
+// A double takes two registers, and most GPUs work on
+// it at a small fraction of their speed. Pin the
+// result, change REAL to float, and compare the
+// inverse throughput.
 
 #ifndef REAL
 #define REAL double
@@ -17,12 +18,12 @@ void main() {
 
     REAL x = 0.0, y = 0.0;
     int steps = 0;
-    for (; steps < 48 && x * x + y * y < 4.0; steps++) {
+    for (; steps < 48 && x * x + y * y < 4; steps++) {
         REAL next_x = x * x - y * y + cx;
         y = 2.0 * x * y + cy;
         x = next_x;
     }
 
-    vec3 glow = 0.5 + 0.5 * cos(0.2 * steps + vec3(3, 3.6, 4.2));
-    color = vec4(steps < 48 ? glow : vec3(0.0), 1.0);
+    vec3 hue = cos(0.2 * steps + vec3(3.0, 3.6, 4.2));
+    color = vec4(steps < 48 ? 0.5 + 0.5 * hue : vec3(0), 1);
 }

@@ -1,7 +1,8 @@
 #version 450
 
-// A tiled matrix product. The tiles live in LDS.
-// Open Occupancy and change TILE, or sweep it over 8, 16, 32.
+// A tiled matrix product. The tiles live in LDS. Open
+// Occupancy and change TILE, or sweep it over 8, 16,
+// 32.
 
 #ifndef TILE
 #define TILE 16

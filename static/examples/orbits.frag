@@ -1,8 +1,9 @@
 #version 450
 
-// Registers have no addresses, so a large array that each
-// lane indexes differently lives in scratch memory. Pin the
-// result, then set SECTORS to 4 and watch the scratch go.
+// Registers have no addresses, so a large array that
+// each lane indexes differently lives in scratch
+// memory. Pin the result, then set SECTORS to 4 and
+// watch the scratch go.
 
 #ifndef SECTORS
 #define SECTORS 64
@@ -21,10 +22,11 @@ void main() {
     vec2 p = 2.0 * uv - 1.0;
     float most = 0.0;
     for (int i = 0; i < 24; i++) {
-        p = abs(p) / max(dot(p, p), 0.05) - vec2(0.9, 0.6);
-        int sector = int(abs(p.x) * 6.0) & (SECTORS - 1);
+        p = abs(p) / (dot(p, p) + 0.05) - vec2(0.9, 0.6);
+        int sector = int(abs(p.x) * 6) & (SECTORS - 1);
         visits[sector] += 1.0;
         most = max(most, visits[sector]);
     }
-    color = vec4(0.5 + 0.5 * cos(0.45 * most + vec3(2, 3, 4)), 1);
+    vec3 hue = cos(0.45 * most + vec3(2, 3, 4));
+    color = vec4(0.5 + 0.5 * hue, 1.0);
 }

@@ -1,5 +1,5 @@
-// WGSL with three entry points: pick one above.
-// Turn `bounce` off under Constants, and its code goes.
+// WGSL with three entry points: pick one above. Turn
+// `bounce` off under Constants, and its code goes.
 
 override gravity: f32 = 9.81;
 override bounce: bool = true;

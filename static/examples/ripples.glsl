@@ -1,5 +1,5 @@
-// Shadertoy style: mainImage and the i* uniforms need no
-// declarations. Set DROPS under Defines, above.
+// Shadertoy style: mainImage and the i* uniforms need
+// no declarations. Set DROPS under Defines, above.
 
 #ifndef DROPS
 #define DROPS 3

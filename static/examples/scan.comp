@@ -1,15 +1,17 @@
 #version 450
 #extension GL_KHR_shader_subgroup_arithmetic : require
 
-// The lanes of a wave can read each other's registers, so a
-// running sum needs no memory until it crosses waves. Open
-// Compare, and put wave32 beside wave64.
+// The lanes of a wave can read each other's registers,
+// so a running sum needs no memory until it crosses
+// waves. Open Compare, and put wave32 beside wave64.
 
 layout(local_size_x = 64) in;
 
-layout(binding = 0) writeonly buffer Sums { uint sums[]; };
+layout(binding = 0) writeonly buffer Sums {
+    uint sums[];
+};
 
-shared uint first_wave_total;
+shared uint carry;
 
 void main() {
     uint n = gl_LocalInvocationIndex;
@@ -17,9 +19,9 @@ void main() {
     uint sum = subgroupInclusiveAdd(2u * n + 1u);
 
     if (gl_NumSubgroups > 1u) {
-        if (n == gl_SubgroupSize - 1u) first_wave_total = sum;
+        if (n == gl_SubgroupSize - 1u) carry = sum;
         barrier();
-        if (gl_SubgroupID == 1u) sum += first_wave_total;
+        if (gl_SubgroupID == 1u) sum += carry;
     }
     sums[gl_GlobalInvocationID.x] = sum;
 }

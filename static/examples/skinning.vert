@@ -1,8 +1,9 @@
 #version 450
 
-// The camera is the same for every vertex, so it arrives
-// in scalar registers. The joints differ from vertex to
-// vertex, so their matrices fill vector registers.
+// The camera is the same for every vertex, so it
+// arrives in scalar registers. The joints differ from
+// vertex to vertex, so their matrices fill vector
+// registers.
 
 layout(binding = 0) uniform Camera {
     mat4 view_projection;

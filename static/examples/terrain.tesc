@@ -1,7 +1,8 @@
 #version 450
 
-// The vertex stage's outputs arrive through LDS, and the
-// tessellation levels leave through a ring in memory.
+// The vertex stage's outputs arrive through LDS, and
+// the tessellation levels leave through a ring in
+// memory.
 
 layout(vertices = 4) out;
 
@@ -10,10 +11,10 @@ layout(location = 0) out vec2 corners[];
 
 void main() {
     int own = gl_InvocationID;
-    corners[own] = ground[own];
+    corners[gl_InvocationID] = ground[own];
 
-    vec2 middle = 0.5 * (ground[own] + ground[(own + 3) & 3]);
-    gl_TessLevelOuter[own] = clamp(64.0 / length(middle), 1, 32);
+    vec2 edge = ground[own] + ground[(own + 3) & 3];
+    gl_TessLevelOuter[own] = 128.0 / length(edge);
     if (own < 2) {
         gl_TessLevelInner[own] = 8.0;
     }

@@ -1,8 +1,8 @@
 #version 450
 
 // Every pixel takes the same case, so this switch runs
-// on the scalar unit. Switch on int(gl_FragCoord.x) & 3
-// to see it become exec-mask code.
+// on the scalar unit. Switch on int(gl_FragCoord.x) &
+// 3 to see it become exec-mask code.
 
 layout(push_constant) uniform Settings {
     float exposure;

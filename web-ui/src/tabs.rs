@@ -62,6 +62,11 @@ impl Tabs {
         self.open.iter().find(|document| *document.name == *name)
     }
 
+    /// The text of a line, without its indentation.
+    pub fn line(&self, file: &str, line: u32) -> Option<&str> {
+        self.named(file)?.text()?.lines().nth(line.checked_sub(1)? as usize).map(str::trim)
+    }
+
     /// The names by which the open documents include this one.
     pub fn names_for(&self, header: &Document) -> Vec<String> {
         self.open.iter().flat_map(|includer| self.mentions(includer, header)).cloned().collect()

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use wavescope_core::explain::{self, Edge, Exit, GraphBlock, Part};
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::{counted, explanation, use_parts};
@@ -11,6 +12,8 @@ use crate::components::results::{lacking, pane};
 use crate::components::{Store, StoreProps, action};
 use crate::state::{Action, Selection};
 
+/// A wide graph shrinks to fit its pane, down to this many percent.
+const SMALLEST_ZOOM: u32 = 75;
 const KINDS: [(Exit, &str); 2] =
     [(Exit::Uniform, "the wave takes one side"), (Exit::Divergent, "lanes choose, and the wave may run both")];
 
@@ -18,22 +21,31 @@ const KINDS: [(Exit, &str); 2] =
 pub fn Graph(StoreProps { store }: &StoreProps) -> Html {
     let answer = use_parts(store, &[Part::Graph]);
     let graph = explanation(answer.as_deref()).and_then(|it| it.graph.as_ref());
-    let window = use_window(graph.map_or(0, |graph| (graph.height as usize).div_ceil(ROW_PIXELS)));
+    let (node, room) = (use_node_ref(), use_state_eq(|| u32::MAX));
+    use_effect({
+        let (node, room) = (node.clone(), room.setter());
+        move || node.cast::<Element>().map_or((), |pane| room.set(pane.client_width() as u32))
+    });
+    let zoom = graph.map_or(100, |graph| (room.saturating_mul(100) / graph.width.max(1)).clamp(SMALLEST_ZOOM, 100));
+    let window =
+        use_window(graph.map_or(0, |graph| (graph.height as usize * zoom as usize / 100).div_ceil(ROW_PIXELS)));
     let Some(graph) = graph else {
         return pane(store, "graph", "Control flow", Html::default(), lacking(answer.as_deref()));
     };
 
-    let [top, bottom] = [window.rows.start, window.rows.end].map(|row| (row * ROW_PIXELS) as u32);
+    let [top, bottom] = [window.rows.start, window.rows.end].map(|row| (row * ROW_PIXELS * 100 / zoom as usize) as u32);
     let blocks = graph.blocks.iter().filter(|block| block.y + explain::Graph::BLOCK_HEIGHT >= top && block.y <= bottom);
     let is_near =
         |edge: &&Edge| edge.points.iter().any(|[_, y]| *y >= top) && edge.points.iter().any(|[_, y]| *y <= bottom);
     let dearest = graph.blocks.iter().map(|block| block.weighted_latency).max().unwrap_or(0);
     let (width, height) = (explain::Graph::BLOCK_WIDTH, explain::Graph::BLOCK_HEIGHT);
-    let style =
-        format!("width: {}px; height: {}px; --width: {width}px; --height: {height}px", graph.width, graph.height);
+    let style = format!(
+        "width: {}px; height: {}px; --width: {width}px; --height: {height}px; zoom: {zoom}%",
+        graph.width, graph.height
+    );
     let body = html! {
         <>
-            <div class="body" tabindex="0" role="group" aria-label="Blocks" onscroll={window.onscroll}>
+            <div ref={node} class="body" tabindex="0" role="group" aria-label="Blocks" onscroll={window.onscroll}>
                 <div class="canvas" {style}>
                     <svg aria-hidden="true">{ for graph.edges.iter().filter(is_near).map(|it| edge(graph, it)) }</svg>
                     <>{ for blocks.map(|it| block(store, it, dearest)) }</>
@@ -77,6 +89,8 @@ fn block(store: &Store, block: &GraphBlock, dearest: u32) -> Html {
         Some(Selection::Rows(selected)) => selected.first().is_some_and(|row| rows.contains(row)),
         other => other.as_ref().and_then(Selection::row).is_some_and(|row| rows.contains(&row)),
     };
+    let source = rows.clone().rev().find_map(|row| store.line_of(row));
+    let source = source.and_then(|it| store.work.tabs.line(&it.file, it.first));
     let share = u64::from(block.weighted_latency) * 100 / u64::from(dearest.max(1));
     html! {
         <button
@@ -93,6 +107,7 @@ fn block(store: &Store, block: &GraphBlock, dearest: u32) -> Html {
                 <b>{ kind(block.exit) }</b>
             </span>
             <span class="hint">{ format!("{} instr. · ~{} cycles", block.instructions, block.latency) }</span>
+            <code>{ source }</code>
         </button>
     }
 }

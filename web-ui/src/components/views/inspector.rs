@@ -14,8 +14,9 @@ use crate::components::{Store, action, line_name};
 use crate::linking;
 use crate::state::{Action, Lines, Selection};
 
-/// Of related rows, and of live values.
-const MOST_LISTED: usize = 24;
+/// The listing marks them all.
+const MOST_ROWS: usize = 4;
+const MOST_VALUES: usize = 32;
 
 #[derive(Properties, PartialEq)]
 pub(super) struct InspectorProps {
@@ -83,31 +84,36 @@ fn line_link(store: &Store, file: &str, line: u32) -> Html {
     html! { <button class="link" {onclick}>{ line_name(store, file, line) }</button> }
 }
 
+/// Of many, those nearest to the selected row.
 fn related(store: &Store, title: &str, relations: &[Option<Relation>], wanted: &[Relation]) -> Option<Html> {
-    let code = &store.shader()?.code;
+    let (code, selected) = (&store.shader()?.code, store.selection.as_ref()?.row()?);
     let rows = (0..).zip(code).zip(relations).filter(|(_, relation)| relation.is_some_and(|it| wanted.contains(&it)));
-    let count = rows.clone().count();
-    let buttons = rows.take(MOST_LISTED).map(|((row, line), _)| {
+    let (count, before) = (rows.clone().count(), rows.clone().take_while(|((row, _), _)| *row < selected).count());
+    let skipped = before.saturating_sub(MOST_ROWS / 2).min(count.saturating_sub(MOST_ROWS));
+    let buttons = rows.skip(skipped).take(MOST_ROWS).map(|((row, line), _)| {
         html! {
             <button class="related" onclick={action(store, move |_| Action::ShowRow(row))}>
                 <span class="hint">{ format!("{:04x} ", line.offset) }</span>{ instruction(line, &[]) }
             </button>
         }
     });
-    (count > 0).then(|| entry(title, html! { <>{ for buttons }{ more(count) }</> }))
+    (count > 0).then(|| entry(title, html! { <>{ for buttons }{ more(count, MOST_ROWS) }</> }))
 }
 
-fn more(count: usize) -> Option<Html> {
-    (count > MOST_LISTED).then(|| html! { <p class="hint">{ format!("and {} more", count - MOST_LISTED) }</p> })
+fn more(count: usize, shown: usize) -> Option<Html> {
+    (count > shown).then(|| html! { <p class="hint">{ format!("and {} more", count - shown) }</p> })
 }
 
-fn details(store: &Store, Inspection { format, fields, live, .. }: &Inspection) -> Html {
+/// At the peak, what is live matters most.
+fn details(store: &Store, Inspection { row, format, fields, live, .. }: &Inspection) -> Html {
     let words = fields.last().map_or(0, |field| (field.low_bit + field.bits).div_ceil(32));
-    html! {
-        <>
-            { entry(format, (0..words).map(|word| encoding(fields, word)).collect()) }
-            if !live.is_empty() { { entry("Live here", live_values(store, live)) } }
-        </>
+    let bits = entry(format, (0..words).map(|word| encoding(fields, word)).collect());
+    let live = (!live.is_empty()).then(|| entry("Live here", live_values(store, live)));
+    let is_peak = store.explanation().and_then(|it| it.pressure.as_ref()).is_some_and(|it| it.peak_row == *row);
+    if is_peak {
+        html! { <>{ live }{ bits }</> }
+    } else {
+        html! { <>{ bits }{ live }</> }
     }
 }
 
@@ -128,10 +134,9 @@ fn encoding(fields: &[EncodingField], word: u32) -> Html {
 }
 
 pub(super) fn live_values(store: &Store, values: &[LiveValue]) -> Html {
-    let rows = values.iter().take(MOST_LISTED).map(|value| {
+    let rows = values.iter().take(MOST_VALUES).map(|value| {
         let source = value.source.as_ref();
-        let text = source
-            .and_then(|it| store.work.tabs.named(&it.file)?.text()?.lines().nth(it.line.checked_sub(1)? as usize));
+        let text = source.and_then(|it| store.work.tabs.line(&it.file, it.line));
         html! {
             <tr>
                 <td class="hint">{ counted(value.count, if value.is_vector { "VGPR" } else { "SGPR" }) }</td>
@@ -142,11 +147,11 @@ pub(super) fn live_values(store: &Store, values: &[LiveValue]) -> Html {
                     if value.written_at.is_empty() {
                         <span class="hint">{ "set at launch" }</span>
                     } else {
-                        <code class="hint">{ text.map(str::trim) }</code>
+                        <code class="hint">{ text }</code>
                     }
                 </td>
             </tr>
         }
     });
-    html! { <><table class="live"><tbody>{ for rows }</tbody></table>{ more(values.len()) }</> }
+    html! { <><table class="live"><tbody>{ for rows }</tbody></table>{ more(values.len(), MOST_VALUES) }</> }
 }

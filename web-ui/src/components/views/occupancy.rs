@@ -73,7 +73,7 @@ fn charts(chart: &OccupancyChart) -> Html {
 fn split(VgprSplit { source, scheduling, rounding }: VgprSplit) -> Html {
     let shares = [
         ("hue-0", source, "Source", "live at once, in the order that you wrote"),
-        ("hue-2", scheduling, "Scheduling", "to start loads early, and gaps between values"),
+        ("hue-2", scheduling, "Scheduling", "early loads, and gaps between values"),
         ("hue-3", rounding, "Rounding", "up to the chip’s granule"),
     ];
     html! {
