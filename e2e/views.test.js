@@ -65,7 +65,7 @@ pageTest("each pass has its text, which follows the edits", async (page) => {
   await user.paste(page, "#version 450\nin float x;\nout float y;\nvoid main() { y = sin(x); }");
   await user.showView(page, "IR");
   const [passes, text] = [page.getByRole("navigation", { name: "Passes" }).getByRole("button"), page.locator("#pass")];
-  await text.getByText(/sin/).first().waitFor();
+  await text.getByText(/sin/i).first().waitFor();
   assert.doesNotMatch(await text.innerText(), /v_sin_f32/);
   await passes.last().click();
   await text.getByText(/v_sin_f32/).first().waitFor();

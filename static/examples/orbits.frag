@@ -6,7 +6,7 @@
 // watch the scratch go.
 
 #ifndef SECTORS
-#define SECTORS 64
+#define SECTORS 128
 #endif
 
 layout(location = 0) in vec2 uv;
@@ -21,12 +21,12 @@ void main() {
 
     vec2 p = 2.0 * uv - 1.0;
     float most = 0.0;
-    for (int i = 0; i < 24; i++) {
+    for (int i = 0; i < 40; i++) {
         p = abs(p) / (dot(p, p) + 0.05) - vec2(0.9, 0.6);
-        int sector = int(abs(p.x) * 6) & (SECTORS - 1);
+        int sector = int(abs(p.x) * 9) & (SECTORS - 1);
         visits[sector] += 1.0;
         most = max(most, visits[sector]);
     }
-    vec3 hue = cos(0.45 * most + vec3(2, 3, 4));
+    vec3 hue = cos(0.3 * most + vec3(2, 3, 4));
     color = vec4(0.5 + 0.5 * hue, 1.0);
 }
