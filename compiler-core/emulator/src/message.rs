@@ -54,11 +54,14 @@ impl Message {
     pub fn send(mut self, inst: &Inst, wave: &mut Wave, memory: &mut Memory) -> Outcome {
         let mut m0 = wave.scalar(Reg::M0);
         match &mut self {
+            Self::Geometry { .. } | Self::GeometryDone | Self::Ordered { .. } if wave.active_lanes()? == 0 => {
+                return Fault::Protocol.stop("with no active lane, this can hang the hardware");
+            }
             Self::Geometry { lanes, .. } => *lanes = wave.active_lanes()?,
             Self::Allocate if wave.messages.iter().any(|sent| sent.0 == Self::Allocate) || !wave.exports.is_empty() => {
                 return Fault::Protocol.stop("space for exports is requested twice, or after an export");
             }
-            Self::Ordered { .. } | Self::AddToCounter if wave.active_lanes()? == 0 => return Ok(()),
+            Self::AddToCounter if wave.active_lanes()? == 0 => return Ok(()),
             Self::Ordered { .. } => set_result(inst, wave, Word::UNDEFINED),
             Self::AddToCounter => {
                 m0 = Word::default();

@@ -153,7 +153,7 @@ impl Case {
             Ok(job) => job,
             Err(reason) => return Ok(Err(reason.to_string())),
         };
-        let key = ("corpus", &self.modules, variation, format!("{job:?}"));
+        let key = ("shaders", &self.modules, variation, format!("{job:?}"));
         let output =
             cached(&key, || references.run(self.modules.clone(), Recipe::Seeded(variation, self.sources.assembly)))?;
         Ok(output.map(|output| (job, output)))

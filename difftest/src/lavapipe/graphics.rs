@@ -15,6 +15,8 @@ use crate::job::{CLEAR_WORD, TARGET_SIZE, to_bytes};
 use crate::pipeline::Assembly;
 
 const MAX_LOCATIONS: u32 = 32;
+/// They are all the same, so a shader may pick any.
+const VIEWPORTS: usize = 16;
 const AREA: vk::Rect2D = vk::Rect2D {
     offset: vk::Offset2D { x: 0, y: 0 },
     extent: vk::Extent2D { width: TARGET_SIZE, height: TARGET_SIZE },
@@ -180,8 +182,10 @@ impl Run<'_> {
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
         let tessellation =
             vk::PipelineTessellationStateCreateInfo::default().patch_control_points(state.assembly.control_points);
-        let viewports = [vk::Viewport::default().width(TARGET_SIZE as f32).height(TARGET_SIZE as f32).max_depth(1.0)];
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&[AREA]);
+        let viewports =
+            [vk::Viewport::default().width(TARGET_SIZE as f32).height(TARGET_SIZE as f32).max_depth(1.0); VIEWPORTS];
+        let viewport =
+            vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&[AREA; VIEWPORTS]);
         let rasterisation =
             vk::PipelineRasterizationStateCreateInfo::default().rasterizer_discard_enable(!state.rasterises);
         let rasterisation =

@@ -7,16 +7,20 @@ use super::Vertex;
 use super::rings::{ATTRIBUTE_OFFSET, attribute_ring};
 use crate::driver::launch::{Launch, exported};
 use crate::error::{Fault, Outcome};
+use crate::export::Export;
 use crate::memory::Region;
 use crate::wave::{Wave, lanes_of, low_bits};
 
 /// The vertices of the group's first `count` threads.
 pub fn vertices(launch: &Launch, waves: &[Wave], count: usize) -> Outcome<Vec<Vertex>> {
     let mut vertices = vec![Vertex::default(); count];
+    let formats = launch.program.register("SPI_SHADER_POS_FORMAT").unwrap_or(0);
+    let last = export_target::POS0 + (formats.max(1).ilog2() / 4) as u8;
     for (wave, vertices) in waves.iter().zip(vertices.chunks_mut(launch.program.wave_size as usize)) {
         let lanes = low_bits(vertices.len() as u32);
-        if !wave.exports.iter().any(|export| export.is_position() && export.done && export.lanes & lanes == lanes) {
-            return Fault::Protocol.stop("a vertex wave ends without a position export that is marked as the last");
+        let is_last = |export: &Export| export.target == last && export.done && export.lanes & lanes == lanes;
+        if !wave.exports.iter().any(is_last) {
+            return Fault::Protocol.stop("a vertex wave does not export the last of its positions, marked as the last");
         }
         read_wave(launch, wave, vertices)?;
     }

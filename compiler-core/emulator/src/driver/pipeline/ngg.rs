@@ -202,15 +202,16 @@ impl Work<'_> {
     }
 }
 
-/// No lane may export beyond the room that the group has.
+/// No lane or wave may export beyond the room that the group has.
 fn check_lanes(launch: &Launch, waves: &[Wave], granted: Size) -> Outcome {
     for (index, wave) in waves.iter().enumerate() {
         let is_stray = |export: &&Export| {
             let count = if export.target == export_target::PRIMITIVE { granted.primitives } else { granted.vertices };
-            export.lanes & !low_bits(count.saturating_sub(index * wave.size as usize) as u32) != 0
+            let room = low_bits(count.saturating_sub(index * wave.size as usize) as u32);
+            export.lanes & !room != 0 || export.done && room == 0
         };
         if let Some(export) = wave.exports.iter().find(is_stray) {
-            let error = Fault::Protocol.error("a lane exports for which the group has requested no space");
+            let error = Fault::Protocol.error("the group has requested no space for this export");
             return Err(launch.runner.code.blame(export.offset, error));
         }
     }
