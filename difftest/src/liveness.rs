@@ -36,7 +36,8 @@ impl Observer for Spoiler {
         let (_, listing, live) = self.0.iter().find(|(stage, ..)| *stage == moment.stage()).expect("it decodes");
         // What was dead before the previous instruction, and not written by it, is undefined already.
         let previous = moment.index.checked_sub(1).filter(|_| listing.lines[moment.index].label.is_none());
-        for reg in moment.registers().filter(|&reg| !live[moment.index].contains(reg)) {
+        let live_now = &live[moment.index];
+        for reg in moment.registers().filter(|&reg| !live_now.contains(reg)) {
             let is_written = |index: usize| listing.lines[index].inst.defs.iter().any(|result| result.overlaps(reg));
             if previous.is_none_or(|previous| live[previous].contains(reg) || is_written(previous)) {
                 let lanes = if reg.is_scalar() { 1 } else { listing.machine.wave_size as usize };

@@ -54,7 +54,7 @@ const ONE_PER_LINE: [(&str, &str); 3] = [
         layout(location = 0) in vec4 corner;
         void main() {
             vec4 own = corner; // buffer_load
-            float a = fract(own.x); // v_fract
+            float a = ceil(own.x); // v_ceil
             float b = inversesqrt(own.y); // v_rsq
             float c = cos(own.z); // v_cos
             gl_Position = vec4(a, b, c, 1); // pos0

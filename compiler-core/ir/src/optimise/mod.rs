@@ -72,8 +72,9 @@ fn simplify(shader: &mut Shader, options: &Options) -> Result<(), Diagnostic> {
         if shapes.is_empty() && !locals.has_work() && !shader.body.may_fold_further {
             break;
         }
+        let step = if shapes.is_empty() { "simplification" } else { "unrolling and flattening" };
         shader.body = locals.rebuild(Rebuild::reshaping(&shader.body, shapes));
-        options.check(shader, "simplification")?;
+        options.check(shader, step)?;
     }
     Ok(())
 }

@@ -24,7 +24,7 @@ impl<'a> Translator<'a> {
         let first_new = self.code.builder().body().end();
         let value = self.load(pointer)?;
         if self.code.builder().body().end() != first_new {
-            self.name_value(value, inst.word(2)?, first_new);
+            self.name_value(value, self.module.facts(inst.word(2)?).root, first_new);
         }
         self.define_value(inst, value)
     }
@@ -38,7 +38,7 @@ impl<'a> Translator<'a> {
         };
         self.store(target, value)?;
         if matches!(target.place.root, Root::Cells { .. } | Root::Memory { space: Space::Local(_), .. }) {
-            self.name_value(value, inst.word(0)?, Value(0));
+            self.name_value(value, self.module.facts(inst.word(0)?).root, Value(0));
         }
         Ok(())
     }

@@ -54,14 +54,14 @@ impl Translator<'_> {
         self.code.builder().origin = self.shader.debug.add(SourcePosition { caller: self.caller, ..position });
     }
 
-    /// Notes that the scalars of `value` from `first_new` on are the variable that `pointer` leads into. One that an
+    /// Notes that the scalars of `value` from `first_new` on are the variable with this id. One that an
     /// earlier line has named keeps its name.
-    pub(super) fn name_value(&mut self, value: Object, pointer: Id, first_new: Value) {
+    pub(super) fn name_value(&mut self, value: Object, variable: Id, first_new: Value) {
         /// What glslang calls the variables through which it passes arguments.
         const ARGUMENT: &[u32] = &[u32::from_le_bytes(*b"para"), b'm' as u32];
         const MAX_NAME_WORDS: usize = 16;
         let (mut builder, debug) = (self.code.builder(), &mut self.shader.debug);
-        let name = self.module.name_words(self.module.facts(pointer).root);
+        let name = self.module.name_words(variable);
         let Some(&here) = debug.position(builder.origin).filter(|_| !matches!(name, [] | [0] | ARGUMENT)) else {
             return;
         };

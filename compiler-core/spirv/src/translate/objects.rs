@@ -268,6 +268,9 @@ impl<'a> Translator<'a> {
         if self.module.is(id, Marks::ESCAPES) {
             self.carry_out(id, object);
         }
+        if !self.module.name_words(id).is_empty() && object.place.is_none() {
+            self.name_value(object, id, Value(0));
+        }
         Ok(())
     }
 
