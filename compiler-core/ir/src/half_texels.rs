@@ -3,9 +3,8 @@
 use crate::{Alu, Body, Dimension, ImageAction, ImageOp, Op, Pass, Rebuild, Type, Value};
 
 pub fn pack_half_texels(body: &mut Body) {
-    let is_narrowing = |value: Value| {
-        body[value].op == Op::Alu(Alu::FToF) && body[value].ty == Type::B16 && !body[value].exact
-    };
+    let is_narrowing =
+        |value: Value| body[value].op == Op::Alu(Alu::FToF) && body[value].ty == Type::B16 && !body[value].exact;
     let narrows_component = |value| is_narrowing(value) && matches!(body[body.args(value)[0]].op, Op::Extract(_));
     if !body.values().any(narrows_component) {
         return;

@@ -210,7 +210,13 @@ impl<'a> Rebuild<'a> {
     }
 
     /// Copies an `if` whose arms lie between these markers. Within each, the condition is a constant.
-    fn two_arms(&mut self, begin: Value, condition: Value, [then, otherwise]: [(Value, Value); 2], pass: &mut dyn Pass) {
+    fn two_arms(
+        &mut self,
+        begin: Value,
+        condition: Value,
+        [then, otherwise]: [(Value, Value); 2],
+        pass: &mut dyn Pass,
+    ) {
         let slot = self.old.args(begin)[0].index();
         let own = self.new[slot];
         self.open_if(begin, condition);

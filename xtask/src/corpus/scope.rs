@@ -39,7 +39,7 @@ const RELAXED: &[&str] = &[
     "Reserved word",
     "'demote' : undeclared",
     "'terminateInvocation' : undeclared",
-    "compute shaders require es profile",
+    "shaders require es profile",
     // Other leniencies
     "default precision qualifier",
     "undefined macro in expression",

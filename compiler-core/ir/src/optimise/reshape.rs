@@ -186,7 +186,9 @@ impl<'a> Planner<'a> {
             return if unroll::is_plain_exit(body, begin) { Shape::Same } else { Shape::Unnest };
         }
         match body[begin].hint {
-            Hint::None if let Some(inner) = region.early_child.filter(|&inner| self.can_join(inner, otherwise, end)) => {
+            Hint::None
+                if let Some(inner) = region.early_child.filter(|&inner| self.can_join(inner, otherwise, end)) =>
+            {
                 Shape::Join(inner)
             }
             _ if contents.must_branch => Shape::Same,
@@ -202,7 +204,9 @@ impl<'a> Planner<'a> {
         let Op::If { otherwise: inner_otherwise } = body[inner].op else { return false };
         let inner_end = body.region_end(inner);
         let is_same_without = |(&with, &without): (&Value, &Value)| match body[with].op {
-            Op::Phi { after } if after == inner_end => body.args(inner_end)[with.index() - after.index() - 1] == without,
+            Op::Phi { after } if after == inner_end => {
+                body.args(inner_end)[with.index() - after.index() - 1] == without
+            }
             _ => with == without,
         };
         matches!(self.shapes[inner.index()], Shape::Same | Shape::Flatten | Shape::Join(_))

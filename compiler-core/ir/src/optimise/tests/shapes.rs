@@ -4,7 +4,7 @@ use expect_test::{Expect, expect};
 
 use super::optimised;
 use crate::testing::{input, interpret, observe, shader, word};
-use crate::{Alu, Body, Builder, Hint, Launch, Op, Shader, Space, Type, Value, move_code, optimise};
+use crate::{Alu, Body, Builder, Hint, Launch, Op, Options, Shader, Space, Type, Value, move_code, optimise};
 
 fn check(locals: &[u32], build: impl FnOnce(&mut Builder), expected: Expect) {
     expected.assert_eq(&text(&optimised(shader(locals, build)).body));
