@@ -28,7 +28,7 @@ fn a_value_leaves_its_loop_through_a_phi() {
             %0: B32 = VertexValue { varying: Location(0), component: 0, vertex: 0 }
             loop @1 1
               %2: B32 = phi
-              %3: B32 = IMul %0, %2
+              %3: B32 = IMul %2, %0
               %4: Bool = ULt %3, 7
               %5: Bool = Not %4
               if %5
@@ -101,14 +101,14 @@ fn a_case_falls_into_the_next_and_the_default_may_stand_between() {
             %2: Bool = IEq %0, 4
             %3: Bool = IEq %0, 5
             %4: Bool = Or %1, %2
-            %5: Bool = Or %3, %4
+            %5: Bool = Or %4, %3
             %6: Bool = Not %5
             block @7
               if %1
               else 7
               end 1
               %8: B32 = phi
-              %9: Bool = Or %1, %6
+              %9: Bool = Or %6, %1
               if %9
                 break @7 %8
               else (not reached)
