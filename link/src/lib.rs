@@ -26,6 +26,6 @@ pub use error::Error;
 pub use file::File;
 pub use fragment::{MAX_FILES, MAX_UNPACKED_BYTES};
 pub use json::Opened;
-pub use link::{Comparison, Compiler, Lines, Link};
+pub use link::{Axis, Comparison, Compiler, Lines, Link};
 pub use mirror::Mirror;
 pub use saved::SavedWork;

@@ -25,6 +25,9 @@ pub struct Link {
     /// The name of the file in the editor. Of shaders that are not linked, it is the one that is compiled.
     #[serde(skip_serializing_if = "is_default")]
     pub shown: Option<String>,
+    /// The other files, the most recently shown first. Of two shaders for one stage, that one is linked.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shown_before: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub comparison: Option<Comparison>,
     /// The open view. This is no enum, so that a view which a release lacks does not keep the link from opening.
@@ -35,6 +38,8 @@ pub struct Link {
     pub language: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub lines: Option<Lines>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub sweep: Vec<Axis>,
     /// The text in the register decoder.
     #[serde(skip_serializing_if = "is_default")]
     pub register_words: String,
@@ -64,6 +69,19 @@ pub struct Lines {
     pub first: u32,
     #[serde(skip_serializing_if = "is_default")]
     pub last: Option<u32>,
+}
+
+/// One axis of a sweep.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Axis {
+    /// `define`, `constant`, `wave_size` or `target`.
+    pub setting: String,
+    /// That of the define or the constant.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: String,
+    /// As they were typed.
+    pub values: String,
 }
 
 /// What the link's maker saw.
@@ -105,8 +123,8 @@ impl Link {
     /// The link that compiles as a request does. The files that it includes are the caller's to add.
     pub fn from_request(Request { files, options }: &Request) -> Self {
         let file = |file: &wavescope_core::File| File {
-            stage: Mirror::store(&options.stage),
-            entry_point: options.entry_point.clone(),
+            stage: Mirror::store(&file.stage.or(options.stage)),
+            entry_point: file.entry_point.clone().or_else(|| options.entry_point.clone()),
             constants: options.specialisation.iter().cloned().collect(),
             ..File::new(&file.name, &file.bytes)
         };

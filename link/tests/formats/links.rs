@@ -15,7 +15,7 @@ fn fragment(json: &str) -> String {
 /// Python's zlib and base64 made each line of a `.links` file, in the manner that the line names.
 #[test]
 fn the_fixtures_open_whole() {
-    for name in ["minimal", "options", "pipeline"] {
+    for name in ["minimal", "options", "pipeline", "sweep"] {
         let expected = value(&fixture(&format!("{name}.json")));
         for line in fixture(&format!("{name}.links")).lines() {
             let (manner, address) = line.split_once(": ").unwrap();

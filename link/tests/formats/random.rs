@@ -4,7 +4,7 @@ use wavescope_core::{
     ColourTarget, Denormals, DescriptorRange, Format, ImmutableSampler, InputRate, Options, PipelineState, RangeKind,
     ResourceMapping, RootContent, RootNode, Stage, Topology, VertexAttribute, VertexBinding,
 };
-use wavescope_link::{Comparison, Compiler, File, Lines, Link, Mirror};
+use wavescope_link::{Axis, Comparison, Compiler, File, Lines, Link, Mirror};
 
 pub struct Random(fastrand::Rng);
 
@@ -32,6 +32,8 @@ impl Random {
                 first: it.number(),
                 last: it.maybe(Self::number),
             }),
+            shown_before: self.list(Self::text),
+            sweep: self.list(|it| Axis { setting: it.text(), name: it.text(), values: it.text() }),
             register_words: self.text(),
             compiler: self.maybe(|it| Compiler { version: it.text(), hashes: it.list(Self::text) }),
         }
@@ -66,6 +68,13 @@ impl Random {
             tess_off_chip: self.flag(),
             disable_optimisation: self.flag(),
             verify_ir: self.flag(),
+            max_waves_per_eu: self.maybe(Self::number),
+            disable_unrolling: self.flag(),
+            lower_dynamic_indices: self.flag(),
+            unlinked: self.flag(),
+            ignore_colour_formats: self.flag(),
+            auto_layout: self.flag(),
+            validate: self.flag(),
             ..Options::default()
         }
     }
