@@ -1,7 +1,25 @@
 //! Compiles GLSL and SPIR-V to AMD machine code, with statistics and registers.
 //!
 //! [`compile`] does the work and [`Compilation::report`] prints it, so that a caller can time the first alone. The
-//! crate does no I/O and reads no clock.
+//! crate does no I/O and reads no clock: [`compile_with_host`] asks its caller for included files.
+//!
+//! ```
+//! use wavescope_core::{File, Options, Request, compile};
+//!
+//! let source = "#version 450
+//!     layout(binding = 0) buffer Data { float x; };
+//!     void main() { x = sqrt(x); }";
+//! let options = Options { target: Some("gfx1030".into()), wave_size: Some(32), ..Options::default() };
+//! let request = Request { files: vec![File::new("root.comp", source)], options };
+//!
+//! // The argument is the time that the compile took, for a caller that measured it.
+//! let report = compile(&request).report(0);
+//! assert!(!report.has_errors(), "{:?}", report.diagnostics);
+//!
+//! let shader = &report.shaders[0];
+//! assert!(shader.code.iter().any(|line| line.text.starts_with("v_sqrt_f32") && line.line == Some(3)));
+//! println!("{} VGPRs, hash {}", shader.statistics.vgprs, shader.statistics.hash);
+//! ```
 
 pub mod compare;
 mod compile;
