@@ -43,16 +43,18 @@ impl Layout {
 }
 
 pub fn results(report: &Report, layout: &Layout) -> String {
-    let shows_assumptions = layout.panes.contains(&Pane::Assumptions) && !report.assumptions.is_empty();
+    let ignored = (!report.ignored_keys.is_empty())
+        .then(|| format!("These keys have no effect: {}.", report.ignored_keys.join(", ")));
+    let assumptions: Vec<_> = report.assumptions.iter().chain(&ignored).collect();
     let markup = html! {
         @if !report.diagnostics.is_empty() {
             ul.problems aria-label="Problems" { @for diagnostic in &report.diagnostics { (problem(diagnostic)) } }
         }
         @for it in &report.shaders { (shader(it, &report.target, layout)) }
-        @if shows_assumptions {
+        @if layout.panes.contains(&Pane::Assumptions) && !assumptions.is_empty() {
             details.assumptions open[!layout.folded] {
                 summary { "Assumptions" }
-                ul { @for assumption in &report.assumptions { li { (assumption) } } }
+                ul { @for assumption in assumptions { li { (assumption) } } }
             }
         }
     };
@@ -117,7 +119,7 @@ fn statistics(statistics: &Statistics, layout: &Layout) -> Markup {
 
 /// The styles draw the source line from its attribute, which keeps it out of selected text.
 fn row(line: &CodeLine, own_file: &str) -> Markup {
-    let (mnemonic, operands) = line.text.split_at(line.text.find(' ').unwrap_or(line.text.len()));
+    let (mnemonic, operands) = syntax::split_mnemonic(&line.text);
     let file = line.line.map(|_| line.file.as_deref().unwrap_or(own_file));
     let title = (line.unit != Unit::Label).then(|| format!("{:04x}: {}", line.offset, line.words.join(" ")));
     html! {

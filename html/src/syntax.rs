@@ -36,6 +36,11 @@ pub fn unit_class(unit: Unit) -> &'static str {
     }
 }
 
+/// An instruction's mnemonic, and the rest of its text.
+pub fn split_mnemonic(text: &str) -> (&str, &str) {
+    text.split_at(text.find(' ').unwrap_or(text.len()))
+}
+
 /// The pieces of `operands`, which together are the whole text.
 pub fn tokens(operands: &str) -> impl Iterator<Item = (Token, &str)> {
     let mut rest = operands;

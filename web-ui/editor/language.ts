@@ -1,6 +1,7 @@
 // Colouring and indentation for GLSL. It also knows the main words of WGSL, HLSL, MSL, SPIR-V and AMD assembly.
 
 import { StreamLanguage, type StringStream } from "@codemirror/language";
+import { NUMBER, wordClass } from "./words";
 
 interface State {
   inComment: boolean;
@@ -8,37 +9,12 @@ interface State {
   depth: number;
 }
 
-const oneOf = (patterns: string) => new RegExp(`^(?:${patterns.trim().split(/\s+/).join("|")})$`);
-
-const KEYWORD = oneOf(`
-  attribute break buffer case centroid coherent const continue default demote discard do else flat for highp if in
-  inout invariant layout lowp mediump noperspective nonuniformEXT out patch precise precision readonly restrict return
-  sample shared smooth struct switch uniform varying volatile while writeonly
-  alias cbuffer constant continuing device enable fn kernel let loop override static typedef using var Op[A-Z]\\w+
-  (?:s|v|ds|buffer|tbuffer|image|flat|global|scratch|lds)_[a-z0-9_]+_[biuf]\\d+\\w* s_(?:endpgm|waitcnt|c?branch)\\w*`);
-
-const TYPE = oneOf(`
-  void bool u?int float double atomic_uint (?:u?int|float)\\d+_t (?:[biud]|[iuf]\\d+)?vec[234]
-  (?:d|f\\d+)?mat[234](?:x[234])? sampler(?:Shadow)? [iu]?subpassInput(?:MS)?
-  [iu]?(?:sampler|texture|image)(?:[123]D|Cube|Buffer)(?:Rect|MS)?(?:Array)?(?:Shadow)?
-  [iuf](?:16|32|64) vec[234][iufh] mat[234]x[234][fh] array atomic ptr texture_\\w+
-  (?:bool|u?int|float|half)[234](?:x[234])?`);
-
-const BUILT_IN = oneOf("true false gl_\\w+");
-const NUMBER = /^(?:0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)[a-z]*/i;
+const NUMBER_AHEAD = new RegExp(`^${NUMBER}`, "i");
 
 function blockComment(stream: StringStream, state: State): string {
   state.inComment = !stream.match(/^.*?\*\//);
   if (state.inComment) stream.skipToEnd();
   return "comment";
-}
-
-function word(stream: StringStream): string | null {
-  const text = stream.current();
-  if (KEYWORD.test(text)) return "keyword";
-  if (TYPE.test(text)) return "typeName";
-  if (BUILT_IN.test(text)) return "atom";
-  return stream.match(/^\s*\(/, false) ? "variableName.special" : null;
 }
 
 function token(stream: StringStream, state: State): string | null {
@@ -49,8 +25,8 @@ function token(stream: StringStream, state: State): string | null {
   if (stream.match(/^(?:#\s*|@)\w*/)) return "meta";
   if (stream.match(/^"[^"]*"?/)) return "string";
   if (stream.match(/^%\w+/)) return null;
-  if (stream.match(NUMBER)) return "number";
-  if (stream.match(/^\w+/)) return word(stream);
+  if (stream.match(NUMBER_AHEAD)) return "number";
+  if (stream.match(/^\w+/)) return wordClass(stream.current(), Boolean(stream.match(/^\s*\(/, false)));
   if (stream.eat(/[{(]/)) state.depth += 1;
   else if (stream.eat(/[})]/)) state.depth = Math.max(state.depth - 1, 0);
   else stream.next();

@@ -42,6 +42,15 @@ impl Decoding {
         (words.collect(), errors)
     }
 
+    /// What gives the same words without any changes.
+    pub fn text_with_changes(&self, target: &Target) -> String {
+        let words = if self.changes.is_empty() { Vec::new() } else { self.words(target).0 };
+        if words.iter().all(|word| word.value == word.pasted) {
+            return self.text.to_string();
+        }
+        words.iter().map(|word| format!("{}={:#010x}\n", word.register.name, word.value)).collect()
+    }
+
     pub fn change(&mut self, position: usize, word: Word) {
         self.changes.insert(position, word);
     }

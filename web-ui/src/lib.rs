@@ -10,12 +10,15 @@ mod document;
 mod examples;
 mod linking;
 mod overlay;
+mod package;
 mod preferences;
 mod run;
+mod share;
 mod state;
 mod syntax;
 mod tabs;
 
-pub use compiler::{Worker, now_ms, serve, tell};
+pub use compiler::{Worker, first_answer, message, now_ms, serve, tell};
 pub use components::App;
+pub use package::Package;
 pub use run::Runner;

@@ -125,6 +125,11 @@ impl Tabs {
         }
     }
 
+    pub fn add_closed(&mut self, document: Document) {
+        self.last_id += 1;
+        self.closed.push(Document { id: self.last_id, ..document });
+    }
+
     pub fn restore(&mut self, id: u32) {
         if let Some(document) = self.forget(id) {
             self.insert(document);
@@ -155,7 +160,7 @@ impl Tabs {
         self.open.iter_mut().find(|document| document.id == id).expect("the id is that of an open document")
     }
 
-    fn by_recency(&self) -> impl Iterator<Item = &Document> {
+    pub fn by_recency(&self) -> impl Iterator<Item = &Document> {
         self.recent.iter().rev().filter_map(|&id| self.open.iter().find(|document| document.id == id))
     }
 

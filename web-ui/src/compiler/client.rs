@@ -7,7 +7,7 @@ use wavescope_core::{Diagnostic, Report, View};
 use yew::Callback;
 
 use super::workers::{Ticket, Turn, Workers};
-use super::{Answer, Compiled, Input, Query, Task};
+use super::{Answer, Compiled, Input, Query, Task, first};
 
 pub enum News {
     /// With the input as it was compiled.
@@ -28,12 +28,16 @@ impl Compiler {
     }
 
     pub fn submit(&self, task: Task) {
-        let on_news = self.on_news.clone();
-        self.newest.set(Some(self.workers.run(async move |turn| perform(turn, task, on_news).await)));
+        let (on_news, is_first) = (self.on_news.clone(), self.newest.take().is_none());
+        self.newest.set(Some(self.workers.run(async move |turn| perform(turn, task, is_first, on_news).await)));
     }
 }
 
-async fn perform(mut turn: Turn<'_>, Task { mut input, language }: Task, on_news: Callback<News>) {
+async fn perform(mut turn: Turn<'_>, task: Task, is_first: bool, on_news: Callback<News>) {
+    if is_first && let Some(compiled) = first::fetch(&task).await.filter(|_| !turn.is_superseded()) {
+        on_news.emit(News::Report(Rc::new(task.input.clone()), compiled));
+    }
+    let Task { mut input, language } = task;
     let mut compiled = match turn.ask(&mut input, &Query::Report(language)).await {
         Answer::Report(compiled) => compiled,
         other => {

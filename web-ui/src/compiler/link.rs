@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
 use web_sys::{ErrorEvent, Event, MessageEvent, WorkerOptions, WorkerType};
 
-use super::{Reply, message};
+use super::{Reply, asset, message};
 
 /// How long a worker may run before it counts as hung.
 const HANG_LIMIT_MS: u32 = 20_000;
@@ -88,7 +88,8 @@ impl<A: DeserializeOwned + 'static> Worker<A> {
     async fn start(script: &str) -> Result<Self, String> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        let handle = web_sys::Worker::new_with_options(script, &options).map_err(|error| format!("{error:?}"))?;
+        let handle =
+            web_sys::Worker::new_with_options(&asset(script), &options).map_err(|error| format!("{error:?}"))?;
         let (sender, replies) = mpsc::unbounded();
         let listen = |name| {
             let sender = sender.clone();

@@ -4,8 +4,9 @@
 //! the [`analyst`], so that it never delays the listing.
 
 mod client;
+mod first;
 mod link;
-mod message;
+pub mod message;
 mod query;
 mod serve;
 mod worker;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use wavescope_core::{Compilation, File, Host, Language, Request};
 
 pub use client::{Compiler, News};
+pub use first::first_answer;
 pub use link::Link;
 pub use query::{Answer, Compiled, Difference, Query, counterpart};
 pub use serve::{now_ms, serve, tell};
@@ -42,7 +44,7 @@ impl Host for Input {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Task {
     pub input: Input,
     /// The language in which to show it as well.
@@ -54,6 +56,11 @@ pub struct Header {
     /// The names by which `#include` or a pipeline file asks for it.
     pub wanted_as: Vec<String>,
     pub file: File,
+}
+
+/// The address of a built file. They are in a folder that is named by their hash, so that two releases never mix.
+fn asset(name: &str) -> String {
+    gloo::utils::document_element().get_attribute("data-assets").unwrap_or_default() + name
 }
 
 /// A worker's message.

@@ -10,6 +10,10 @@ use super::{Reply, message};
 
 /// Answers the page's questions for as long as the worker lives.
 pub fn serve<Q: DeserializeOwned + 'static, A: Serialize + 'static>(mut answer: impl FnMut(Q) -> A + 'static) {
+    // The npm package loads the same programs, and calls their exports instead.
+    if js_sys::Reflect::has(&js_sys::global(), &"isWavescopePackage".into()) == Ok(true) {
+        return std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+    }
     std::panic::set_hook(Box::new(|panic| post(&Reply::<A>::Failed(panic.to_string()))));
     let on_message = move |event: &web_sys::Event| {
         post(&match message::decode(&event.unchecked_ref::<MessageEvent>().data()) {

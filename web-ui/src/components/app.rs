@@ -12,11 +12,12 @@ use super::theme::ThemeButton;
 use super::toolbar::Toolbar;
 use super::{Store, action};
 use crate::compiler::Compiler;
-use crate::state::{Action, State, Tool};
+use crate::share::{Shared, use_shared_store};
+use crate::state::{Action, Tool};
 
 #[component]
 pub fn App() -> Html {
-    let store = use_reducer(State::default);
+    let Shared { store, menus, alerts } = use_shared_store();
     let compiler = use_memo((), |()| Compiler::start(action(&store, Action::Compiled)));
     use_effect_with((store.work.clone(), store.language), {
         let store = store.clone();
@@ -38,10 +39,11 @@ pub fn App() -> Html {
                     <a href="manual/measurements.html" target="_blank">{ "How close is it to the driver?" }</a>
                     <span class="aside">{ " Your shader never leaves this browser." }</span>
                 </p>
-                <div class="actions" />
+                { menus }
                 <a class="button square" href="manual/playground.html" target="_blank" title="Manual" aria-label="Manual">{ "?" }</a>
                 <ThemeButton />
             </header>
+            { alerts }
             <Toolbar store={store.clone()} />
             // The playground is hidden and not removed, so that the editor keeps its history.
             <main class="playground" hidden={store.tool != Tool::Playground}>

@@ -150,12 +150,14 @@ fn number_in(input: &HtmlInputElement) -> Option<u32> {
 pub struct CopyProps {
     /// Makes the text when it is wanted.
     pub text: Callback<(), String>,
+    #[prop_or("Copy")]
+    pub label: &'static str,
 }
 
 #[component]
-pub fn CopyButton(CopyProps { text }: &CopyProps) -> Html {
+pub fn CopyButton(CopyProps { text, label }: &CopyProps) -> Html {
     let outcome = use_state(|| None);
-    let label = outcome.unwrap_or("Copy");
+    let label = outcome.unwrap_or(*label);
     let text = text.clone();
     let onclick = move |_| {
         let (outcome, text) = (outcome.clone(), text.emit(()));

@@ -24,8 +24,9 @@ pub use session::{Comparison, Lines, Session, View};
 pub use swept::{Swept, SweptKind};
 pub use work::Work;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tool {
+    #[default]
     Playground,
     Decoder,
 }
@@ -33,7 +34,6 @@ pub enum Tool {
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub tool: Tool,
-    // These four are the session.
     pub work: Work,
     pub comparison: Option<Comparison>,
     pub view: View,
@@ -166,6 +166,12 @@ impl Default for State {
     }
 }
 
+impl From<Session> for State {
+    fn from(Session { tool, work, comparison, view, selected_lines, language, swept, decoding }: Session) -> Self {
+        State { tool, work, comparison, view, selected_lines, language, swept, decoding, ..State::default() }
+    }
+}
+
 impl Reducible for State {
     type Action = Action;
 
@@ -177,13 +183,17 @@ impl Reducible for State {
 
 impl State {
     pub fn session(&self) -> Session {
-        let State { work, comparison, view, selected_lines, .. } = self;
-        Session {
-            work: work.clone(),
-            comparison: comparison.clone(),
-            view: *view,
-            selected_lines: selected_lines.clone(),
-        }
+        let State { tool, work, comparison, view, selected_lines, language, swept, decoding, .. } = self.clone();
+        Session { tool, work, comparison, view, selected_lines, language, swept, decoding }
+    }
+
+    /// Whether the last good result is that of the work as it stands.
+    pub fn is_result_current(&self) -> bool {
+        self.last_good.as_ref().is_some_and(|result| {
+            let mut input = Input::clone(&result.input);
+            input.request.files.iter_mut().for_each(|file| file.translation = None);
+            input == self.work.input()
+        })
     }
 
     pub fn task(&self) -> Task {
@@ -270,9 +280,9 @@ impl State {
         }
     }
 
-    fn resume(&mut self, Session { mut work, comparison, view, selected_lines }: Session) {
-        work.tabs.succeed(&self.work.tabs);
-        *self = State { work, comparison, view, selected_lines, decoding: self.decoding.clone(), ..State::default() };
+    fn resume(&mut self, mut session: Session) {
+        session.work.tabs.succeed(&self.work.tabs);
+        *self = session.into();
     }
 
     fn open(&mut self, documents: Vec<Document>) {
@@ -310,7 +320,9 @@ impl State {
         if document.entry_point.is_some() && !outline.entry_points.iter().any(|entry| document.has_picked(entry)) {
             (document.stage, document.entry_point) = (None, None);
         }
-        document.constants.retain(|key, _| outline.constants.iter().any(|constant| constant.key() == *key));
+        // A link may give by name a constant that has an id.
+        let offered = |(key, value): (String, String)| Some((outline.constant(&key).ok()??.key(), value));
+        document.constants = std::mem::take(&mut document.constants).into_iter().filter_map(offered).collect();
         self.outline = Some((document.id, Rc::new(outline)));
     }
 

@@ -2,16 +2,21 @@
 
 use std::rc::Rc;
 
-use wavescope_core::Target;
+use wavescope_core::{Language, Target};
 
-use super::Work;
+use super::{Swept, Tool, Work};
+use crate::decoding::Decoding;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Session {
+    pub tool: Tool,
     pub work: Work,
     pub comparison: Option<Comparison>,
     pub view: View,
     pub selected_lines: Option<Lines>,
+    pub language: Option<Language>,
+    pub swept: Vec<Swept>,
+    pub decoding: Decoding,
 }
 
 /// What the result is compared with.

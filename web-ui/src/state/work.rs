@@ -39,7 +39,10 @@ impl Default for Work {
 
 impl Work {
     pub fn input(&self) -> Input {
-        let documents = self.compiled();
+        self.input_of(&self.compiled())
+    }
+
+    pub fn input_of(&self, documents: &[&Document]) -> Input {
         let constants = documents.iter().flat_map(|document| &document.constants);
         let options = Options {
             target: Some(self.target.unique_name().into()),
@@ -51,7 +54,7 @@ impl Work {
             let wanted_as = self.tabs.names_for(header);
             (!wanted_as.is_empty()).then(|| Header { wanted_as, file: header.file() })
         });
-        let request = Request { files: documents.into_iter().map(Document::file).collect(), options };
+        let request = Request { files: documents.iter().map(|document| document.file()).collect(), options };
         Input { request, headers: headers.collect() }
     }
 

@@ -111,8 +111,8 @@ pub fn Listing(props: &ListingProps) -> Html {
 
 /// What the colours of the mnemonics mean.
 pub fn legend() -> Html {
-    let entries =
-        LEGEND.map(|(unit, name, title)| html! { <span class={row::unit_class(unit)} {title}>{ name }</span> });
+    let entries = LEGEND
+        .map(|(unit, name, title)| html! { <span class={crate::syntax::unit_class(unit)} {title}>{ name }</span> });
     html! { <span class="legend">{ for entries }</span> }
 }
 

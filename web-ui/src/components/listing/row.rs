@@ -8,7 +8,7 @@ use super::{ListingProps, Relation};
 use crate::linking;
 use crate::overlay::{Figure, Overlay, Place};
 use crate::state::{Lines, Selection};
-use crate::syntax::{self, Token};
+use crate::syntax::{self, Token, unit_class};
 
 /// An instruction that holds the wave up for longer than this says so.
 const LONG_STALL_CYCLES: u32 = 24;
@@ -156,35 +156,22 @@ pub fn instruction(line: &CodeLine, selected_dwords: &[String]) -> Html {
     let (mnemonic, operands) = syntax::split_mnemonic(&line.text);
     let is_selected =
         |text| !selected_dwords.is_empty() && syntax::dwords(text).iter().any(|dword| selected_dwords.contains(dword));
-    let operand = |(token, text)| {
+    let operand = |(token, text): (Token, _)| {
         let class = match token {
             Token::VectorRegister if is_selected(text) => "vgpr chosen",
             Token::ScalarRegister if is_selected(text) => "sgpr chosen",
-            Token::VectorRegister => "vgpr",
-            Token::ScalarRegister => "sgpr",
-            Token::Number => "number",
-            Token::Other => return Html::from(text),
+            _ => token.class().unwrap_or_default(),
         };
-        html! { <span {class}>{ text }</span> }
+        if class.is_empty() {
+            Html::from(text)
+        } else {
+            html! { <span {class}>{ text }</span> }
+        }
     };
     html! {
         <code class="instruction">
             <span class={classes!("mnemonic", unit_class(line.unit))}>{ mnemonic }</span>
             { for syntax::tokens(operands).map(operand) }
         </code>
-    }
-}
-
-pub(super) fn unit_class(unit: Unit) -> &'static str {
-    match unit {
-        Unit::Valu => "valu",
-        Unit::Salu => "salu",
-        Unit::Vmem => "vmem",
-        Unit::Smem => "smem",
-        Unit::Lds => "lds",
-        Unit::Export => "export",
-        Unit::Branch | Unit::Control => "branch",
-        Unit::Wait => "wait",
-        Unit::Label => "label",
     }
 }
