@@ -1,4 +1,4 @@
-//! `cargo xtask bench-page`: builds the site and has `e2e/bench/page.ts` time it in Chromium.
+//! `cargo xtask bench-page` and `bench-load`: build the site and have the scripts in `e2e` time it in Chromium.
 
 use std::path::{self, PathBuf};
 
@@ -13,6 +13,12 @@ pub struct BenchPage {
     /// Searched at every depth for GLSL shaders
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    #[command(flatten)]
+    site: Site,
+}
+
+#[derive(clap::Args)]
+pub struct Site {
     /// Uses this build of the site and builds none
     #[arg(long, value_name = "DIR")]
     site: Option<PathBuf>,
@@ -21,14 +27,20 @@ pub struct BenchPage {
 }
 
 pub fn run(options: &BenchPage) -> Result<()> {
+    run_script("bench-page", &options.site, &[path::absolute(&options.folder)?])
+}
+
+pub fn run_load(site: &Site) -> Result<()> {
+    run_script("bench-load", site, &[])
+}
+
+fn run_script(name: &str, Site { site, profile }: &Site, arguments: &[PathBuf]) -> Result<()> {
     let tools = WebTools::set_up()?;
     let built = root().join("target/site/test");
-    if options.site.is_none() {
-        site::build(&tools, options.profile, &built)?;
+    if site.is_none() {
+        site::build(&tools, *profile, &built)?;
     }
     let mut npm = tools.command("npm")?;
-    npm.env("CHROMIUM", setup::CHROMIUM.find()?).args(["run", "--silent", "bench-page", "--"]);
-    process::run(
-        npm.arg(path::absolute(options.site.as_ref().unwrap_or(&built))?).arg(path::absolute(&options.folder)?),
-    )
+    npm.env("CHROMIUM", setup::CHROMIUM.find()?).args(["run", "--silent", name, "--"]);
+    process::run(npm.arg(path::absolute(site.as_ref().unwrap_or(&built))?).args(arguments))
 }

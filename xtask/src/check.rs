@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::corpus::compiler;
+use crate::packages;
 use crate::process::{self, root};
 use crate::setup::{self, WASM_TARGET, WebTools};
 use crate::site::{self, Profile};
@@ -56,6 +57,7 @@ fn test_in_browser(profile: Profile) -> Result<()> {
 
     let mut npm = tools.command("npm")?;
     npm.env("CHROMIUM", chromium).env("FIREFOX", firefox);
+    npm.env("WAVESCOPE_PACKAGE", packages::lay_out(&tools, &folder)?).env("WAVESCOPE_PROFILE", profile.name());
     npm.env("WAVESCOPE_SITE", folder).env("WAVESCOPE", compiler::build("dev")?);
     process::run(npm.arg("test"))
 }

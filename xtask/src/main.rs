@@ -6,6 +6,7 @@ mod check;
 mod corpus;
 mod fuzz;
 mod opcodes;
+mod packages;
 mod process;
 mod setup;
 mod site;
@@ -24,6 +25,10 @@ enum Task {
     Build(site::Profile),
     /// Sets up what is missing and runs the tests, browser tests included
     Test(check::Test),
+    /// Builds the site, and from it the npm package's tarball in target/npm/
+    Package(site::Profile),
+    /// Compiles a shader with the installed command, the crates, the npm package and the site, outside the checkout
+    CheckPackages(site::Profile),
     /// Runs rustfmt, Clippy, ESLint and tsc, with warnings denied
     Lint,
     /// Compiles a folder of shaders and checks the results against spirv-val, llvm-mc and ACO
@@ -32,6 +37,8 @@ enum Task {
     Bench(bench::Bench),
     /// Times the page in Chromium: from a key to the painted listing, and its longest tasks
     BenchPage(bench_page::BenchPage),
+    /// Measures the first view: its download, and the time from navigation to its listing
+    BenchLoad(bench_page::Site),
     /// Measures how many wave instructions the emulator runs in a second
     BenchEmulator,
     /// Fuzzes the parsers and the compiler with libFuzzer
@@ -51,10 +58,15 @@ fn main() -> Result<()> {
         Task::Serve(options) => site::serve(&WebTools::set_up()?, &options),
         Task::Build(profile) => site::build(&WebTools::set_up()?, profile, "dist"),
         Task::Test(options) => check::test(&options),
+        Task::Package(profile) => {
+            packages::pack(&WebTools::set_up()?, profile).map(|path| println!("{}", path.display()))
+        }
+        Task::CheckPackages(profile) => packages::check(profile),
         Task::Lint => check::lint(),
         Task::Corpus(options) => corpus::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::BenchPage(options) => bench_page::run(&options),
+        Task::BenchLoad(site) => bench_page::run_load(&site),
         Task::BenchEmulator => {
             process::run(process::command("cargo").args(["bench", "--package=wavescope-emulator", "--bench=alu"]))
         }

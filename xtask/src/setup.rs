@@ -15,8 +15,9 @@ use crate::process::{self, root};
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const CONDA_RUST_VERSION: &str = "1.96.0";
 const TRUNK_VERSION: &str = "0.21.14";
+const MDBOOK_VERSION: &str = "0.5.2";
 
-/// A search path that holds Rust with the WebAssembly target, Trunk, wasm-bindgen and npm.
+/// A search path that holds Rust with the WebAssembly target, Trunk, wasm-bindgen, mdBook and npm.
 pub struct WebTools {
     path: OsString,
     cache: PathBuf,
@@ -27,7 +28,8 @@ impl WebTools {
         let mut tools = WebTools { path: env::var_os("PATH").unwrap_or_default(), cache: cache_folder()? };
         tools.set_up_npm_packages()?;
         tools.set_up_rust()?;
-        tools.set_up_trunk()?;
+        tools.set_up_program("trunk", TRUNK_VERSION)?;
+        tools.set_up_program("mdbook", MDBOOK_VERSION)?;
         tools.set_up_wasm_bindgen()?;
         Ok(tools)
     }
@@ -81,14 +83,17 @@ impl WebTools {
         self.put_first(&toolchain)
     }
 
-    fn set_up_trunk(&mut self) -> Result<()> {
-        let prefix = self.cache.join(format!("trunk-{TRUNK_VERSION}"));
+    /// A program that has the same name on conda-forge and on crates.io. Any patch release of the version will do.
+    fn set_up_program(&mut self, name: &str, version: &str) -> Result<()> {
+        let prefix = self.cache.join(format!("{name}-{version}"));
         self.put_first(&prefix)?;
-        // A ready-made Trunk takes seconds, and building one minutes.
-        if self.command("trunk").is_ok() || self.conda_install(&prefix, &["trunk"], TRUNK_VERSION).is_ok() {
+        let series = version.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_present = self.output(name, &["--version"]).is_ok_and(|found| found.contains(series));
+        // A ready-made one takes seconds, and building one minutes.
+        if is_present || self.conda_install(&prefix, &[name], version).is_ok() {
             return Ok(());
         }
-        self.cargo_install(&prefix, "trunk", TRUNK_VERSION)
+        self.cargo_install(&prefix, name, version)
     }
 
     /// The tool reads a private format that the library writes, so their versions must be equal.

@@ -16,6 +16,10 @@ pub struct Profile {
 }
 
 impl Profile {
+    pub fn is_dev(self) -> bool {
+        self.dev
+    }
+
     pub fn name(self) -> &'static str {
         if self.dev { "dev" } else { "web" }
     }
