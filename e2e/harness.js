@@ -3,22 +3,17 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
-import sirv from "sirv";
+import { CHROMIUM_FLAGS, serveSite } from "./server.js";
 
 export const setting = (name) => process.env[name] ?? assert.fail(`${name} is not set; run \`cargo xtask test browser\``);
 
-/** The site is served from this folder alone, so any address that is not relative fails every test. */
-const FOLDER = "/tools/wavescope/";
 const PATIENCE_MS = 30_000;
-const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
 
 export const EXAMPLES = join(import.meta.dirname, "../static/examples");
 export const example = (name) => readFileSync(join(EXAMPLES, name), "utf8");
@@ -26,13 +21,7 @@ export const example = (name) => readFileSync(join(EXAMPLES, name), "utf8");
 let server, browser, scratch;
 
 before(async () => {
-  const serveFile = sirv(setting("WAVESCOPE_SITE"));
-  server = createServer((request, response) => {
-    if (!request.url.startsWith(FOLDER)) return response.writeHead(404).end();
-    request.url = request.url.slice(FOLDER.length - 1);
-    serveFile(request, response);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  server = await serveSite(setting("WAVESCOPE_SITE"));
   browser = await chromium.launch({ executablePath: setting("CHROMIUM"), args: CHROMIUM_FLAGS });
   scratch = mkdtempSync(join(tmpdir(), "wavescope-e2e-"));
 });
@@ -43,7 +32,17 @@ after(async () => {
   if (scratch) rmSync(scratch, { recursive: true });
 });
 
-export const siteAddress = () => `http://127.0.0.1:${server.address().port}${FOLDER}`;
+export const siteAddress = () => server.address;
+
+/** A browser profile for one test. It has no service worker unless asked, since one would answer in place of routes. */
+export async function newContext(t, options) {
+  const permissions = ["clipboard-read", "clipboard-write"];
+  const viewport = { width: 1440, height: 900 };
+  const context = await browser.newContext({ viewport, permissions, serviceWorkers: "block", ...options });
+  t.after(() => context.close());
+  context.setDefaultTimeout(PATIENCE_MS);
+  return context;
+}
 
 /**
  * A test with a fresh page. It also fails if the page throws, or asks for anything outside the site's folder.
@@ -51,13 +50,11 @@ export const siteAddress = () => `http://127.0.0.1:${server.address().port}${FOL
  */
 export function pageTest(name, body, { prepare, errorsExpected = false, ...options } = {}) {
   test(name, async (t) => {
-    const permissions = ["clipboard-read", "clipboard-write"];
-    const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, permissions, ...options });
-    t.after(() => context.close());
-    context.setDefaultTimeout(PATIENCE_MS);
+    const context = await newContext(t, options);
     const address = siteAddress();
     const faults = [];
-    context.on("request", (request) => request.url().startsWith(address) || faults.push(request.url()));
+    const isOwn = (url) => url.startsWith(address) || url.startsWith(`blob:${server.origin}/`);
+    context.on("request", (request) => isOwn(request.url()) || faults.push(request.url()));
     const page = await context.newPage();
     page.on("pageerror", (error) => errorsExpected || faults.push(error.message));
     await prepare?.(page);
@@ -85,7 +82,7 @@ export function scratchFile(name, contents = "") {
   return join(scratch, name);
 }
 
-function output(...args) {
+export function output(...args) {
   const { status, stdout, stderr } = spawnSync(setting("WAVESCOPE"), args, { encoding: "utf8", maxBuffer: 1 << 28 });
   assert.equal(status, 0, `wavescope ${args.join(" ")}: ${stderr || stdout}`);
   return stdout;
