@@ -8,6 +8,7 @@ mod occupancy;
 mod pressure;
 mod source_map;
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 pub use advice::{Advice, AdviceKind};
@@ -17,8 +18,9 @@ pub use pressure::{LiveValue, Pressure};
 use serde::{Deserialize, Serialize};
 pub use source_map::{LineCost, Place, SourceLine, SourceMap};
 pub use wavescope_analysis::{Edge, Exit, Graph, GraphBlock, RegisterUses, Wait};
-use wavescope_analysis::{Flow, Liveness, Rows, Timing};
+use wavescope_analysis::{Flow, Liveness, Rows, Timing, with_whole_addresses};
 use wavescope_ir::Origin;
+use wavescope_isa::Listing;
 
 use crate::origins;
 use crate::shader::Shader;
@@ -101,7 +103,7 @@ impl<'a> Study<'a> {
                 Part::Source => explanation.source = self.source_map(),
                 Part::Cycles => explanation.cycles = Some(rows.spread(self.timing().cycles.iter().copied(), |_| 0)),
                 Part::Pressure => explanation.pressure = Some(self.pressure()),
-                Part::Uses => explanation.uses = Some(RegisterUses::all(listing, rows)),
+                Part::Uses => explanation.uses = Some(RegisterUses::all(&self.whole_listing(), rows)),
                 Part::Waits => explanation.waits = Some(Wait::all(listing, flow, rows)),
                 Part::Occupancy => explanation.occupancy = self.occupancy_chart(),
                 Part::Graph => explanation.graph = Some(Graph::of(listing, flow, self.timing(), rows)),
@@ -117,7 +119,11 @@ impl<'a> Study<'a> {
     }
 
     fn liveness(&self) -> &Liveness<'a> {
-        self.liveness.get_or_init(|| Liveness::of(&self.shader.listing, &self.flow))
+        self.liveness.get_or_init(|| Liveness::of(self.whole_listing(), &self.flow))
+    }
+
+    fn whole_listing(&self) -> Cow<'a, Listing> {
+        with_whole_addresses(&self.shader.listing, &self.shader.program.layout.image_addresses)
     }
 
     fn source_line(&self, origin: Origin) -> Option<SourceLine> {

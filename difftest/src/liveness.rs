@@ -4,7 +4,7 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use wavescope_analysis::{Flow, Liveness, RegisterSet};
+use wavescope_analysis::{Flow, Liveness, RegisterSet, with_whole_addresses};
 use wavescope_emulator::{Moment, Observer};
 use wavescope_isa::launch::HardwareStage;
 use wavescope_isa::program::Program;
@@ -25,7 +25,8 @@ pub(crate) struct Spoiler(Vec<(HardwareStage, Listing, Vec<RegisterSet>)>);
 pub(crate) fn spoiler(programs: &[Program]) -> Option<Spoiler> {
     let analyse = |program: &Program| {
         let listing = Machine::new(program.target, program.wave_size).disassemble(program.code()).ok()?;
-        let live = Liveness::of(&listing, &Flow::of(&listing)).before_each();
+        let whole = with_whole_addresses(&listing, &program.layout.image_addresses);
+        let live = Liveness::of(whole, &Flow::of(&listing)).before_each();
         Some((program.stage, listing, live))
     };
     IS_ON.get().then(|| Spoiler(programs.iter().filter_map(analyse).collect()))

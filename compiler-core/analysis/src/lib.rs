@@ -1,6 +1,7 @@
 //! What AMD machine code shows of itself: its statistics, counted in the way that Mesa's ACO counts its own, its control
 //! flow, estimates of its time, and the lives of its registers.
 
+mod addresses;
 mod clauses;
 mod counters;
 mod demands;
@@ -14,6 +15,7 @@ mod unit;
 mod uses;
 mod waits;
 
+pub use addresses::with_whole_addresses;
 pub use demands::Demands;
 pub use flow::{Exit, Flow};
 pub use graph::{Edge, Graph, GraphBlock};

@@ -9,6 +9,8 @@ mod masks;
 mod paths;
 mod set;
 
+use std::borrow::Cow;
+
 use effects::Effects;
 use paths::Paths;
 pub use set::RegisterSet;
@@ -18,7 +20,7 @@ use crate::flow::Flow;
 use crate::uses;
 
 pub struct Liveness<'a> {
-    listing: &'a Listing,
+    listing: Cow<'a, Listing>,
     effects: Effects,
     paths: Paths,
     /// What is live at the end of each node.
@@ -26,8 +28,9 @@ pub struct Liveness<'a> {
 }
 
 impl<'a> Liveness<'a> {
-    pub fn of(listing: &'a Listing, flow: &Flow) -> Self {
-        let (effects, paths) = (Effects::new(listing), Paths::of(listing, flow));
+    /// Takes what [`with_whole_addresses`](crate::with_whole_addresses) gives.
+    pub fn of(listing: Cow<'a, Listing>, flow: &Flow) -> Self {
+        let (effects, paths) = (Effects::new(&listing), Paths::of(&listing, flow));
         let mut liveness = Liveness { listing, effects, paths, at_end: Vec::new() };
         let step_back = |node, live: &mut RegisterSet| liveness.walk_back(node, live, |_, _| {});
         liveness.at_end = set::solve_backwards(&liveness.paths.predecessors, step_back);
@@ -67,7 +70,7 @@ impl<'a> Liveness<'a> {
                 }
             });
         }
-        let writes = uses::by_register(self.listing, |inst, wave_size| inst.writes(wave_size).collect());
+        let writes = uses::by_register(&self.listing, |inst, wave_size| inst.writes(wave_size).collect());
         let maker = |(reg, node)| (reg, self.maker(&writes, reg, node, instruction));
         holders.into_iter().flatten().map(maker).collect()
     }

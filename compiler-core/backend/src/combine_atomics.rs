@@ -52,7 +52,9 @@ fn shared_atomics(body: &Body, divergence: &Divergence) -> Vec<bool> {
         {
             alone_until = alone_until.max(otherwise);
         }
-        operation(body, value).is_some() && value > alone_until && !args[..2].iter().any(|&arg| divergence.is_divergent(arg))
+        operation(body, value).is_some()
+            && value > alone_until
+            && !args[..2].iter().any(|&arg| divergence.is_divergent(arg))
     };
     body.values().map(is_shared).collect()
 }
@@ -60,7 +62,9 @@ fn shared_atomics(body: &Body, divergence: &Divergence) -> Vec<bool> {
 /// Looks `depth` instructions back for a lane's id that is compared with a uniform value.
 fn picks_one_lane(body: &Body, divergence: &Divergence, condition: Value, depth: u32) -> bool {
     match (body[condition].op, body.args(condition)) {
-        (Op::Alu(Alu::And), parts) if depth > 0 => parts.iter().any(|&part| picks_one_lane(body, divergence, part, depth - 1)),
+        (Op::Alu(Alu::And), parts) if depth > 0 => {
+            parts.iter().any(|&part| picks_one_lane(body, divergence, part, depth - 1))
+        }
         (Op::Alu(Alu::IEq), &[a, b]) => {
             [(a, b), (b, a)].iter().any(|&(id, other)| !divergence.is_divergent(other) && is_id(body, id, 4))
         }

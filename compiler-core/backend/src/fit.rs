@@ -44,7 +44,8 @@ pub fn fit(
     let mut liveness = liveness::analyse(program);
     debug.passes.record("selection", Text { program, is_allocated: false });
     let demand_before_scheduling = liveness.peak;
-    let reserved = PerFile([SPARE_SGPRS, program.whole_wave_vgprs + if program.uses_shared_vgprs { SHARED_VGPRS } else { 0 }]);
+    let reserved =
+        PerFile([SPARE_SGPRS, program.whole_wave_vgprs + if program.uses_shared_vgprs { SHARED_VGPRS } else { 0 }]);
     let needed = |peak: PerFile<u32>| PerFile::from_fn(|file| peak[file] + reserved[file]);
     let spendable = |waves| PerFile::from_fn(|file| room.registers_for(waves)[file].saturating_sub(reserved[file]));
     let waves = room.waves_worth_keeping(needed(liveness.peak));

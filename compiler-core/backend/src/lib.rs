@@ -18,8 +18,8 @@ mod select;
 mod spill;
 
 use wavescope_ir::{DebugInfo, Origin, Shader};
-use wavescope_isa::{Machine, Opcode};
 use wavescope_isa::launch::{HardwareStage, Layout, Usage};
+use wavescope_isa::{Machine, Opcode};
 use wavescope_source::{Diagnostic, Stage};
 
 use self::config::Config;
@@ -154,7 +154,7 @@ fn generate(
         words: assembled.words,
         code_words: assembled.code_words,
         usage: emitted.usage,
-        layout: launched.layout,
+        layout: Layout { image_addresses: code.image_addresses(machine), ..launched.layout },
         origins: assembled.notes.into_iter().map(Origin).collect(),
         debug: shader.debug,
         notes: Notes {

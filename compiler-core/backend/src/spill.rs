@@ -201,7 +201,8 @@ impl Spiller {
                 let is_pinned = state.is_argument && self.file == File::Vector;
                 !keep.contains(temp) && !is_pinned && (state.is_victim || !self.is_rewriting)
             };
-            let cheapness = |temp: &&Temp| (self.temps[temp.index()].constant.is_some(), self.temps[temp.index()].next_use);
+            let cheapness =
+                |temp: &&Temp| (self.temps[temp.index()].constant.is_some(), self.temps[temp.index()].next_use);
             let farthest = self.resident.iter().filter(may_go).max_by_key(cheapness);
             let victim = *farthest.ok_or(LimitTooLow)?;
             self.temps[victim.index()].is_victim = true;

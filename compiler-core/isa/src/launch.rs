@@ -123,6 +123,8 @@ pub struct Layout {
     pub bindings: Vec<Binding>,
     pub resources: ResourceMapping,
     pub parameters: Vec<Parameter>,
+    /// Before gfx10, the address dwords that each image instruction takes from the images that it expects.
+    pub image_addresses: Vec<u8>,
 }
 
 /// What the last stage before the rasteriser exports after the position: one vector for the first four, if any of them

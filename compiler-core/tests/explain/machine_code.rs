@@ -55,6 +55,12 @@ fn halves_of_a_register_live_apart() {
     assert_eq!(live_vgprs(&pasted("gfx803", &code("v_not_b32")), "s_nop"), ["v0"]);
 }
 
+#[test]
+fn an_old_chip_s_image_address_is_taken_at_its_widest() {
+    let code = "s_nop 1\nimage_sample v0, v4, s[0:7], s[8:11] dmask:0x1\ns_endpgm";
+    assert_eq!(live_vgprs(&pasted("gfx900", code), "s_nop"), ["v[4:6]"]);
+}
+
 const LOOP: &str = "buffer_load_dword v1, off, s[0:3], 0
                     buffer_load_dword v2, off, s[0:3], 0 offset:4
                     s_waitcnt vmcnt(1)

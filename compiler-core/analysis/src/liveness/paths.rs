@@ -13,9 +13,10 @@ use super::masks::{Lane, Logic, may_part_lanes, step_back_relevant};
 use super::set::{RegisterSet, solve_backwards};
 use crate::flow::Flow;
 
-/// Beyond this many nodes for one run, further lanes keep no more than their EXEC bit. That makes more paths seem
+/// Beyond this many nodes for one run, or in all, further lanes keep no more than their EXEC bit. That makes more paths seem
 /// possible, and so more registers live, never fewer.
 const MAX_NODES_PER_RUN: usize = 96;
+const MAX_NODES: usize = 100_000;
 
 pub(super) struct Paths {
     /// In the order of the code.
@@ -85,7 +86,8 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn find(&mut self, run: usize, mut lane: Lane) -> usize {
-        if self.known[run].len() >= MAX_NODES_PER_RUN && !self.known[run].contains_key(&lane) {
+        let is_full = self.known[run].len() >= MAX_NODES_PER_RUN || self.found.len() >= MAX_NODES;
+        if is_full && !self.known[run].contains_key(&lane) {
             lane = lane.only(&RegisterSet::default());
         }
         *self.known[run].entry(lane).or_insert_with(|| {

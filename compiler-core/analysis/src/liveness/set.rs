@@ -1,5 +1,7 @@
 //! A set of registers, in which the two 16-bit halves of each are members of their own.
 
+use std::collections::BTreeSet;
+
 use wavescope_isa::Reg;
 
 /// A bit for the low half of a register, and one for the high.
@@ -65,19 +67,14 @@ pub(super) fn solve_backwards(
     step_back: impl Fn(usize, &mut RegisterSet),
 ) -> Vec<RegisterSet> {
     let mut at_end = vec![RegisterSet::default(); predecessors.len()];
-    let mut is_stale = vec![true; predecessors.len()];
-    while is_stale.contains(&true) {
-        for node in (0..predecessors.len()).rev() {
-            if !std::mem::take(&mut is_stale[node]) {
-                continue;
-            }
-            let mut set = at_end[node];
-            step_back(node, &mut set);
-            for &predecessor in &predecessors[node] {
-                let known = at_end[predecessor];
-                at_end[predecessor].add(&set);
-                is_stale[predecessor] |= at_end[predecessor] != known;
-            }
+    let mut stale = BTreeSet::from_iter(0..predecessors.len());
+    while let Some(node) = stale.pop_last() {
+        let mut set = at_end[node];
+        step_back(node, &mut set);
+        for &predecessor in &predecessors[node] {
+            let known = at_end[predecessor];
+            at_end[predecessor].add(&set);
+            stale.extend((at_end[predecessor] != known).then_some(predecessor));
         }
     }
     at_end

@@ -59,10 +59,12 @@ impl Allocator {
     fn next_vgprs(&mut self, count: usize, available: RegisterSet) -> Option<usize> {
         let (budget, alignment) = (self.files[File::Vector].budget, self.alignment(File::Vector, count));
         let natural = 1 << count.trailing_zeros().min(2);
-        let aligned = (natural > 1).then(|| available.first_run(count, natural, budget).or_else(|| available.first_run(count, 2, budget)));
+        let aligned = (natural > 1)
+            .then(|| available.first_run(count, natural, budget).or_else(|| available.first_run(count, 2, budget)));
         aligned.flatten().or_else(|| {
             let ahead = available & !RegisterSet::run(0, self.next_vgpr);
-            let start = ahead.first_run(count, alignment, budget).or_else(|| available.first_run(count, alignment, budget))?;
+            let start =
+                ahead.first_run(count, alignment, budget).or_else(|| available.first_run(count, alignment, budget))?;
             if start + count < budget {
                 self.next_vgpr = start + count;
             }

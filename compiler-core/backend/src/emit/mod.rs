@@ -125,9 +125,7 @@ impl Emitter<'_> {
             Fixed::Ttmp(number) => Reg::ttmp(number.into(), 1),
             Fixed::ScratchDescriptor => self.scratch_descriptor,
             Fixed::ScratchOffset => self.scratch_offset(),
-            Fixed::SharedVgpr(index) => {
-                Reg::vgpr(self.usage.vgprs as u16 + u16::from(index), 1)
-            }
+            Fixed::SharedVgpr(index) => Reg::vgpr(self.usage.vgprs as u16 + u16::from(index), 1),
             Fixed::WholeWave(index) => Reg::vgpr(self.first_whole_wave + u16::from(index), 1),
         }
     }

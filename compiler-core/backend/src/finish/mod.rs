@@ -23,7 +23,7 @@ mod register_set;
 mod tests;
 mod waits;
 
-use wavescope_isa::{Inst, Machine};
+use wavescope_isa::{Family, Generation, Inst, Machine};
 
 /// The note of an instruction that no source line caused.
 pub const NO_NOTE: u32 = u32::MAX;
@@ -47,6 +47,16 @@ pub struct Code {
     /// block falls through unless it ends in `s_branch` or `s_endpgm`.
     pub blocks: Vec<Vec<Noted>>,
     pub constant_data: Vec<u32>,
+}
+
+impl Code {
+    /// The dwords of each image instruction's address, where its words do not show them.
+    pub fn image_addresses(&self, machine: Machine) -> Vec<u8> {
+        let blocks = self.blocks.iter().take_while(|_| machine.target.generation < Generation::Gfx10);
+        let images = blocks.flatten().map(|noted| &noted.inst).filter(|inst| inst.opcode.family() == Family::Image);
+        let addresses = images.map(|inst| inst.srcs.iter().skip(Inst::FIRST_IMAGE_ADDRESS));
+        addresses.map(|parts| parts.filter_map(|part| part.reg()).map(|reg| reg.dwords).sum()).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

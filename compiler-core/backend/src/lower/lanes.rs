@@ -10,8 +10,7 @@ use crate::config::Config;
 /// Leaves only the scans that selection knows. Runs before the optimiser, which can then use the
 /// subgroup size, and expands any 64-bit arithmetic made here.
 pub fn lower_subgroups(shader: &mut Shader, config: &Config) {
-    let is_affected =
-        |op| matches!(op, Op::Subgroup(Subgroup::Scan(..)) | Op::BuiltIn(BuiltIn::SubgroupSize));
+    let is_affected = |op| matches!(op, Op::Subgroup(Subgroup::Scan(..)) | Op::BuiltIn(BuiltIn::SubgroupSize));
     if shader.body.values().any(|value| is_affected(shader.body[value].op)) {
         let mut rebuild = Rebuild::new(&shader.body);
         rebuild.run(&mut Subgroups { config });
@@ -24,7 +23,8 @@ impl Lowering<'_> {
     pub(super) fn shuffle(&self, rebuild: &mut Rebuild, old: Value) -> Option<Value> {
         let (body, args, config) = (rebuild.old, rebuild.args(old), self.config);
         let (lane, builder) = (body.args(old)[1], &mut rebuild.builder);
-        let own_lane_flipped = body.matches(lane, Alu::Xor).filter(|&[own, _]| body[own].op == Op::BuiltIn(BuiltIn::SubgroupInvocation));
+        let own_lane_flipped =
+            body.matches(lane, Alu::Xor).filter(|&[own, _]| body[own].op == Op::BuiltIn(BuiltIn::SubgroupInvocation));
         if let Some(bits @ ..32) = own_lane_flipped.and_then(|[_, bits]| body.constant(bits)) {
             Some(builder.emit(Op::Subgroup(Subgroup::ShuffleXor(bits as u8)), Type::B32, &args[..1]))
         } else if self.divergence.as_ref().is_some_and(|divergence| !divergence.is_divergent(lane)) {

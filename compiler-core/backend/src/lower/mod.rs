@@ -84,7 +84,9 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     fn copy_part(&mut self, builder: &mut Builder, Part { stage, body }: &Part) {
-        let may_need_loop = |value| matches!(body[value].op, Op::Descriptor { non_uniform: true, .. } | Op::Subgroup(Subgroup::Shuffle));
+        let may_need_loop = |value| {
+            matches!(body[value].op, Op::Descriptor { non_uniform: true, .. } | Op::Subgroup(Subgroup::Shuffle))
+        };
         self.stage = *stage;
         self.divergence = body.values().any(may_need_loop).then(|| Divergence::analyse(body));
         self.narrow = NarrowAccesses::find(body);

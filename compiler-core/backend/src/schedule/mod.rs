@@ -151,9 +151,7 @@ impl Scheduler<'_> {
             _ if this.would_stall_scalar_load(at) => false,
             Unit::DescriptorLoad if !is_descriptor => false,
             // A descriptor passes nearby vector loads, so that its own load can later join them.
-            Unit::VectorLoad | Unit::VectorStore
-                if !is_descriptor || this.sweep.kept() >= 4 * this.allowance.waves =>
-            {
+            Unit::VectorLoad | Unit::VectorStore if !is_descriptor || this.sweep.kept() >= 4 * this.allowance.waves => {
                 false
             }
             Unit::LdsLoad | Unit::LdsStore => this.keep(node),

@@ -77,7 +77,9 @@ impl Unit {
             Family::Ds if is_load => Unit::LdsLoad,
             Family::Ds => Unit::LdsStore,
             Family::LdsDirect => Unit::ParameterLoad,
-            Family::Export if (export_target::POS0..export_target::PRIMITIVE).contains(&inst.modifiers.export_target) => {
+            Family::Export
+                if (export_target::POS0..export_target::PRIMITIVE).contains(&inst.modifiers.export_target) =>
+            {
                 Unit::Position
             }
             _ if family.is_vector_memory() && is_load => Unit::VectorLoad,
@@ -139,7 +141,9 @@ pub fn describe(program: &Program, block: &Block, live_in: &PerFile<Vec<Temp>>, 
     nodes.extend(block.insts.iter().map(|&id| {
         let inst = &program.insts[id as usize];
         let (unit, mut change) = (Unit::of(inst), Demand::default());
-        program.mentions[inst.writes()].iter().for_each(|write| change.0[write.temp.file()] += i32::from(!write.is_last));
+        program.mentions[inst.writes()]
+            .iter()
+            .for_each(|write| change.0[write.temp.file()] += i32::from(!write.is_last));
         program.mentions[inst.reads()].iter().for_each(|read| change.0[read.temp.file()] -= i32::from(read.is_last));
         let memories = match unit {
             _ if inst.order == Order::Free => 0,

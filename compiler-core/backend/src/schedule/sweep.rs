@@ -145,7 +145,8 @@ impl Sweep {
         let passed = self.kept[1..].iter().fold(Demand::default(), |sum, node| sum + node.change);
         let clause = &self.nodes[start..end];
         let own = self.nodes[end - 1].after() - self.nodes[start].before;
-        let can_come = |node: &Node| self.is_independent(program, node) && !(node.demand() + passed).exceeds(self.limit);
+        let can_come =
+            |node: &Node| self.is_independent(program, node) && !(node.demand() + passed).exceeds(self.limit);
         if clause.iter().all(can_come) && !(self.peak - own).exceeds(self.limit) {
             self.kept.splice(1..1, clause.iter().rev().copied());
             self.has_moved = true;

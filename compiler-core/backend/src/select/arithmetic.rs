@@ -50,7 +50,12 @@ impl Selector<'_> {
         } else {
             let opsel = u8::from(low.is_high) | u8::from(high.is_high) << 1;
             let sources = halves.map(|half| self.get(half.whole));
-            self.compute_into(v_pack_b32_f16, Operand::Temp(temp), &sources, Modifiers { opsel, ..Modifiers::default() });
+            self.compute_into(
+                v_pack_b32_f16,
+                Operand::Temp(temp),
+                &sources,
+                Modifiers { opsel, ..Modifiers::default() },
+            );
         }
         self.copies.insert(CopyKey::Halves(halves), temp);
         Operand::Temp(temp)

@@ -42,7 +42,19 @@ pub struct Form {
 impl Form {
     pub fn new(opcode: Opcode) -> Self {
         let (sources, omod, sdwa, quad_pattern) = (ArrayVec::new(), Omod::None, None, None);
-        Form { opcode, sources, neg: 0, abs: 0, neg_hi: 0, opsel: 0, opsel_hi: 0, clamp: false, omod, sdwa, quad_pattern }
+        Form {
+            opcode,
+            sources,
+            neg: 0,
+            abs: 0,
+            neg_hi: 0,
+            opsel: 0,
+            opsel_hi: 0,
+            clamp: false,
+            omod,
+            sdwa,
+            quad_pattern,
+        }
     }
 
     pub fn modifiers(&self) -> Modifiers {

@@ -69,7 +69,8 @@ impl Selector<'_> {
             _ => (used, used),
         };
         // Half floats come two to a dword, and are extracted by dword.
-        let components = if image.half_channels != 0 { (1 << u8::count_ones(components).div_ceil(2)) - 1 } else { components };
+        let components =
+            if image.half_channels != 0 { (1 << u8::count_ones(components).div_ceil(2)) - 1 } else { components };
         let opcode = self.image_opcode(value, image, dmask, args[Slot::Lod].is_some(), is_level_zero)?;
 
         let (data, mut result) = match image.action {
@@ -109,7 +110,8 @@ impl Selector<'_> {
     /// A channel that a store leaves out is zero or, from gfx12, the same as the first.
     fn drop_default_channels(&self, image: ImageOp, data: &mut SmallVec<[Value; 16]>) {
         let (first, repeats_first) = (data[0], self.config.abilities.stores_repeat_first_channel);
-        let is_default = |value: Value| if repeats_first { value == first } else { self.body.constant(value) == Some(0) };
+        let is_default =
+            |value: Value| if repeats_first { value == first } else { self.body.constant(value) == Some(0) };
         while image.dimension != Dimension::Buffer && data.len() > 1 && is_default(data[data.len() - 1]) {
             data.pop();
         }
@@ -201,7 +203,13 @@ impl Selector<'_> {
                 data,
                 address,
             ]),
-            modifiers: Modifiers { dmask, dim: dim(image), unorm, d16: image.half_channels != 0, ..Modifiers::default() },
+            modifiers: Modifiers {
+                dmask,
+                dim: dim(image),
+                unorm,
+                d16: image.half_channels != 0,
+                ..Modifiers::default()
+            },
             flags: AccessFlags::empty(),
             is_private: false,
         }

@@ -25,7 +25,13 @@ pub enum Cover {
 }
 
 /// The `kept` values are computed by themselves, whatever their users could swallow.
-pub fn cover(body: &Body, banks: &Banks, config: &Config, uses: &mut [u32], kept: impl Iterator<Item = Value>) -> Vec<Cover> {
+pub fn cover(
+    body: &Body,
+    banks: &Banks,
+    config: &Config,
+    uses: &mut [u32],
+    kept: impl Iterator<Item = Value>,
+) -> Vec<Cover> {
     let mut covers: Vec<Cover> = body.values().map(|_| Cover::Unneeded).collect();
     let mut is_needed = vec![false; body.len()];
     for value in kept {
@@ -248,7 +254,13 @@ impl Matcher<'_> {
         let (inner, _) = self.inner(arg, value).filter(|_| alu == Alu::FNeg)?;
         let is_sum = inner == Alu::FAdd && !self.body[arg].exact && !self.body[value].exact;
         let form = (inner == Alu::FMul || is_sum).then(|| self.vector(arg))??;
-        let terms = if !is_sum { 0b001 } else if form.sources.len() == 3 { 0b101 } else { 0b011 };
+        let terms = if !is_sum {
+            0b001
+        } else if form.sources.len() == 3 {
+            0b101
+        } else {
+            0b011
+        };
         Some(Form { neg: form.neg ^ terms, ..form })
     }
 
@@ -293,12 +305,14 @@ impl Matcher<'_> {
     }
 
     fn three_operand(&self, value: Value, alu: Alu) -> Option<Form> {
-        let candidates = self.orders(value, alu).filter(|_| self.body[value].ty == Type::B32).filter_map(|[first, other]| {
-            let (inner, args) = self.inner(first, value)?;
-            let opcode = self.median(value, alu, inner, *args.last()?, other).or_else(|| opcodes::fused(alu, inner))?;
-            let fits = self.config.has(opcode) && self.leaves_bus_for(args, other);
-            fits.then(|| (inner == alu, self.make(opcode, &[args[0], args[1], other])))
-        });
+        let candidates =
+            self.orders(value, alu).filter(|_| self.body[value].ty == Type::B32).filter_map(|[first, other]| {
+                let (inner, args) = self.inner(first, value)?;
+                let opcode =
+                    self.median(value, alu, inner, *args.last()?, other).or_else(|| opcodes::fused(alu, inner))?;
+                let fits = self.config.has(opcode) && self.leaves_bus_for(args, other);
+                fits.then(|| (inner == alu, self.make(opcode, &[args[0], args[1], other])))
+            });
         // An inner operation of the same kind can still swallow something itself.
         candidates.min_by_key(|&(is_same_kind, _)| is_same_kind).map(|(_, form)| form)
     }
@@ -310,7 +324,8 @@ impl Matcher<'_> {
                 value = self.body.args(value)[0];
             }
             let ty = if self.body[value].ty == Type::B16 { isa::Type::F16 } else { isa::Type::F32 };
-            let is_inline = self.body.constant(value).is_some_and(|bits| is_inline_constant(bits, ty, self.config.target));
+            let is_inline =
+                self.body.constant(value).is_some_and(|bits| is_inline_constant(bits, ty, self.config.target));
             (!self.banks.is_vector(value) && !is_inline).then_some(value)
         };
         let Some(other) = on_bus(other) else { return true };

@@ -183,7 +183,8 @@ impl Finder<'_> {
     fn lds_gap(&self, address: Address, members: &[(u32, Value)]) -> Option<u32> {
         let [(first, _), (second, _), ..] = *members else { return None };
         let is_lds = address.access.space == Space::Shared && address.access.bytes == 4;
-        let gap = Some((second - first) / 4).filter(|gap| is_lds && (second - first) % 4 == 0 && (1..256).contains(gap))?;
+        let gap =
+            Some((second - first) / 4).filter(|gap| is_lds && (second - first) % 4 == 0 && (1..256).contains(gap))?;
         (self.widest(address, &members[1..]).1 == 1).then_some(gap)
     }
 

@@ -10,7 +10,10 @@ use crate::mir::{File, Kind, Operand, Temp};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum CopyKey {
-    Constant { bits: u32, is_vector: bool },
+    Constant {
+        bits: u32,
+        is_vector: bool,
+    },
     Sgpr(usize),
     Halves([Half; 2]),
     /// An address plus a constant.

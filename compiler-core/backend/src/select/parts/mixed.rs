@@ -52,7 +52,8 @@ impl Refiner<'_> {
             let is_plain = self.form(single).is_some_and(|form| form.neg | form.abs == 0);
             (self.body[half].ty == Type::B16 && is_plain).then(|| self.half(half))
         };
-        let mut mixed = form.sources.iter().any(|&source| widened(source).is_some()).then(|| form.as_mixed(self.config))??;
+        let mut mixed =
+            form.sources.iter().any(|&source| widened(source).is_some()).then(|| form.as_mixed(self.config))??;
         for (index, source) in mixed.sources.iter_mut().enumerate() {
             if let Some(Half { whole, is_high }) = widened(*source) {
                 *source = Source::Value(whole);

@@ -65,11 +65,17 @@ impl Refiner<'_> {
         let plain_half = |source| if let Source::Value(value) = source { Some(self.half(value)) } else { None };
         self.covers[value.index()] = match (form.opcode, &form.sources[..]) {
             (v_pack_b32_f16, &[low, high]) if form.neg | form.abs == 0 => match [low, high].map(plain_half) {
-                [Some(low), Some(high)] if low.whole == high.whole && high.is_high && !low.is_high => Cover::Same(low.whole),
+                [Some(low), Some(high)] if low.whole == high.whole && high.is_high && !low.is_high => {
+                    Cover::Same(low.whole)
+                }
                 [Some(low), Some(high)] => Cover::Packed([low, high]),
                 _ => return,
             },
-            _ => match self.with_mixed_precision(value, form).or_else(|| self.with_parts(form)).or_else(|| self.with_dpp(form)) {
+            _ => match self
+                .with_mixed_precision(value, form)
+                .or_else(|| self.with_parts(form))
+                .or_else(|| self.with_dpp(form))
+            {
                 Some(form) => Cover::Single(form),
                 None => return,
             },
@@ -81,7 +87,9 @@ impl Refiner<'_> {
         if parts == [None; 3] {
             return None;
         }
-        self.byte_conversion(form, parts[0]).or_else(|| self.with_opsel(form, parts)).or_else(|| self.with_sdwa(form, parts))
+        self.byte_conversion(form, parts[0])
+            .or_else(|| self.with_opsel(form, parts))
+            .or_else(|| self.with_sdwa(form, parts))
     }
 
     /// A short instruction can take its first source from another lane, if all its sources are in VGPRs.
@@ -93,7 +101,8 @@ impl Refiner<'_> {
             },
             _ => None,
         };
-        let (index, (whole, pattern)) = form.sources.iter().enumerate().find_map(|(at, source)| Some((at, permuted(source)?)))?;
+        let (index, (whole, pattern)) =
+            form.sources.iter().enumerate().find_map(|(at, source)| Some((at, permuted(source)?)))?;
         let (target, mut form) = (self.config.target, form.clone());
         form.sources[index] = Source::Value(whole);
         if index == 1 {
@@ -165,7 +174,10 @@ impl Refiner<'_> {
     fn with_opsel(&self, form: &Form, parts: [Option<Part>; 3]) -> Option<Form> {
         let (opcode, target) = (form.opcode, self.config.target);
         let takes = opcode.takes_on(target);
-        if !takes.contains(Takes::OPSEL) || takes.contains(Takes::SDWA) || opcode.format_on(target) == Some(Format::Vop3p) {
+        if !takes.contains(Takes::OPSEL)
+            || takes.contains(Takes::SDWA)
+            || opcode.format_on(target) == Some(Format::Vop3p)
+        {
             return None;
         }
         let mut form = form.clone();

@@ -50,7 +50,9 @@ impl Refiner<'_> {
         let key = (high.opcode, high.clamp, registers.map(|half| Some(half?.whole)));
         let neighbour = self.pairing.latest.insert(high.opcode, key).filter(|other| {
             let low = self.pairing.unpaired.get(other);
-            low.is_some_and(|(first, low)| value.0 - first.0 <= MAX_DISTANCE && self.is_worth_packing(*first, low, &high))
+            low.is_some_and(|(first, low)| {
+                value.0 - first.0 <= MAX_DISTANCE && self.is_worth_packing(*first, low, &high)
+            })
         });
         let partner = self.pairing.unpaired.remove(&key).or_else(|| self.pairing.unpaired.remove(&neighbour?));
         let Some((first, low)) = partner else {
