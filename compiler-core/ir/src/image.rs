@@ -42,6 +42,7 @@ pub struct ImageOp {
     pub dimension: Dimension,
     pub arrayed: bool,
     pub multisampled: bool,
+    pub is_storage: bool,
     /// Set only for a gather.
     pub has_integer_texels: bool,
     /// Component 4 of the result is a residency code, which is 0 if every texel was resident.

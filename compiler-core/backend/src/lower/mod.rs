@@ -10,6 +10,7 @@ mod built_ins;
 mod colours;
 mod exports;
 mod fetch;
+mod fmask;
 mod image;
 mod lanes;
 mod launch;

@@ -45,6 +45,7 @@ impl Lowering<'_> {
             return None;
         }
         let mut args = rebuild.args(old);
+        self.look_up_fragment(rebuild, old, &mut args);
         let builder = &mut rebuild.builder;
         Some(match op {
             // Its users load it, inside their loops.
@@ -161,11 +162,11 @@ impl Lowering<'_> {
         builder.emit(Op::Tuple, Type::Tuple, &words)
     }
 
-    fn set_pointer(&self, builder: &mut Builder, set: u32) -> Value {
+    pub(super) fn set_pointer(&self, builder: &mut Builder, set: u32) -> Value {
         self.dword_of(builder, UserData::DescriptorSet(set), UserData::DescriptorSetTable, set)
     }
 
-    fn root_dword(&self, builder: &mut Builder, dword: u32) -> Value {
+    pub(super) fn root_dword(&self, builder: &mut Builder, dword: u32) -> Value {
         self.dword_of(builder, UserData::Root(dword), UserData::SpillTable, dword)
     }
 

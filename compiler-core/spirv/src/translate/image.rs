@@ -164,6 +164,7 @@ impl<'a> Translator<'a> {
             dimension,
             arrayed,
             multisampled,
+            is_storage: ty.storage,
             has_integer_texels: false,
             sparse: false,
             half_channels: 0,

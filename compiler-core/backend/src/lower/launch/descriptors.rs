@@ -1,7 +1,9 @@
 //! Finds the push constants and each descriptor: through the pipeline's resource mapping, or else in the tables that
 //! we lay out.
 
-use wavescope_source::{Binding, DescriptorKind, RangeKind, ResourceMapping, RootContent, Stage};
+use wavescope_source::{
+    Binding, DescriptorKind, DescriptorRange, RangeKind, ResourceMapping, RootContent, RootNode, Stage,
+};
 
 /// What holds an array of descriptors.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +88,20 @@ impl Place {
         let offset =
             range.offset.wrapping_mul(4).wrapping_add(if is_second { DescriptorKind::Image.bytes() } else { 0 });
         Ok(Place { home, element, offset, stride: range.stride_bytes(), size })
+    }
+
+    /// The FMASK descriptors that the mapping has in the same table as these images.
+    pub fn of_fmask(self, mapping: &ResourceMapping, stage: Stage) -> Option<Self> {
+        let is_home = |node: &&RootNode| self.home == Home::Table(node.offset) && node.stages.contains(&stage);
+        let ranges = mapping.nodes.iter().find(is_home)?.ranges();
+        let images = ranges.iter().find(|it| it.offset.wrapping_mul(4) == self.offset)?;
+        let is_theirs =
+            |it: &&DescriptorRange| (it.kind, it.set, it.binding) == (RangeKind::Fmask, images.set, images.binding);
+        ranges.iter().find(is_theirs).map(|it| Place {
+            offset: it.offset.wrapping_mul(4),
+            stride: it.stride_bytes(),
+            ..self
+        })
     }
 
     /// The dwords of the root table that hold the element with this index, if it can be read from user SGPRs.
