@@ -31,7 +31,6 @@ impl Printer<'_> {
             s_waitcnt_depctr => self.dependency_counters(),
             s_delay_alu => self.delay(),
             s_sendmsg | s_sendmsghalt | s_sendmsg_rtn_b32 | s_sendmsg_rtn_b64 => self.message(),
-            s_barrier_wait => self.item(imm as i16),
             s_endpgm if imm == 0 => Ok(()),
             s_nop | s_sleep | s_setprio | s_trap | s_denorm_mode | s_set_gpr_idx_on => self.item(imm),
             _ if opcode.has_immediate() => self.hexadecimal(),

@@ -75,8 +75,14 @@ impl Printer<'_> {
         self.source_if_any(0)?;
         match inst.src(1) {
             _ if inst.opcode.sources().is_empty() => {}
+            // LLVM's disassembler shows the register field where both it and the offset are empty.
+            Operand::Off
+                if mods.offset == 0 && (Generation::Gfx10..Generation::Gfx12).contains(&self.machine.generation) =>
+            {
+                self.item(Reg::NULL)?
+            }
             Operand::Off => self.item(offset)?,
-            _ if mods.offset == 0 && !mods.long => self.source(1)?,
+            _ if mods.offset == 0 && !mods.long && self.machine.generation < Generation::Gfx12 => self.source(1)?,
             _ => self.source(1).and_then(|()| write!(self.out, " offset:{offset}"))?,
         }
         self.cache_policy()
