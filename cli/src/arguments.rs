@@ -178,7 +178,7 @@ pub struct CodeOptions {
     /// Passes tessellation data through memory, where it could stay in LDS
     #[arg(long)]
     enable_tess_offchip: bool,
-    /// Compiles each stage without a look at its neighbours
+    /// Keeps every output, and does not fit the fragment shader to the stage before it
     #[arg(long)]
     unlinked: bool,
     /// Turns off unrolling, flattening, code motion, scheduling and the optimisation across stages

@@ -68,7 +68,9 @@ impl Function {
         let (statistics, demands) = (measure(&listing, &words), Demands::of(&listing));
         let stage = metadata.stage.or(demands.stage).unwrap_or(HardwareStage::Cs);
 
-        let usage = stated_usage(&metadata, &demands);
+        let mut usage = stated_usage(&metadata, &demands);
+        let stated_sgprs = metadata.total_sgprs.unwrap_or(0).saturating_sub(usage.extra_sgprs(target));
+        usage.sgprs = usage.sgprs.max(stated_sgprs.min(target.addressable_sgprs));
         let layout = Layout { stages: metadata.shaders.clone(), ..Layout::default() };
         let registers = metadata.registers_of(stage, target, wave.size);
         let mut program = Program { target, stage, wave_size: wave.size, words, code_words, registers, layout };

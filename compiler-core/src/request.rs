@@ -77,7 +77,7 @@ pub struct Options {
     pub disable_unrolling: bool,
     /// A local array with a run-time index becomes selects, where it would go to memory.
     pub lower_dynamic_indices: bool,
-    /// Compiles each stage without a look at its neighbours.
+    /// Keeps every output, and does not fit the fragment shader to the stage before it.
     pub unlinked: bool,
     /// Forgets the state's colour targets.
     pub ignore_colour_formats: bool,

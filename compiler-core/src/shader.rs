@@ -58,7 +58,8 @@ impl Shader {
     pub fn company(&self) -> Company {
         let workgroup = self.workgroup();
         // In code that was read in, a size of one stands for an unknown size.
-        let has_size = self.program.stage == HardwareStage::Cs && (workgroup.threads > 1 || self.is_compiled);
+        let has_size = self.program.stage == HardwareStage::Cs
+            && (workgroup.threads > 1 || self.program.register("COMPUTE_NUM_THREAD_X").is_some());
         Company {
             waves_per_simd: self.statistics.waves_per_simd.unwrap_or(1),
             workgroup_waves_per_simd: workgroup.min_waves(),

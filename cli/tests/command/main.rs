@@ -1,7 +1,9 @@
 //! The command as scripts use it: its options, its JSON and its exit status.
 
+mod amdllpc;
 mod analyses;
 mod languages;
+mod pipelines;
 mod running;
 mod sharing;
 
@@ -45,6 +47,7 @@ struct Run {
 impl Folder {
     fn new(name: &str, files: &[(&str, &str)]) -> Self {
         let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("command").join(name);
+        drop(fs::remove_dir_all(&folder));
         fs::create_dir_all(&folder).unwrap();
         for (name, text) in files {
             let path = folder.join(name);
@@ -78,6 +81,29 @@ impl Folder {
         let run = self.run(&format!("{arguments} --format=json"));
         assert_eq!(run.status, 0, "{}{}", run.output, run.errors);
         serde_json::from_str(&run.output).unwrap()
+    }
+
+    /// The listings of all its hardware stages.
+    fn code(&self, arguments: &str) -> String {
+        let report = self.report(arguments);
+        let lines = report["shaders"].as_array().unwrap().iter().flat_map(|shader| shader["code"].as_array().unwrap());
+        lines.map(|line| format!("{}\n", line["text"].as_str().unwrap())).collect()
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.join(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.0.join(name), bytes).unwrap();
+    }
+
+    /// The names in a folder within, in order.
+    fn list(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.0.join(folder)).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
     }
 
     fn hash(&self, arguments: &str) -> String {
@@ -137,7 +163,7 @@ fn each_goes_on_after_a_failure() {
 #[test]
 fn files_form_one_pipeline() {
     let folder = Folder::new("pipeline", &[("a.frag", FRAGMENT), ("a.vert", VERTEX)]);
-    let report = folder.report("--target=gfx900 a.frag a.vert");
+    let report = folder.report("--target=gfx900 -unlinked a.frag a.vert");
     assert_eq!([&report["shaders"][0]["hardware_stage"], &report["shaders"][1]["hardware_stage"]], ["vs", "ps"]);
     assert_eq!(folder.run("--target=gfx900 a.frag a.frag").status, 1);
 }
@@ -188,7 +214,9 @@ fn lds_limits_occupancy_as_in_aco() {
 #[test]
 fn wrong_usage_has_status_2() {
     let folder = Folder::new("usage", &[("a.frag", FRAGMENT)]);
-    for arguments in ["", "--wave=48 a.frag", "--repeat=0 a.frag", "-o=a.elf a.frag", "--fast a.frag", "decode"] {
+    for arguments in
+        ["", "--wave=48 a.frag", "--repeat=0 a.frag", "-o=a.elf --each a.frag a.frag", "--fast a.frag", "decode"]
+    {
         assert_eq!(folder.run(arguments).status, 2, "{arguments}");
     }
     let run = folder.run("--target=navy21 a.frag");

@@ -35,7 +35,7 @@ pub struct Options {
     pub unroll: bool,
     /// Turn arrays with a run-time index into selects wherever registers can hold them.
     pub lower_dynamic_indices: bool,
-    /// Fit the stages to one another.
+    /// Optimise across stages, and fit the fragment shader to the stage before it.
     pub link: bool,
     /// Check the IR after each pass, as debug builds always do.
     pub verify_ir: bool,

@@ -93,7 +93,9 @@ pub fn compile(mut stages: Vec<(Shader, Options)>) -> Result<Vec<Compiled>, Fail
     }
 
     let linking = (common.optimise && common.link).then(|| configs[0].optimiser());
-    wavescope_ir::link(&mut shaders[first_linked..], linking.as_ref())
+    // Stages that may share a program or a ring must agree even when they are unlinked.
+    let linked = first_linked..shaders.iter().filter(|it| common.link || it.stage != Stage::Fragment).count();
+    wavescope_ir::link(&mut shaders[linked], linking.as_ref())
         .map_err(|errors| Failure { stage: None, errors })?;
 
     let control = units.iter().zip(&configs).find(|(unit, _)| unit.stage == HardwareStage::Hs);

@@ -188,6 +188,18 @@ mod tests {
     }
 
     #[test]
+    fn verification_on_request_gives_an_error_that_names_the_pass() {
+        let mut shader = testing::shader(&[], |builder| {
+            builder.begin_block();
+            let inside = input(builder, Type::B32, 0);
+            builder.end();
+            observe(builder, inside);
+        });
+        let error = crate::optimise(&mut shader, &crate::Options { verifies: true, ..Default::default() }).unwrap_err();
+        assert!(error.message.contains("not valid after translation: an argument is out of scope"), "{error:?}");
+    }
+
+    #[test]
     fn a_value_may_not_leave_its_region() {
         let error = error_of(|builder| {
             builder.begin_block();

@@ -80,7 +80,7 @@ impl Target {
 
     /// Finds a target by gfxip (`10.3.0`), LLVM name (`gfx1030`) or ASIC name (`navi21`), ignoring case and spaces.
     pub fn find(name: &str) -> Option<&'static Target> {
-        if name.contains('.') {
+        if name.contains('.') || name.parse::<u8>().is_ok() {
             let gfxip = parse_gfxip(name)?;
             return Self::all().iter().find(|target| target.gfxip() == gfxip);
         }
@@ -136,7 +136,8 @@ fn parse_gfxip(text: &str) -> Option<[u32; 3]> {
     let parts: Vec<u32> =
         text.trim_start_matches("gfx").split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
     match parts[..] {
-        [8, 0] | [8, 0, 0] => Some([8, 0, 2]),
+        [8] | [8, 0] | [8, 0, 0] => Some([8, 0, 2]),
+        [major] => Some([major, 0, 0]),
         [major, minor] => Some([major, minor, 0]),
         [major, minor, stepping] => Some([major, minor, stepping]),
         _ => None,

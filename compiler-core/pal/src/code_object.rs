@@ -33,6 +33,8 @@ pub struct Launch<'a> {
 
 /// A note of MessagePack metadata.
 const NT_AMDGPU_METADATA: u32 = 32;
+/// In the header's flags.
+const EF_XNACK: u32 = 0x100;
 
 /// PAL's name for each shader, in the order of `Stage`.
 const SHADER_KEYS: [&str; 6] = [".vertex", ".hull", ".domain", ".geometry", ".pixel", ".compute"];

@@ -28,7 +28,7 @@ pub struct Pipeline {
 pub struct PipelineOptions {
     pub robust_buffer_access: bool,
     pub disable_optimisation: bool,
-    /// Each stage is compiled without a look at its neighbours.
+    /// Every output is kept.
     pub unlinked: bool,
     pub xnack: bool,
     pub disable_gs_on_chip: bool,

@@ -91,7 +91,7 @@ fn is_same_instruction(ours: &CodeLine, line: &str) -> bool {
     let words = words.split_whitespace().take_while(|word| !word.starts_with('<')).map(str::to_ascii_lowercase);
     let same_text = match ours.text.split_once(".L") {
         Some((start, _)) => text.trim().starts_with(start),
-        None => text.trim() == ours.text,
+        None => text.split_whitespace().eq(ours.text.split_whitespace()),
     };
     same_text && words.eq(ours.words.iter().cloned())
 }

@@ -51,8 +51,7 @@ impl Survey<'_> {
         drop(fs::remove_dir_all(&folder));
         fs::create_dir(&folder)?;
         let target = [format!("--target={}", device.id)];
-        let dumping =
-            ["-val".into(), "-enable-pipeline-dump".into(), format!("-pipeline-dump-dir={}", folder.display())];
+        let dumping = ["-enable-pipeline-dump".into(), format!("-pipeline-dump-dir={}", folder.display())];
         let outcomes = self.compiler.compile_each(&[&target[..], &dumping].concat(), paths)?;
         self.report_share(title, paths, &outcomes, least_share);
         if self.options.no_checks {

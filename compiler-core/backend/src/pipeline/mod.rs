@@ -126,7 +126,10 @@ impl Plan {
             rings: None,
             captures: last.map(|last| last.feedback.captures.clone()).unwrap_or_default(),
             bindings: lay_out_bindings(shaders).map_err(|error| Failure { stage: None, errors: vec![error] })?,
-            wanted: find(shaders, Stage::Fragment).map(varyings_read).or(state.rasteriser_discard.then(BTreeSet::new)),
+            wanted: find(shaders, Stage::Fragment)
+                .filter(|_| options.link)
+                .map(varyings_read)
+                .or(state.rasteriser_discard.then(BTreeSet::new)),
             primitive_vertices: 0,
             clip_distances: last.map_or(0, |last| last.outputs.clip_distances),
             assumptions: Vec::new(),

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use rmpv::Value;
-use wavescope_isa::launch::HardwareStage;
 use wavescope_isa::register::Register;
 use wavescope_isa::{Features, Target};
 use wavescope_source::Stage;
@@ -70,18 +69,16 @@ fn hardware_stage(&Launch { program, usage, .. }: &Launch) -> Value {
     let mut entries: Vec<(&str, Value)> = vec![
         (".entry_point", entry_symbol(program.stage).into()),
         (".entry_point_symbol", entry_symbol(program.stage).into()),
-        (".sgpr_count", usage.total_sgprs(target).into()),
+        (".sgpr_count", (usage.sgprs + usage.extra_sgprs(target)).into()),
         (".vgpr_count", usage.total_vgprs(target).into()),
         (".sgpr_limit", target.addressable_sgprs.into()),
         (".vgpr_limit", Target::ADDRESSABLE_VGPRS.into()),
         (".lds_size", usage.lds_bytes.into()),
         (".scratch_memory_size", usage.scratch_bytes.into()),
+        (".threadgroup_dimensions", array(usage.workgroup_size)),
     ];
     if target.has(Features::WAVE32) {
         entries.push((".wavefront_size", program.wave_size.into()));
-    }
-    if program.stage == HardwareStage::Cs || usage.workgroup_size != [1; 3] {
-        entries.push((".threadgroup_dimensions", array(usage.workgroup_size)));
     }
     map(entries)
 }

@@ -16,6 +16,8 @@ pub struct Metadata {
     pub wave_size: Option<u32>,
     pub vgprs: Option<u32>,
     pub sgprs: Option<u32>,
+    /// With VCC and the other extra ones.
+    pub total_sgprs: Option<u32>,
     pub reserves_vcc: bool,
     pub reserves_flat_scratch: bool,
     pub reserves_xnack_mask: bool,
@@ -148,7 +150,16 @@ impl Metadata {
         let is_last = stage == HardwareStage::Vs || stage == HardwareStage::Gs && !has(HardwareStage::Vs);
         let prefixes: &[&str] = match stage {
             HardwareStage::Cs => &["COMPUTE_"],
-            HardwareStage::Ps => &["SPI_PS_", "SPI_BARYC", "SPI_SHADER_COL", "SPI_SHADER_Z", "DB_", "CB_"],
+            HardwareStage::Ps => &[
+                "SPI_PS_IN_",
+                "SPI_PS_INPUT_ENA",
+                "SPI_PS_INPUT_ADDR",
+                "SPI_BARYC",
+                "SPI_SHADER_COL",
+                "SPI_SHADER_Z",
+                "DB_",
+                "CB_",
+            ],
             HardwareStage::Hs => &["VGT_LS_HS", "VGT_TF_"],
             HardwareStage::Gs => &["VGT_GS", "VGT_ESGS", "GE_"],
             _ => &[],

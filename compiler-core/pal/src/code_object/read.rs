@@ -12,7 +12,7 @@ use wavescope_isa::register::Register;
 use wavescope_source::{Diagnostic, Stage};
 
 use super::metadata::{Metadata, known_words};
-use super::{DATA_SUFFIX, NT_AMDGPU_METADATA, SHADER_KEYS, stage_key};
+use super::{DATA_SUFFIX, EF_XNACK, NT_AMDGPU_METADATA, SHADER_KEYS, stage_key};
 
 type Elf<'a> = ElfFile64<'a, LittleEndian>;
 
@@ -143,6 +143,7 @@ fn read_descriptor(metadata: &mut Metadata, descriptor: &[u8], target: &Target) 
 struct Notes {
     document: Value,
     words: Vec<(u32, u32)>,
+    has_xnack: bool,
 }
 
 impl Notes {
@@ -168,7 +169,8 @@ impl Notes {
         }
         let registers = entries(&document["amdpal.pipelines"][0][".registers"]);
         words.extend(registers.filter_map(|(offset, word)| number(offset).zip(number(word))));
-        Ok(Notes { words: known_words(words.into_iter(), target), document })
+        let has_xnack = elf.elf_header().e_flags(LittleEndian).0 & EF_XNACK != 0;
+        Ok(Notes { words: known_words(words.into_iter(), target), document, has_xnack })
     }
 
     fn kernels(&self) -> HashMap<&str, &Value> {
@@ -185,7 +187,12 @@ impl Notes {
         metadata.stage = HardwareStage::ALL.into_iter().find(enters).or(metadata.stage);
         if let Some(stage) = metadata.stage {
             set_all(metadata, settings(stage));
-            metadata.shaders = shaders_of(&pipeline[".shaders"], stage);
+            // A driver's pipeline counts the SGPRs that a wave is launched with, even if its code ignores them.
+            if pipeline[".shaders"].is_map() {
+                metadata.shaders = shaders_of(&pipeline[".shaders"], stage);
+                metadata.total_sgprs = number(&settings(stage)[".sgpr_count"]);
+                metadata.reserves_xnack_mask = self.has_xnack;
+            }
         }
         if metadata.stage == Some(HardwareStage::Cs) {
             set_all(metadata, &pipeline[".compute_registers"]);

@@ -4,12 +4,11 @@ use object::Endianness;
 use object::elf::{self, FileFlags, OsAbi};
 use object::write::elf::{FileHeader, SectionHeader, SectionIndex, Sym, Writer};
 
-use super::{DATA_SUFFIX, Launch, NT_AMDGPU_METADATA, Pipeline, describe, entry_symbol};
+use super::{DATA_SUFFIX, EF_XNACK, Launch, NT_AMDGPU_METADATA, Pipeline, describe, entry_symbol};
 
 const ENTRY_ALIGNMENT: usize = 256;
 const NOTE_ALIGNMENT: usize = 4;
 const ELFOSABI_AMDGPU_PAL: OsAbi = OsAbi(65);
-const EF_XNACK: u32 = 0x100;
 
 pub fn write(pipeline: &Pipeline) -> Vec<u8> {
     let (text, symbols) = text(&pipeline.programs);

@@ -8,6 +8,7 @@ mod linking;
 mod primitives;
 mod refusals;
 mod text;
+mod validation;
 
 use wavescope_ir::{Shader, validate};
 use wavescope_source::{Diagnostic, Stage};
