@@ -162,7 +162,7 @@ impl Writer {
         let most = self.count(8, (MOST_EMITTED_COMPONENTS / (4 + 4 * outputs.len() as u32)).min(256)).max(least);
         let (invocations, captures) =
             (self.count(2, if follows_tessellation { 4 } else { 32 }), self.rng.u32(..3) == 0);
-        let streams = if captures && output == "points" { self.rng.usize(1..=4) } else { 1 };
+        let streams = if captures && output == "points" { self.rng.usize(1..=most.min(4) as usize) } else { 1 };
         let qualifiers = |location: usize| match captures {
             true => format!(", stream = {}{}", location % 4 % streams, feedback(location, location % 4)),
             false => String::new(),
