@@ -12,6 +12,7 @@ mod set;
 use std::borrow::Cow;
 
 use effects::Effects;
+use masks::Role;
 use paths::Paths;
 pub use set::RegisterSet;
 use wavescope_isa::{Listing, Reg};
@@ -30,7 +31,8 @@ pub struct Liveness<'a> {
 impl<'a> Liveness<'a> {
     /// Takes what [`with_whole_addresses`](crate::with_whole_addresses) gives.
     pub fn of(listing: Cow<'a, Listing>, flow: &Flow) -> Self {
-        let (effects, paths) = (Effects::new(&listing), Paths::of(&listing, flow));
+        let paths = Paths::of(&listing, flow);
+        let effects = Effects::new(&listing, &paths);
         let mut liveness = Liveness { listing, effects, paths, at_end: Vec::new() };
         let step_back = |node, live: &mut RegisterSet| liveness.walk_back(node, live, |_, _| {});
         liveness.at_end = set::solve_backwards(&liveness.paths.predecessors, step_back);
@@ -96,7 +98,7 @@ impl<'a> Liveness<'a> {
         while let Some((node, end)) = stack.pop() {
             let last = writes[..writes.partition_point(|&write| write < end)].last();
             match last.filter(|&&write| write >= nodes[node].instructions.start) {
-                Some(&write) if nodes[node].is_active || reg.is_scalar() => return Some((node, write)),
+                Some(&write) if nodes[node].role != Role::Inactive || reg.is_scalar() => return Some((node, write)),
                 _ => {}
             }
             let unseen = predecessors[node].iter().filter(|&&it| !std::mem::replace(&mut is_seen[it], true));
@@ -111,7 +113,7 @@ impl<'a> Liveness<'a> {
         let mut unchosen = node.unchosen.iter().rev().peekable();
         for index in node.instructions.clone().rev() {
             let unread = unchosen.next_if(|&&(select, _)| select == index).map(|&(_, source)| source);
-            self.effects.step_back(live, &self.listing.lines[index].inst, node.is_active, unread);
+            self.effects.step_back(live, &self.listing.lines[index].inst, node.role, unread);
             show(index, live);
         }
     }

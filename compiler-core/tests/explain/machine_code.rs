@@ -48,6 +48,20 @@ fn a_value_that_both_arms_write_is_not_live_before_them() {
 }
 
 #[test]
+fn lanes_that_only_pass_values_on_keep_nothing_alive() {
+    let code = "s_nop 1
+                v_cmpx_lt_u32 vcc, 3, v0
+                v_mov_b32 v1, 9
+                s_or_saveexec_b64 s[0:1], -1
+                v_mov_b32 v2, v1
+                s_mov_b64 exec, s[0:1]
+                s_mov_b64 exec, -1
+                v_not_b32 v0, v0
+                s_endpgm";
+    assert_eq!(live_vgprs(&pasted("gfx900", code), "s_nop"), ["v0"]);
+}
+
+#[test]
 fn halves_of_a_register_live_apart() {
     let code = |reader| format!("v_mov_b32 v1, 0\ns_nop 1\nv_add_f16 v1, v0, v0\n{reader} v2, v1\ns_endpgm");
     assert_eq!(live_vgprs(&pasted("gfx1030", &code("v_cvt_f32_f16")), "s_nop"), ["v0"]);

@@ -3,6 +3,8 @@
 use wavescope_isa::Opcode::*;
 use wavescope_isa::{Family, Flags, Generation, Inst, Listing, Machine, Reg, Select, Takes, Type, Unused};
 
+use super::masks::Role;
+use super::paths::Paths;
 use super::set::{HIGH, Halves, LOW, RegisterSet, WHOLE};
 
 pub(super) struct Effects {
@@ -11,14 +13,17 @@ pub(super) struct Effects {
     named: RegisterSet,
     /// VGPRs whose lanes hold scalars, and so matter in inactive lanes too.
     lane_holders: RegisterSet,
+    /// The VGPRs that borrowed lanes write. In any other, what such a lane reads is garbage.
+    whole_wave: RegisterSet,
     /// `s_set_gpr_idx_on` makes any vector instruction an indexed one.
     indexes_anywhere: bool,
 }
 
 impl Effects {
-    pub fn new(listing: &Listing) -> Self {
-        let (named, lane_holders) = Default::default();
-        let mut effects = Effects { machine: listing.machine, named, lane_holders, indexes_anywhere: false };
+    pub fn new(listing: &Listing, paths: &Paths) -> Self {
+        let (named, lane_holders, whole_wave) = Default::default();
+        let mut effects =
+            Effects { machine: listing.machine, named, lane_holders, whole_wave, indexes_anywhere: false };
         for inst in listing.lines.iter().map(|line| &line.inst) {
             inst.defs.iter().copied().chain(inst.source_regs()).for_each(|reg| effects.named.insert(reg, WHOLE));
             effects.indexes_anywhere |= inst.opcode == s_set_gpr_idx_on;
@@ -26,12 +31,16 @@ impl Effects {
                 effects.lane_holders.insert(inst.defs[0], WHOLE);
             }
         }
+        let borrowed = paths.nodes.iter().filter(|node| node.role == Role::Borrowed);
+        for line in borrowed.flat_map(|node| &listing.lines[node.instructions.clone()]) {
+            line.inst.defs.iter().for_each(|&reg| effects.whole_wave.insert(reg, WHOLE));
+        }
         effects
     }
 
     /// Turns what is live after the instruction into what is live before it. `unread` is a source that the lane is
     /// known not to choose.
-    pub fn step_back(&self, live: &mut RegisterSet, inst: &Inst, is_active: bool, unread: Option<usize>) {
+    pub fn step_back(&self, live: &mut RegisterSet, inst: &Inst, role: Role, unread: Option<usize>) {
         if is_indexed(inst) || (self.indexes_anywhere && inst.opcode.family() == Family::Valu) {
             return live.add(&self.named);
         }
@@ -40,7 +49,7 @@ impl Effects {
         for reg in inst.writes(self.machine.wave_size) {
             if reg.is_scalar() {
                 live.remove(reg, WHOLE);
-            } else if is_active {
+            } else if role != Role::Inactive {
                 live.remove(reg, self.replaced(inst));
             }
         }
@@ -49,12 +58,17 @@ impl Effects {
         }
         for (index, source) in inst.srcs.iter().enumerate().filter(|&(index, _)| Some(index) != unread) {
             let Some(reg) = source.reg().filter(|reg| !reg.is_scalar()) else { continue };
-            if is_active || (inst.opcode == v_readlane_b32 && self.lane_holders.contains(reg)) {
+            let is_read = match role {
+                Role::Active => true,
+                Role::Borrowed if self.whole_wave.contains(reg) => true,
+                _ => inst.opcode == v_readlane_b32 && self.lane_holders.contains(reg),
+            };
+            if is_read {
                 live.insert(reg, needed(inst, index) & wanted);
             }
         }
         // These add to their result without naming it as a source.
-        if is_active && (inst.opcode.is(Flags::SPARSE) || inst.opcode == v_cvt_pkaccum_u8_f32) {
+        if role != Role::Inactive && (inst.opcode.is(Flags::SPARSE) || inst.opcode == v_cvt_pkaccum_u8_f32) {
             live.insert(inst.defs[0], WHOLE);
         }
     }

@@ -14,6 +14,17 @@ pub(super) struct Lane {
     is_high: bool,
     /// Its bit is set in the last result that set SCC, so SCC is set too.
     holds_scc: bool,
+    /// It was inactive when `s_or_saveexec` turned on the whole wave, and EXEC has not been restored.
+    is_borrowed: bool,
+}
+
+/// How a lane takes part in a vector instruction.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Inactive,
+    /// It runs only to pass on other lanes' values, as in a shuffle or a scan.
+    Borrowed,
+    Active,
 }
 
 /// A bitwise operation on masks.
@@ -75,16 +86,24 @@ pub(super) fn step_back_relevant(relevant: &mut RegisterSet, inst: &Inst, logic:
 }
 
 impl Lane {
-    /// A lane may start out inactive, as a helper or beyond the last vertex.
-    pub fn at_launch(wave_size: u32) -> impl Iterator<Item = Lane> {
+    /// Lanes that start out inactive matter only if they can become the helpers of a quad.
+    pub fn at_launch(wave_size: u32, has_helpers: bool) -> impl Iterator<Item = Lane> {
         let halves = [false, true].into_iter().take(wave_size as usize / 32);
-        halves.flat_map(|is_high| {
-            let lane = Lane { known: 0, ones: 0, is_high, holds_scc: false };
-            [true, false].map(|is_active| lane.with(lane.exec(), Some(is_active)))
+        halves.flat_map(move |is_high| {
+            let lane = Lane { known: 0, ones: 0, is_high, holds_scc: false, is_borrowed: false };
+            [true, !has_helpers].map(|is_active| lane.with(lane.exec(), Some(is_active)))
         })
     }
 
-    pub fn is_active(self) -> bool {
+    pub fn role(self) -> Role {
+        match (self.is_active(), self.is_borrowed) {
+            (false, _) => Role::Inactive,
+            (true, true) => Role::Borrowed,
+            (true, false) => Role::Active,
+        }
+    }
+
+    fn is_active(self) -> bool {
         self.bit(self.exec().into()) == Some(true)
     }
 
@@ -139,6 +158,11 @@ impl Lane {
         let Some(logic) = logic else { return lane };
         let result = logic.evaluate(logic.inputs(inst, wave_size).map(|input| self.bit(input)));
         lane.holds_scc |= result == Some(true) && inst.opcode.is(Flags::WRITES_SCC);
+        if logic.saves_exec == Some(true) && inst.src(0).constant().is_some() {
+            lane.is_borrowed |= !self.is_active();
+        } else if inst.writes(wave_size).any(|reg| reg.overlaps(self.exec())) {
+            lane.is_borrowed &= inst.source_regs().all(|reg| reg.overlaps(self.exec()));
+        }
         match logic.saves_exec {
             Some(true) => lane.with(inst.defs[0], Some(self.is_active())).with(self.exec(), result),
             Some(false) => lane.with(inst.defs[0], result).with(self.exec(), result),

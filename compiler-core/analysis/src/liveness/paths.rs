@@ -7,9 +7,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use wavescope_isa::Listing;
+use wavescope_isa::{Listing, Opcode};
 
-use super::masks::{Lane, Logic, may_part_lanes, step_back_relevant};
+use super::masks::{Lane, Logic, Role, may_part_lanes, step_back_relevant};
 use super::set::{RegisterSet, solve_backwards};
 use crate::flow::Flow;
 
@@ -26,7 +26,7 @@ pub(super) struct Paths {
 
 pub(super) struct Node {
     pub instructions: Range<usize>,
-    pub is_active: bool,
+    pub role: Role,
     /// Selects whose choice is known, each with the source that it passes over.
     pub unchosen: Vec<(usize, usize)>,
 }
@@ -44,7 +44,9 @@ impl Paths {
         let relevant = relevant_on_entry(listing, &runs, &logic);
         let mut search = Search { listing, logic, found: Vec::new(), known: vec![HashMap::new(); runs.len()] };
         if !runs.is_empty() {
-            Lane::at_launch(listing.machine.wave_size).for_each(|lane| _ = search.find(0, lane));
+            let has_helpers =
+                listing.lines.iter().any(|it| matches!(it.inst.opcode, Opcode::s_wqm_b32 | Opcode::s_wqm_b64));
+            Lane::at_launch(listing.machine.wave_size, has_helpers).for_each(|lane| _ = search.find(0, lane));
         }
         let (mut nodes, mut edges) = (Vec::new(), Vec::new());
         while let Some(&(run, lane)) = search.found.get(nodes.len()) {
@@ -59,7 +61,7 @@ impl Paths {
 
     fn in_order(nodes: Vec<Node>, edges: &[(usize, usize)]) -> Self {
         let mut nodes: Vec<_> = nodes.into_iter().enumerate().collect();
-        nodes.sort_by_key(|(_, node)| (node.instructions.start, node.is_active));
+        nodes.sort_by_key(|(_, node)| (node.instructions.start, node.role));
         let mut places = vec![0; nodes.len()];
         nodes.iter().enumerate().for_each(|(place, &(found, _))| places[found] = place);
         let mut predecessors = vec![Vec::new(); nodes.len()];
@@ -99,7 +101,7 @@ impl Search<'_> {
     /// Gives the node, and the runs to which it may go on.
     fn walk(&self, run: &Run, mut lane: Lane) -> (Node, Vec<(usize, Lane)>) {
         let wave_size = self.listing.machine.wave_size;
-        let mut node = Node { instructions: run.instructions.clone(), is_active: lane.is_active(), unchosen: vec![] };
+        let mut node = Node { instructions: run.instructions.clone(), role: lane.role(), unchosen: vec![] };
         let mut exits = Vec::new();
         for index in run.instructions.clone() {
             let (inst, logic) = (&self.listing.lines[index].inst, self.logic[index]);
