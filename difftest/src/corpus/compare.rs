@@ -178,13 +178,16 @@ pub fn judge(fields: &[Field], ours: &Output, right: &Output, disturbed: &[Outpu
     Ok(if skipped > compared { Verdict::IllConditioned } else { Verdict::Agrees })
 }
 
-/// Whether some output takes more than one finite value, over invocations or seeds.
+/// Whether some output takes more than one finite value, over invocations or seeds. Where there is a picture, the
+/// vertices do not count.
 pub fn varies<'a>(trials: impl Iterator<Item = (&'a [Field], &'a Output)>) -> bool {
     let mut first_values = HashMap::new();
     let mut values = trials.flat_map(|(fields, output)| {
+        let has_picture = fields.iter().any(|field| matches!(field.sink, Sink::Colour(_) | Sink::Depth));
+        let is_of_vertex = |sink| matches!(sink, Sink::Position | Sink::Layer | Sink::Viewport | Sink::Distances(_));
         fields
             .iter()
-            .filter(|field| field.written)
+            .filter(move |field| field.written && !(has_picture && is_of_vertex(field.sink)))
             .filter_map(|field| Some((field, field.bits(&output[field.sink_index])?)))
     });
     values.any(|(field, bits)| {

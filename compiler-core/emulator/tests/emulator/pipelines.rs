@@ -84,8 +84,11 @@ fn isoline_programs(route: (&str, bool, bool)) -> Vec<Program> {
     compile(route, ISOLINES, &PipelineState { patch_control_points: Some(5), ..state(Topology::PatchList) })
 }
 
-/// Makes one line of each of 130 patches. Gives its ends, and what the tessellator was asked for.
-fn draw_isolines(programs: &[Program]) -> Result<(Vec<[f32; 4]>, Tessellation, Vec<Levels>), Error> {
+/// The ends of the lines, and what the tessellator was asked for.
+type Isolines = (Vec<[f32; 4]>, Tessellation, Vec<Levels>);
+
+/// Makes one line of each of 130 patches.
+fn draw_isolines(programs: &[Program]) -> Result<Isolines, Error> {
     let asked = RefCell::new(None);
     let tessellator = |mode, levels: &[Levels]| {
         asked.replace(Some((mode, levels.to_vec())));
