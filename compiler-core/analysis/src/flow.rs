@@ -1,14 +1,16 @@
 //! Cuts machine code into basic blocks, and recovers the loops and `if`s that each lies in.
 //!
 //! Compilers lay structured code out in order, so a forward branch that stays in its loop skips one arm of an `if`.
-//! An arm so short that it has no branch is not seen.
+//! An arm so short that it has no branch shows as arithmetic between two changes of EXEC, and is a block too.
 
 mod loops;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use wavescope_isa::{Flags, Inst, Line, Listing, Opcode, Reg};
+use wavescope_isa::{Family, Flags, Inst, Line, Listing, Opcode, Reg};
+
+use crate::Unit;
 
 pub struct Flow {
     /// In the order of the code.
@@ -88,7 +90,8 @@ impl Flow {
             depth.loops = loop_ends.len() as i32;
             depth.uniform_arms -= arm_ends[index].uniform_arms;
             depth.divergent_arms -= arm_ends[index].divergent_arms;
-            self.blocks[index].depth = depth;
+            let own = &mut self.blocks[index].depth;
+            *own = Depth { divergent_arms: depth.divergent_arms + own.divergent_arms, ..depth };
 
             let stays = |&target: &usize| target > index && loop_ends.last().is_none_or(|&last| target <= last);
             let Some(target) = self.blocks[index].target.filter(stays) else { continue };
@@ -109,17 +112,20 @@ impl Flow {
 }
 
 fn cut(lines: &[Line]) -> Vec<Block> {
-    let (mut blocks, mut start) = (Vec::new(), 0);
+    let (mut blocks, mut start, mut arm_end) = (Vec::new(), 0, None);
     for (index, line) in lines.iter().enumerate() {
         let next = lines.get(index + 1);
-        if line.inst.opcode.is(Flags::BRANCH) || is_end(&line.inst) || next.is_none_or(|next| next.label.is_some()) {
+        let ends_arm = arm_end == Some(index);
+        let arm = short_arm(&lines[index..]).inspect(|length| arm_end = Some(index + length));
+        let leaves = line.inst.opcode.is(Flags::BRANCH) || is_end(&line.inst);
+        if leaves || ends_arm || arm.is_some() || next.is_none_or(|next| next.label.is_some()) {
             let exit = exit(&lines[start..=index]);
             blocks.push(Block {
                 instructions: start..index + 1,
                 runs_on: next.is_some() && exit != Exit::End && line.inst.opcode != Opcode::s_branch,
                 target: line.target.map(|target| target as usize),
                 exit,
-                depth: Depth::default(),
+                depth: Depth { divergent_arms: ends_arm.into(), ..Depth::default() },
             });
             start = index + 1;
         }
@@ -129,6 +135,33 @@ fn cut(lines: &[Line]) -> Vec<Block> {
         blocks[index].target = blocks[index].target.map(block_at);
     }
     blocks
+}
+
+/// If the first line narrows EXEC for an arm that has no branch, the length of that arm up to its last vector
+/// instruction.
+#[inline]
+fn short_arm(lines: &[Line]) -> Option<usize> {
+    use Opcode::*;
+    let (first, rest) = (&lines[0].inst, &lines[1..]);
+    let narrows = match first.opcode {
+        s_and_saveexec_b32 | s_and_saveexec_b64 => true,
+        s_andn2_b32 | s_andn2_b64 | s_bfe_u64 => writes_exec(first),
+        opcode => opcode.is(Flags::WRITES_EXEC) && opcode.family() == Family::Valu,
+    };
+    let is_arithmetic = |line: &Line| {
+        matches!(Unit::of(line.inst.opcode), Unit::Valu | Unit::Salu | Unit::Wait) && line.label.is_none()
+    };
+    let end = narrows.then(|| rest.iter().position(|line| writes_exec(&line.inst) || !is_arithmetic(line)))??;
+    let last = rest[..end].iter().rposition(|line| line.inst.opcode.family() == Family::Valu)?;
+    writes_exec(&rest[end].inst).then_some(last + 1)
+}
+
+fn is_exec(reg: Reg) -> bool {
+    reg.index == Reg::EXEC_LO.index
+}
+
+fn writes_exec(inst: &Inst) -> bool {
+    inst.writes(64).any(is_exec)
 }
 
 fn is_end(inst: &Inst) -> bool {
@@ -153,7 +186,6 @@ fn exit(block: &[Line]) -> Exit {
 
 /// Whether its SCC says if any lanes are left: it sets EXEC, or takes the active lanes out of a saved mask.
 fn tests_for_lanes(inst: &Inst) -> bool {
-    let is_exec = |reg: Reg| reg.index == Reg::EXEC_LO.index;
     let strikes_out = matches!(inst.opcode, Opcode::s_andn2_b32 | Opcode::s_andn2_b64);
-    inst.writes(64).any(is_exec) || (strikes_out && inst.src(1).reg().is_some_and(is_exec))
+    writes_exec(inst) || (strikes_out && inst.src(1).reg().is_some_and(is_exec))
 }

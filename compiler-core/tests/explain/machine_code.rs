@@ -25,7 +25,13 @@ fn a_masked_write_leaves_the_other_lanes_live() {
                 s_mov_b64 exec, s[0:1]
                 exp mrt0 v1, off, off, off done
                 s_endpgm";
-    assert_eq!(live_vgprs(&pasted("gfx900", code), "s_nop"), ["v1"]);
+    let explained = pasted("gfx900", code);
+    assert_eq!(live_vgprs(&explained, "s_nop"), ["v1"]);
+    let blocks = explained.parts.graph.unwrap().blocks;
+    assert_eq!(
+        Vec::from_iter(blocks.iter().map(|it| (it.instructions, it.is_masked))),
+        [(3, false), (2, true), (3, false)]
+    );
 }
 
 #[test]
