@@ -9,6 +9,7 @@ pub mod job;
 mod lavapipe;
 pub mod liveness;
 pub mod ours;
+pub mod pictures;
 pub mod pipeline;
 pub mod programs;
 pub mod reference;

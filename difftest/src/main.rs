@@ -9,7 +9,7 @@ use clap::{Args, Parser};
 use wavescope_core::Options;
 use wavescope_difftest::generator::{Family, generate};
 use wavescope_difftest::ours::{self, Configuration, TARGETS, Variant};
-use wavescope_difftest::{aco, corpus, liveness, pipeline, programs, reference};
+use wavescope_difftest::{aco, corpus, liveness, pictures, pipeline, programs, reference};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask difftest", about)]
@@ -30,6 +30,16 @@ enum Task {
     Corpus(Files),
     /// Compares our code for whole pipelines with lavapipe: `.pipe` files, and GLSL files that share a name
     Pipelines(Files),
+    /// Compares the pictures that `wavescope run` draws of fragment shaders with lavapipe's
+    Pictures {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// The pictures' width and height
+        #[arg(long, default_value_t = 256)]
+        size: u32,
+        #[command(flatten)]
+        common: Common,
+    },
     /// Compares ACO's code for generated compute programs, run on the emulator, with lavapipe
     Aco {
         #[command(flatten)]
@@ -141,6 +151,7 @@ fn main() -> Result<ExitCode> {
         Task::Corpus(Files { paths, common, choice }) => {
             (corpus::run(&paths, &common.configurations()?, &choice.options().unwrap_or_default())?, common)
         }
+        Task::Pictures { files, size, common } => (pictures::run(&files, size, &common.configurations()?)?, common),
         Task::Aco { programs: Selection { family, seeds, output }, common } => {
             (aco::run(family, seeds, &common.configurations()?, &output)?, common)
         }

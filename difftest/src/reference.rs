@@ -15,6 +15,7 @@ use crate::generator::environment;
 use crate::glslang::{Glslang, Language};
 use crate::job::{Launch, Output};
 use crate::lavapipe::{self, Device, Effort};
+use crate::pictures::Subject;
 use crate::pipeline::{Assembly, tessellator};
 use crate::reflect::Interface;
 
@@ -29,6 +30,8 @@ pub enum Recipe {
     Seeded(Variation, Option<Assembly>),
     /// Patches for [`tessellator::job`].
     Levels(Vec<[[u32; 4]; 2]>),
+    /// With the default inputs of a run.
+    Picture(Subject),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -137,6 +140,7 @@ fn answer(device: &Device, Request { mut modules, recipe, companions }: Request)
             inputs::job(&interface, variation, assembly)?
         }
         Recipe::Levels(levels) => tessellator::job(&levels),
+        Recipe::Picture(subject) => subject.job()?,
     };
     if let Launch::Pipeline(draw) = &job.launch {
         return device.draw(&Vec::from_iter(stages.into_iter().zip(modules)), &interface, &job.resources, draw);

@@ -64,3 +64,13 @@ fn generated_pipelines_agree_with_lavapipe() {
     assert!(writer.args(["write-pipelines", folder, "--seeds", "0..12"]).status().unwrap().success());
     check(&format!("pipelines {folder} --targets gfx803,gfx900,gfx1030,gfx1100,gfx1201"), 12);
 }
+
+#[test]
+#[ignore = "needs glslang and on-lavapipe"]
+fn the_pictures_of_the_examples_match_those_of_lavapipe() {
+    let names =
+        std::fs::read_dir("../static/examples").unwrap().map(|entry| entry.unwrap().path().display().to_string());
+    let draws = |name: &String| [".frag", ".glsl", ".wgsl", ".pipe"].iter().any(|ending| name.ends_with(ending));
+    let names: Vec<String> = names.filter(draws).collect();
+    check(&format!("pictures --size 96 --targets gfx900,gfx1100 {}", names.join(" ")), names.len() as u32);
+}

@@ -1,5 +1,5 @@
-// `cargo xtask bench-page`: the time from a key to the painted listing, and the longest task with a huge shader.
-// It gets the built site and a folder of shaders as arguments, and fails if a bar is missed.
+// `cargo xtask bench-page`: the time from a key to the painted listing, the longest task with a huge shader, and
+// the time to run a shader. Its arguments are the built site and any folder of shaders. It fails if a bar is missed.
 
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
@@ -9,7 +9,8 @@ import { basename, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import sirv from "sirv";
 
-const BARS_MS = { median: 16, tail: 50, task: 50 };
+const BARS_MS = { median: 16, tail: 50, task: 50, run: 1000 };
+const RUN_INSTRUCTIONS = 300;
 const HUGE_INSTRUCTIONS = 15_000;
 /** Keys come about this far apart. It is no multiple of a frame, so they fall on every part of one. */
 const TYPING_MS = 71;
@@ -185,7 +186,55 @@ async function huge(browser: Browser, page: Page): Promise<void> {
   });
 }
 
-const [site = "", folder = ""] = process.argv.slice(2);
+/** Two filtered samples, then float arithmetic and transcendentals, with no branch. */
+function litShader(): string {
+  const light = (at: number) => `
+    to = normalize(vec3(${String(at)}.5 - 8.0 * uv, 1.0));
+    color.rgb += albedo * max(dot(normal, to), 0.0) * 0.1 + pow(max(reflect(-to, normal).z, 0.0), 24.0);`;
+  return `#version 450
+layout(binding = 0) uniform sampler2D albedo_map;
+layout(binding = 1) uniform sampler2D normal_map;
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+void main() {
+    vec3 albedo = texture(albedo_map, 1.5 * uv).rgb, to;
+    vec3 normal = normalize(2.0 * texture(normal_map, 1.5 * uv).xyz - 1.0);
+    color = vec4(0.0, 0.0, 0.0, 1.0);${Array.from({ length: 13 }, (_, at) => light(at)).join("")}
+}
+`;
+}
+
+/** Runs in the page: from a click on Run to the frame that paints the new picture. */
+function timeRun(): Promise<number> {
+  const [button, status] = [".run .start", '[data-testid="run-status"]'].map((it) => document.querySelector<HTMLElement>(it));
+  if (!button || !status) throw new Error("the page shows no Run view");
+  return new Promise((resolve) => {
+    const start = performance.now();
+    new MutationObserver(() => {
+      if (!status.textContent.includes("instructions in")) return;
+      requestAnimationFrame(() => {
+        resolve(performance.now() - start);
+      });
+    }).observe(status, { subtree: true, characterData: true, childList: true });
+    button.click();
+  });
+}
+
+/** The worker has been loaded, as opening the view does that, but has run nothing. */
+async function running(page: Page): Promise<void> {
+  await open(page, "lit.frag", litShader());
+  const instructions = Number(await page.locator('[data-statistic="instructions"]').textContent());
+  if (instructions < RUN_INSTRUCTIONS) throw new Error(`the shader to run has only ${String(instructions)} instructions`);
+  const views = page.getByRole("navigation", { name: "Views" });
+  await views.getByRole("button", { name: "Run" }).click();
+  await page.getByRole("spinbutton", { name: "Picture size X" }).waitFor();
+  console.log(`256 by 256 pixels of a shader of ${String(instructions)} instructions`);
+  report("first click on Run to painted picture", await page.evaluate(timeRun), BARS_MS.run);
+  console.log(`  ${(await page.getByTestId("run-status").textContent()) ?? ""}`);
+  await views.getByRole("button", { name: "Code" }).click();
+}
+
+const [site = "", folder] = process.argv.slice(2);
 const server = createServer(sirv(site));
 await once(server.listen(0, "127.0.0.1"), "listening");
 const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
@@ -194,8 +243,11 @@ try {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.goto(`http://127.0.0.1:${String((server.address() as AddressInfo).port)}/`);
   await page.locator(".listing .row").first().waitFor();
-  await typing(page, folder);
-  await huge(browser, page);
+  await running(page);
+  if (folder) {
+    await typing(page, folder);
+    await huge(browser, page);
+  }
 } finally {
   await browser.close();
   server.close();

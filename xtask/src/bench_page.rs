@@ -10,9 +10,9 @@ use crate::site::{self, Profile};
 
 #[derive(clap::Args)]
 pub struct BenchPage {
-    /// Searched at every depth for GLSL shaders
+    /// Searched at every depth for GLSL shaders. Without it, only the Run view is timed
     #[arg(value_name = "DIR")]
-    folder: PathBuf,
+    folder: Option<PathBuf>,
     #[command(flatten)]
     site: Site,
 }
@@ -27,7 +27,7 @@ pub struct Site {
 }
 
 pub fn run(options: &BenchPage) -> Result<()> {
-    run_script("bench-page", &options.site, &[path::absolute(&options.folder)?])
+    run_script("bench-page", &options.site, options.folder.as_ref().map(path::absolute).transpose()?.as_slice())
 }
 
 pub fn run_load(site: &Site) -> Result<()> {

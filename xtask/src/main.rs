@@ -35,7 +35,7 @@ enum Task {
     Corpus(corpus::Corpus),
     /// Times compiles of a folder of shaders, beside glslang and ACO
     Bench(bench::Bench),
-    /// Times the page in Chromium: from a key to the painted listing, and its longest tasks
+    /// Times the page in Chromium: from a key to the painted listing, its longest tasks, and a run on the emulator
     BenchPage(bench_page::BenchPage),
     /// Measures the first view: its download, and the time from navigation to its listing
     BenchLoad(bench_page::Site),

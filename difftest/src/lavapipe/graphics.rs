@@ -11,16 +11,12 @@ use wavescope_source::Topology;
 
 use super::memory::{Buffer, Contents, vulkan_format};
 use super::{Run, Shader};
-use crate::job::{CLEAR_WORD, TARGET_SIZE, to_bytes};
+use crate::job::{CLEAR_WORD, to_bytes};
 use crate::pipeline::Assembly;
 
 const MAX_LOCATIONS: u32 = 32;
 /// They are all the same, so a shader may pick any.
 const VIEWPORTS: usize = 16;
-const AREA: vk::Rect2D = vk::Rect2D {
-    offset: vk::Offset2D { x: 0, y: 0 },
-    extent: vk::Extent2D { width: TARGET_SIZE, height: TARGET_SIZE },
-};
 
 /// What differs between the pipelines of the kinds of draw.
 pub struct State<'a> {
@@ -73,6 +69,7 @@ impl Run<'_> {
         targets: &[(u32, Numeric)],
         depth: bool,
     ) -> Result<Vec<Contents>> {
+        self.size = triangle.size;
         let (locations, corners) = corner_words(triangle)?;
         let (draw, assembly) = (
             &Draw { vertices: 3, ..Draw::default() },
@@ -113,11 +110,11 @@ impl Run<'_> {
             _ => (Channels::Rgba32, vk::ImageUsageFlags::COLOR_ATTACHMENT),
         };
         let texel = Format::new(channels, Numeric::Uint);
-        let bytes = CLEAR_WORD.to_le_bytes().repeat(texel.bytes() / 4 * TARGET_SIZE.pow(2) as usize);
+        let bytes = CLEAR_WORD.to_le_bytes().repeat(texel.bytes() / 4 * (self.size[0] * self.size[1]) as usize);
         let image = Image {
             dim: Dim::D2,
             format: texel,
-            extent: [TARGET_SIZE, TARGET_SIZE, 1],
+            extent: [self.size[0], self.size[1], 1],
             layers: 1,
             levels: 1,
             samples: 1,
@@ -182,10 +179,9 @@ impl Run<'_> {
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
         let tessellation =
             vk::PipelineTessellationStateCreateInfo::default().patch_control_points(state.assembly.control_points);
-        let viewports =
-            [vk::Viewport::default().width(TARGET_SIZE as f32).height(TARGET_SIZE as f32).max_depth(1.0); VIEWPORTS];
-        let viewport =
-            vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&[AREA; VIEWPORTS]);
+        let viewports = [vk::Viewport::default().width(self.size[0] as f32).height(self.size[1] as f32).max_depth(1.0); VIEWPORTS];
+        let scissors = [self.area(); VIEWPORTS];
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let rasterisation =
             vk::PipelineRasterizationStateCreateInfo::default().rasterizer_discard_enable(!state.rasterises);
         let rasterisation =
@@ -219,12 +215,16 @@ impl Run<'_> {
         }
     }
 
+    fn area(&self) -> vk::Rect2D {
+        vk::Extent2D { width: self.size[0], height: self.size[1] }.into()
+    }
+
     /// `before` and `after` record what must come just around the draw.
     pub unsafe fn render(&self, &State { draw, targets, .. }: &State, before: impl Fn(), after: impl Fn()) {
         let rendering =
             vk::RenderingInfo::default().color_attachments(&targets.colours).depth_attachment(&targets.depth);
         unsafe {
-            self.device.cmd_begin_rendering(self.commands, &rendering.render_area(AREA).layer_count(1));
+            self.device.cmd_begin_rendering(self.commands, &rendering.render_area(self.area()).layer_count(1));
             before();
             self.device.cmd_draw(self.commands, draw.vertices, 1, draw.first_vertex, draw.first_instance);
             after();
@@ -240,7 +240,7 @@ fn corner_words(triangle: &Triangle) -> Result<(u32, Vec<u32>)> {
     let mut words = Vec::new();
     for corner in &triangle.corners {
         let [x, y, z, w] = corner.position;
-        let [x, y] = [x, y].map(|window| window * 2.0 / TARGET_SIZE as f32 - 1.0);
+        let [x, y] = [x / triangle.size[0] as f32, y / triangle.size[1] as f32].map(|share| 2.0 * share - 1.0);
         words.extend([x, y, z, 1.0].map(|coordinate| (coordinate * w).to_bits()));
         words.extend(
             (0..locations).flat_map(|at| corner.parameters.get(&Varying::Location(at)).copied().unwrap_or_default()),

@@ -14,7 +14,7 @@ use ash::ext::transform_feedback;
 use ash::vk;
 
 use crate::glslang::Language;
-use crate::job::{Job, Launch, Output, Sink};
+use crate::job::{Job, Launch, Output, Sink, TARGET_SIZE};
 use crate::reflect::Interface;
 use memory::Buffer;
 
@@ -122,13 +122,16 @@ struct Run<'a> {
     device: &'a ash::Device,
     commands: vk::CommandBuffer,
     destructors: Vec<Destructor>,
+    /// The width and height of the targets.
+    size: [u32; 2],
 }
 
 type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks>);
 
 impl<'a> Run<'a> {
     unsafe fn begin(device: &'a ash::Device) -> Result<Self> {
-        let mut run = Run { device, commands: vk::CommandBuffer::null(), destructors: Vec::new() };
+        let mut run =
+            Run { device, commands: vk::CommandBuffer::null(), destructors: Vec::new(), size: [TARGET_SIZE; 2] };
         unsafe {
             let pool =
                 run.own(device.create_command_pool(&Default::default(), None)?, ash::Device::destroy_command_pool);

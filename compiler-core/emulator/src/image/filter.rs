@@ -1,5 +1,7 @@
 //! Texel filtering by the equations of the Vulkan specification. Weights are exact, where hardware has eight bits.
 
+use std::cell::Cell;
+
 use wavescope_isa::Generation;
 
 use super::{cube, read_texel};
@@ -10,6 +12,15 @@ use crate::error::Outcome;
 
 /// Four components as registers hold them.
 type Texel = [u32; 4];
+
+/// The texels that one instruction has read, by position and level. Neighbouring lanes want mostly the same ones.
+pub struct Recent([Cell<Option<([u32; 4], Texel)>>; 128]);
+
+impl Default for Recent {
+    fn default() -> Self {
+        Recent([const { Cell::new(None) }; 128])
+    }
+}
 
 pub struct Point {
     pub coordinates: [f32; 3],
@@ -23,6 +34,7 @@ pub struct Lookup<'a> {
     pub image: &'a ImageDescriptor,
     pub sampler: &'a Sampler,
     pub port: &'a Port<'a>,
+    pub recent: &'a Recent,
     pub point: Point,
     /// How many of the coordinates are filtered.
     pub axes: usize,
@@ -133,8 +145,14 @@ impl Lookup<'_> {
     }
 
     fn read(&self, position: [u32; 3], level: u32) -> Outcome<Texel> {
-        let texel = read_texel(self.image, self.image.locate(position, level, 0), self.port)?;
-        Ok(self.compared(texel.map(|word| word.bits)))
+        let [x, y, z] = position;
+        let (key, slot) = ([x, y, z, level], &self.recent.0[(x % 16 + y % 4 * 16 + (z ^ level) % 2 * 64) as usize]);
+        let texel = match slot.get() {
+            Some((known, texel)) if known == key => texel,
+            _ => read_texel(self.image, self.image.locate(position, level, 0), self.port)?.map(|word| word.bits),
+        };
+        slot.set(Some((key, texel)));
+        Ok(self.compared(texel))
     }
 
     fn border(&self) -> Texel {
@@ -175,10 +193,11 @@ fn nearest_level(level: f32) -> u32 {
 fn wrap(position: i32, size: i32, mode: Wrap) -> Option<i32> {
     let mirror = |at: i32| if at < 0 { -1 - at } else { at };
     Some(match mode {
+        _ if (0..size).contains(&position) => position,
         Wrap::Repeat => position.rem_euclid(size),
         Wrap::MirroredRepeat => size - 1 - mirror(position.rem_euclid(2 * size) - size),
         Wrap::ClampToEdge => position.clamp(0, size - 1),
         Wrap::MirrorClampToEdge => mirror(position).min(size - 1),
-        Wrap::ClampToBorder => Some(position).filter(|at| (0..size).contains(at))?,
+        Wrap::ClampToBorder => return None,
     })
 }

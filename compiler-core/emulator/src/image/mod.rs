@@ -5,6 +5,8 @@ pub mod cube;
 mod filter;
 mod sample;
 
+use std::cell::Cell;
+
 use address::Address;
 use wavescope_isa::Opcode::*;
 use wavescope_isa::{Dim, Flags, Generation, Inst, Reg};
@@ -51,13 +53,17 @@ pub struct ImageAccess<'a> {
     inst: &'a Inst,
     image: ImageDescriptor,
     address: Address,
+    recent: filter::Recent,
+    /// The last quad whose level of detail was worked out from its coordinates, and that level.
+    quad_lod: Cell<Option<(usize, f32)>>,
 }
 
 impl<'a> ImageAccess<'a> {
     pub fn new(inst: &'a Inst, wave: &Wave, generation: Generation) -> Outcome<Self> {
         let resource = inst.srcs[0].reg().expect("an image instruction has a descriptor");
         let image = ImageDescriptor::decode(&wave.descriptor(resource)?, generation)?;
-        Ok(ImageAccess { inst, image, address: Address::new(inst, image.dim, generation) })
+        let address = Address::new(inst, image.dim, generation);
+        Ok(ImageAccess { inst, image, address, recent: Default::default(), quad_lod: Cell::default() })
     }
 
     /// The address registers that the instruction's words do not name.
@@ -70,7 +76,7 @@ impl<'a> ImageAccess<'a> {
             self.inst.srcs[1].reg().map(|reg| Sampler::decode(&wave.descriptor(reg)?, port.target.generation));
         let sampler = sampler.transpose()?.unwrap_or_default();
         // Results may overwrite coordinates that the other lanes of a quad still need.
-        let mut results = Vec::new();
+        let mut results = Vec::with_capacity(wave.size as usize);
         for lane in lanes_of(wave.active_lanes()?) {
             match op {
                 ImageOp::Store => self.store(wave, lane, port)?,

@@ -43,6 +43,7 @@ impl ImageAccess<'_> {
             image: &self.image,
             sampler,
             port,
+            recent: &self.recent,
             point: self.point(wave, lane)?,
             axes: self.address.dim.gradient_axes().into(),
             normalized: self.is_normalized(sampler),
@@ -84,16 +85,23 @@ impl ImageAccess<'_> {
         let base = match self.address.lod {
             Some(slot) => slot.float(wave, lane)?,
             None if self.inst.opcode.is(Flags::LOD_ZERO) => 0.0,
+            None if self.inst.opcode.is(Flags::GRADIENTS) => self.lod_of_gradients(sampler, wave, lane)?,
             None => {
-                let size = |axis: usize| if self.is_normalized(sampler) { self.image.extent[axis] as f32 } else { 1.0 };
-                let axes = 0..usize::from(self.address.dim.gradient_axes());
-                let squared_length =
-                    |gradient: [f32; 3]| axes.clone().map(|axis| (gradient[axis] * size(axis)).powi(2)).sum();
-                let [along_x, along_y]: [f32; 2] = self.gradients(wave, lane)?.map(squared_length);
-                0.5 * libm::log2f(along_x.max(along_y))
+                let known = self.quad_lod.get().filter(|&(quad, _)| quad == lane / 4).map(|(_, lod)| lod);
+                let lod = known.or_else(|| self.lod_of_gradients(sampler, wave, lane))?;
+                self.quad_lod.set(Some((lane / 4, lod)));
+                lod
             }
         };
         Some(base + sampler.lod_bias + self.address.bias.map_or(Some(0.0), |slot| slot.float(wave, lane))?)
+    }
+
+    fn lod_of_gradients(&self, sampler: &Sampler, wave: &Wave, lane: usize) -> Option<f32> {
+        let size = |axis: usize| if self.is_normalized(sampler) { self.image.extent[axis] as f32 } else { 1.0 };
+        let axes = 0..usize::from(self.address.dim.gradient_axes());
+        let squared_length = |gradient: [f32; 3]| axes.clone().map(|axis| (gradient[axis] * size(axis)).powi(2)).sum();
+        let [along_x, along_y]: [f32; 2] = self.gradients(wave, lane)?.map(squared_length);
+        Some(0.5 * libm::log2f(along_x.max(along_y)))
     }
 
     /// The given gradients, or the differences from the first lane of the quad to the second and third, active or not.

@@ -82,12 +82,14 @@ impl<'a> Inputs<'a> {
             files @ [Upload::Bytes(_), ..] => files.len() as u32,
             _ => binding.count.min(MOST_DESCRIPTORS),
         };
+        let is_depth = |it: &Descriptor| matches!(it.kind, Kind::Image(image) if image.depth);
+        let has_depth = self.shader.interface.descriptors.iter().any(is_depth);
         let element = |index| match descriptor.kind {
             Kind::UniformBuffer(ref block) | Kind::StorageBuffer(ref block) => {
                 self.block(slot, block, Role::Buffer(descriptor), index).map(Resource::Buffer)
             }
             Kind::Image(image) | Kind::Combined(image) => self.texture(descriptor, image, binding, index),
-            Kind::Sampler => Ok(Resource::Sampler(sampler(true))),
+            Kind::Sampler => Ok(Resource::Sampler(sampler(true, has_depth))),
         };
         (0..count).map(element).collect()
     }
@@ -157,7 +159,7 @@ impl<'a> Inputs<'a> {
             let image = texture.image(ty, size, index)?;
             match binding.kind {
                 DescriptorKind::Image => Resource::Image(image),
-                _ => Resource::Combined(image, sampler(ty.texel.is_float())),
+                _ => Resource::Combined(image, sampler(ty.texel.is_float(), ty.depth)),
             }
         };
         self.spend(resource.bytes().unwrap_or_default().len() as u64)?;
@@ -166,8 +168,8 @@ impl<'a> Inputs<'a> {
 }
 
 /// It repeats, and passes a comparison with what is not farther away.
-fn sampler(filters: bool) -> Sampler {
+fn sampler(filters: bool, compares: bool) -> Sampler {
     let filter = if filters { Filter::Linear } else { Filter::Nearest };
-    let compare = Compare::LessOrEqual;
+    let compare = if compares { Compare::LessOrEqual } else { Compare::Never };
     Sampler { mag_filter: filter, min_filter: filter, mip_filter: filter, compare, ..Sampler::default() }
 }

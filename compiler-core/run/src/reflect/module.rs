@@ -148,6 +148,9 @@ impl<'a> Module<'a> {
                 _ => {}
             }
         }
+        interface.descriptors.sort_by_key(|descriptor| (descriptor.set, descriptor.binding));
+        interface.inputs.fields.sort_by_key(|field| field.offset);
+        interface.outputs.fields.sort_by_key(|field| field.offset);
         Ok(interface)
     }
 

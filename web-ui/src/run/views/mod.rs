@@ -189,7 +189,8 @@ fn footer(run: &Run) -> Html {
     let totals = |ran: &Ran| {
         let waves = short(ran.profiles.iter().map(|profile| profile.waves).sum());
         let instructions = short(ran.profiles.iter().map(|profile| profile.total.executions).sum());
-        format!("{waves} waves, {instructions} instructions in {} ms", ran.milliseconds)
+        let noun = if waves == "1" { "wave" } else { "waves" };
+        format!("{waves} {noun}, {instructions} instructions in {} ms", ran.milliseconds)
     };
     let status = match (state.progress.filter(|progress| progress.instructions > 0), state.current()) {
         (Some(progress), _) => format!("{} instructions so far", short(progress.instructions)),

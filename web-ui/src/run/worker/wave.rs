@@ -53,10 +53,21 @@ fn write(bits: Option<u32>, notation: Notation) -> String {
     let (integer, float) = (bits.cast_signed(), f32::from_bits(bits));
     match notation {
         Notation::Integer => integer.to_string(),
-        Notation::Float => format!("{float:?}"),
+        Notation::Float => narrow(float),
         Notation::Guess if integer.unsigned_abs() < 1 << 24 => integer.to_string(),
-        Notation::Guess if (1e-9..1e9).contains(&float.abs()) => format!("{float:?}"),
+        Notation::Guess if (1e-9..1e9).contains(&float.abs()) => narrow(float),
         Notation::Guess | Notation::Hexadecimal => format!("{bits:#010x}"),
+    }
+}
+
+/// No wider than a word in hexadecimal, so that it fits a column with its exponent.
+fn narrow(float: f32) -> String {
+    const WIDTH: usize = 10;
+    let exact = format!("{float:?}");
+    match exact.len() {
+        ..=WIDTH => exact,
+        _ if (0.01..1e6).contains(&float.abs()) => exact[..WIDTH].into(),
+        _ => format!("{float:.3e}"),
     }
 }
 
@@ -69,6 +80,7 @@ mod tests {
     #[wasm_bindgen_test]
     fn a_guess_tells_integers_floats_and_other_bits_apart() {
         let values = [Some(7), Some(u32::MAX), Some(0x3fc0_0000), Some(0x8000_0000), Some(0x7fc0_0000), None];
+        assert_eq!([-0.414_891_93, 0.000_465_19, 3.314e-15].map(narrow), ["-0.4148919", "4.652e-4", "3.314e-15"]);
         assert_eq!(
             values.map(|bits| write(bits, Notation::Guess)),
             ["7", "-1", "1.5", "0x80000000", "0x7fc00000", "–"]
