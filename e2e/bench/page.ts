@@ -199,7 +199,7 @@ layout(location = 0) out vec4 color;
 void main() {
     vec3 albedo = texture(albedo_map, 1.5 * uv).rgb, to;
     vec3 normal = normalize(2.0 * texture(normal_map, 1.5 * uv).xyz - 1.0);
-    color = vec4(0.0, 0.0, 0.0, 1.0);${Array.from({ length: 13 }, (_, at) => light(at)).join("")}
+    color = vec4(0.0, 0.0, 0.0, 1.0);${Array.from({ length: 9 }, (_, at) => light(at)).join("")}
 }
 `;
 }

@@ -22,7 +22,7 @@ void main() {
     vec2 p = 2.0 * uv - 1.0;
     float most = 0.0;
     for (int i = 0; i < 40; i++) {
-        p = abs(p) / (dot(p, p) + 0.05) - vec2(0.9, 0.6);
+        p = mat2(0.87, 0.49, -0.49, 0.87) * abs(p) - 0.21;
         int sector = int(abs(p.x) * 9) & (SECTORS - 1);
         visits[sector] += 1.0;
         most = max(most, visits[sector]);

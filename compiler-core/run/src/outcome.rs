@@ -9,6 +9,7 @@ use wavescope_isa::launch::HardwareStage;
 
 use crate::profile::Profiler;
 use crate::results::{self, Canvas, WaveMap};
+use crate::shader::Instruction;
 use crate::{Events, Launch, Picture, Plan, Profile, Table};
 
 /// How many instructions pass between two reports of progress.
@@ -81,6 +82,10 @@ impl Plan {
         // Waits and mask operations have no line, so the nearest one before them stands in.
         let place = index.and_then(|index| code[..=index].iter().rev().find_map(|it| it.place.clone()));
         let (file, line) = place.unzip();
-        Stop { fault: error.fault, diagnostic: Diagnostic { file, line, ..Diagnostic::error(error.to_string()) }, wave }
+        let message = match index.filter(|_| error.fault != Fault::Budget).map(|index| &code[index]) {
+            Some(Instruction { offset, text, .. }) => format!("`{text}` at offset {offset:#x}: {}", error.message),
+            None => error.message.clone(),
+        };
+        Stop { fault: error.fault, diagnostic: Diagnostic { file, line, ..Diagnostic::error(message) }, wave }
     }
 }

@@ -179,7 +179,8 @@ impl Run<'_> {
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
         let tessellation =
             vk::PipelineTessellationStateCreateInfo::default().patch_control_points(state.assembly.control_points);
-        let viewports = [vk::Viewport::default().width(self.size[0] as f32).height(self.size[1] as f32).max_depth(1.0); VIEWPORTS];
+        let viewports =
+            [vk::Viewport::default().width(self.size[0] as f32).height(self.size[1] as f32).max_depth(1.0); VIEWPORTS];
         let scissors = [self.area(); VIEWPORTS];
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let rasterisation =

@@ -13,8 +13,11 @@ use crate::error::Outcome;
 /// Four components as registers hold them.
 type Texel = [u32; 4];
 
-/// The texels that one instruction has read, by position and level. Neighbouring lanes want mostly the same ones.
-pub struct Recent([Cell<Option<([u32; 4], Texel)>>; 128]);
+/// A position and a level, with the texel there.
+type Known = ([u32; 4], Texel);
+
+/// The texels that one instruction has read. Neighbouring lanes want mostly the same ones.
+pub struct Recent([Cell<Option<Known>>; 128]);
 
 impl Default for Recent {
     fn default() -> Self {

@@ -11,15 +11,13 @@ type Point = [f32; 2];
 
 /// The corners of every primitive of one patch.
 pub fn tessellate(mode: Tessellation, levels: &Levels) -> Vec<Point> {
-    let (edges, divide): (usize, fn(Spacing, &Levels) -> Vec<Point>) = match mode.domain {
-        Domain::Isolines => (2, isolines),
-        Domain::Triangles => (3, triangle),
-        Domain::Quads => (4, quad),
+    let is_kept = |edges: usize| levels.outer[..edges].iter().all(|&level| level > 0.0);
+    let mut corners = match mode.domain {
+        Domain::Isolines if is_kept(2) => isolines(mode.spacing, levels),
+        Domain::Triangles if is_kept(3) => triangle(mode.spacing, levels),
+        Domain::Quads if is_kept(4) => quad(mode.spacing, levels),
+        _ => Vec::new(),
     };
-    if !levels.outer[..edges].iter().all(|&level| level > 0.0) {
-        return Vec::new();
-    }
-    let mut corners = divide(mode.spacing, levels);
     if mode.corners == 1 {
         corners.sort_by(|a, b| a[1].total_cmp(&b[1]).then(a[0].total_cmp(&b[0])));
         corners.dedup();

@@ -151,19 +151,16 @@ impl<'a> Inputs<'a> {
             ..=64 => [64; 2],
             _ => [16; 2],
         };
-        let resource = if binding.kind == DescriptorKind::TexelBuffer {
+        if binding.kind == DescriptorKind::TexelBuffer {
             let (format, mut bytes) = (texture::format(ty)?, Vec::new());
             texture::encode(&texture.picture(size, index), format, 1, &mut bytes);
-            Resource::TexelBuffer(format, bytes)
-        } else {
-            let image = texture.image(ty, size, index)?;
-            match binding.kind {
-                DescriptorKind::Image => Resource::Image(image),
-                _ => Resource::Combined(image, sampler(ty.texel.is_float(), ty.depth)),
-            }
-        };
-        self.spend(resource.bytes().unwrap_or_default().len() as u64)?;
-        Ok(resource)
+            return self.spend(bytes.len() as u64).map(|()| Resource::TexelBuffer(format, bytes));
+        }
+        let image = texture.image(ty, size, index, |bytes| self.spend(bytes))?;
+        Ok(match binding.kind {
+            DescriptorKind::Image => Resource::Image(image),
+            _ => Resource::Combined(image, sampler(ty.texel.is_float(), ty.depth)),
+        })
     }
 }
 

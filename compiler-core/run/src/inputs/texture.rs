@@ -42,7 +42,7 @@ impl Texture<'_> {
         Picture::from_fn(size, |x, y| {
             let [u, v] = [(x as f32 + 0.5) / size[0] as f32, (y as f32 + 0.5) / size[1] as f32];
             match name {
-                "checker" if ((8.0 * u) as u32 + (8.0 * v) as u32) % 2 == 0 => opaque([0.92; 3]),
+                "checker" if ((8.0 * u) as u32 + (8.0 * v) as u32).is_multiple_of(2) => opaque([0.92; 3]),
                 "checker" | "solid" => opaque(tint),
                 "gradient" => opaque([u, v, tint[2]]),
                 "bumps" => opaque(bump(u, v)),
@@ -53,8 +53,15 @@ impl Texture<'_> {
         })
     }
 
-    /// `size` is that of a built-in texture in two dimensions. `number` picks its tint.
-    pub fn image(&self, ty: ImageType, size: [u32; 2], number: u32) -> Result<Image, String> {
+    /// `size` is that of a built-in texture in two dimensions. `number` picks its tint. `spend` may refuse the
+    /// bytes of the largest level.
+    pub fn image(
+        &self,
+        ty: ImageType,
+        size: [u32; 2],
+        number: u32,
+        spend: impl FnOnce(u64) -> Result<(), String>,
+    ) -> Result<Image, String> {
         let [width, height] = if let Texture::Given(picture) = self { picture.size } else { size };
         let layers = if ty.arrayed { LAYERS } else { 1 };
         let pick = |plain, arrayed| if ty.arrayed { arrayed } else { plain };
@@ -68,6 +75,7 @@ impl Texture<'_> {
         let is_flat = ty.storage || ty.multisampled || dim == Dim::D3 || ty.dim == spirv::Dim::DimSubpassData;
         let levels = if is_flat { 1 } else { extent[0].max(extent[1]).ilog2() + 1 };
         let (format, samples) = (format(ty)?, if ty.multisampled { SAMPLES } else { 1 });
+        spend(extent.into_iter().chain([layers, samples, format.bytes() as u32]).map(u64::from).product())?;
         let slice = |index| self.picture([extent[0], extent[1]], number + index);
         let (mut slices, mut bytes): (Vec<Picture>, _) = ((0..layers * extent[2]).map(slice).collect(), Vec::new());
         for _ in 0..levels {

@@ -82,11 +82,7 @@ fn dimensions(run: &Run, form: &Form) -> Html {
 fn group(run: &Run, &Group { slot, ref title, source, ref entries }: &Group) -> Html {
     let takes_files = source != Source::Values;
     let uploaded = run.state.settings.uploads.get(&slot);
-    let ondrop = takes_files.then(|| {
-        run.callback(move |run, event: DragEvent| {
-            upload(run, slot, source, event.data_transfer().and_then(|it| it.files()))
-        })
-    });
+    let ondrop = takes_files.then(|| on_drop(run, slot, source));
     let onchange = run.callback(move |run, event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         upload(run, slot, source, input.files());
@@ -138,6 +134,12 @@ fn entry(run: &Run, Entry { name, ty, default }: &Entry, source: Source, has_fil
         html! { <input type="text" list="patterns" spellcheck="false" aria-label={name.clone()} {placeholder} {value} {oninput} /> }
     };
     html! { <div class="entry"><span><code>{ name }</code><span class="hint">{ ty }</span></span>{ control }</div> }
+}
+
+pub fn on_drop(run: &Run, slot: Slot, source: Source) -> Callback<DragEvent> {
+    run.callback(move |run, event: DragEvent| {
+        upload(run, slot, source, event.data_transfer().and_then(|it| it.files()))
+    })
 }
 
 fn upload(run: &Run, slot: Slot, source: Source, files: Option<FileList>) {

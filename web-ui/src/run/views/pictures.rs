@@ -1,13 +1,15 @@
-//! The run's pictures and its heat map. A click on a pixel steps the wave that shaded it.
+//! The run's pictures and its heat map. A click on a pixel steps the wave that shaded it, and an image that is
+//! dropped on it becomes the first texture.
 
 use std::rc::Rc;
 
 use wasm_bindgen::Clamped;
-use wavescope_run::{Motion, Picture};
+use wavescope_run::{Motion, Picture, Source};
 use web_sys::{HtmlCanvasElement, ImageData};
 use yew::prelude::*;
 
 use super::Run;
+use super::inputs::on_drop;
 use crate::run::messages::{Pixels, Ran, WaveChoice};
 use crate::run::uploads::context_of;
 
@@ -15,7 +17,15 @@ pub fn view(run: &Run, ran: &Rc<Ran>) -> Html {
     let on_pixel = ran.pixels.filter(|_| run.state.current().is_some()).map(|Pixels { program, .. }| {
         run.callback(move |run, position| run.follow(program, WaveChoice::OfPixel(position), Motion::To(0)))
     });
-    html! { if !ran.pictures.is_empty() { <Pictures ran={ran.clone()} {on_pixel} /> } }
+    let texture = run.state.form.iter().flat_map(|form| &form.inputs).find(|group| group.source == Source::Texture);
+    let ondrop = texture.map(|group| on_drop(run, group.slot, group.source));
+    html! {
+        if !ran.pictures.is_empty() {
+            <section class={classes!(ondrop.is_some().then_some("takes-files"))} {ondrop}>
+                <Pictures ran={ran.clone()} {on_pixel} />
+            </section>
+        }
+    }
 }
 
 #[derive(Properties, PartialEq)]
