@@ -5,6 +5,7 @@ mod control;
 mod memory;
 pub(crate) mod names;
 mod operands;
+mod swizzle;
 mod vector;
 
 use std::fmt::{self, Display, Write};

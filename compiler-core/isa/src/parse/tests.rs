@@ -49,7 +49,7 @@ fn reads_the_output_of_llc() {
         .L1:
             s_waitcnt vmcnt(0) lgkmcnt(0)
             v_fma_f32 v0, -|v1|, 0.5, s0 clamp
-            ds_swizzle_b32 v0, v0 offset:0x401f
+            ds_swizzle_b32 v0, v0 offset:swizzle(SWAP,16)
             s_add_u32 s0, s0, lit(0x0)
             s_sendmsg 290
             s_cbranch_scc1 .L1

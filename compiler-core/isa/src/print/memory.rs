@@ -6,6 +6,7 @@ use super::Printer;
 use super::names::{
     ATOMIC_HINTS, DATA_FORMATS, DIMS, EXPORT_TARGETS, LOAD_HINTS, NUMBER_FORMATS, SCOPES, STORE_HINTS, unified_formats,
 };
+use super::swizzle::Swizzle;
 use crate::inst::Inst;
 use crate::opcode::{Dialect, Family, Flags, Format, Opcode, Type};
 use crate::operand::{Operand, Reg};
@@ -106,7 +107,7 @@ impl Printer<'_> {
         self.results()?;
         self.machine.ds_source_order(opcode).into_iter().try_for_each(|index| self.source_if_any(index))?;
         if opcode == Opcode::ds_swizzle_b32 {
-            write!(self.out, " offset:{:#x}", mods.offset)?;
+            write!(self.out, " offset:{}", Swizzle(mods.offset as u32))?;
         } else {
             self.number(if opcode.is(Flags::TWO_OFFSETS) { "offset0" } else { "offset" }, mods.offset)?;
         }
