@@ -139,8 +139,10 @@ fn stated_usage(metadata: &Metadata, demands: &Demands) -> Usage {
     let usage = &demands.usage;
     // A stated count includes any AGPRs, and the input registers that the code ignores.
     let stated_vgprs = metadata.vgprs.filter(|&count| usage.agprs == 0 && count <= Target::ADDRESSABLE_VGPRS);
+    // A driver's pipeline has the exact count; what its code names past that are shared VGPRs.
+    let is_exact = metadata.total_sgprs.is_some();
     Usage {
-        vgprs: usage.vgprs.max(stated_vgprs.unwrap_or(0)),
+        vgprs: stated_vgprs.filter(|&count| count > usage.vgprs || is_exact).unwrap_or(usage.vgprs),
         uses_vcc: usage.uses_vcc || metadata.reserves_vcc,
         uses_flat_scratch: usage.uses_flat_scratch || metadata.reserves_flat_scratch,
         xnack: metadata.reserves_xnack_mask,

@@ -33,6 +33,8 @@ pub enum Variant {
     FewSgprs,
     /// Robust buffer access, denormals kept, and WGP mode and XNACK where the chip has them
     Modes,
+    /// No optimisation, no linking, and selects for dynamic indices
+    Unoptimised,
 }
 
 impl Variant {
@@ -52,6 +54,9 @@ impl Variant {
             Self::Plain => plain,
             Self::FewVgprs => Options { vgpr_limit: Some(24), ..plain },
             Self::FewSgprs => Options { sgpr_limit: Some(40), ..plain },
+            Self::Unoptimised => {
+                Options { disable_optimisation: true, unlinked: true, lower_dynamic_indices: true, ..plain }
+            }
             Self::Modes => {
                 let (denormals, wgp_mode) = (Some(Denormals::Keep), Some(true));
                 Options { robust_buffer_access: true, denormals, wgp_mode, xnack: true, ..plain }
@@ -65,6 +70,7 @@ impl Variant {
             Self::FewVgprs => Some("with 24 VGPRs"),
             Self::FewSgprs => Some("with 40 SGPRs"),
             Self::Modes => Some("in other modes"),
+            Self::Unoptimised => Some("without optimisation"),
         }
     }
 }

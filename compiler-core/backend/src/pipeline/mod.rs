@@ -30,6 +30,8 @@ pub struct Plan {
     pub bindings: Vec<Binding>,
     /// The varyings that the fragment shader reads, if that is known.
     pub wanted: Option<BTreeSet<Varying>>,
+    /// Even those that are not wanted.
+    keeps_outputs: bool,
     /// Of the primitives that reach the rasteriser.
     pub primitive_vertices: u32,
     /// How many of the last stage's distances are clip distances.
@@ -126,10 +128,8 @@ impl Plan {
             rings: None,
             captures: last.map(|last| last.feedback.captures.clone()).unwrap_or_default(),
             bindings: lay_out_bindings(shaders).map_err(|error| Failure { stage: None, errors: vec![error] })?,
-            wanted: find(shaders, Stage::Fragment)
-                .filter(|_| options.link)
-                .map(varyings_read)
-                .or(state.rasteriser_discard.then(BTreeSet::new)),
+            keeps_outputs: !options.link,
+            wanted: find(shaders, Stage::Fragment).map(varyings_read).or(state.rasteriser_discard.then(BTreeSet::new)),
             primitive_vertices: 0,
             clip_distances: last.map_or(0, |last| last.outputs.clip_distances),
             assumptions: Vec::new(),
@@ -172,7 +172,7 @@ impl Plan {
     }
 
     pub fn is_wanted(&self, varying: Varying) -> bool {
-        self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&varying))
+        self.keeps_outputs || self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&varying))
     }
 
     /// How many lanes work together in a stage, and how many bytes of LDS it asks for on their behalf.
