@@ -8,7 +8,8 @@ export const fragmentOf = (content) => `#v1=${deflateRawSync(JSON.stringify(cont
 
 export const contentOf = (address) => JSON.parse(inflateRawSync(Buffer.from(address.split("#v1=")[1], "base64url")));
 
-export const fixture = (name) => readFileSync(join(import.meta.dirname, "../link/tests/formats/fixtures", name), "utf8");
+export const fixture = (name) =>
+  readFileSync(join(import.meta.dirname, "../link/tests/formats/fixtures", name), "utf8");
 
 /** A small shader, another for each number. */
 export const scaling = (factor) => `#version 450
@@ -18,7 +19,8 @@ void main() {
     x[gl_LocalInvocationIndex] *= ${factor}.5;
 }`;
 
-export const linkTo = (text, more = {}) => fragmentOf({ files: [{ name: "a.comp", text }], target: "gfx1030", ...more });
+export const linkTo = (text, more = {}) =>
+  fragmentOf({ files: [{ name: "a.comp", text }], target: "gfx1030", ...more });
 
 export const MARKUP = `"'></pre></script></title><img src=//elsewhere.invalid/ id=injected>`;
 /** Without what a file name or a SPIR-V string cannot hold. */

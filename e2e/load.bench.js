@@ -21,10 +21,14 @@ async function asNewVisitor(visit) {
 async function measure(title, fragment, withholds) {
   const files = await asNewVisitor((context) => downloads(context, folder, fragment, withholds));
   const times = [];
-  while (times.length < VISITS) times.push(await asNewVisitor((context) => timeToListing(context, site.address + fragment)));
-  const [fastest, median, slowest] = [0, VISITS >> 1, -1].map((at) => Math.round(times.toSorted((a, b) => a - b).at(at)));
+  while (times.length < VISITS)
+    times.push(await asNewVisitor((context) => timeToListing(context, site.address + fragment)));
+  const [fastest, median, slowest] = [0, VISITS >> 1, -1].map((at) =>
+    Math.round(times.toSorted((a, b) => a - b).at(at)),
+  );
   console.log(`${title}: ${total(files)} bytes gzipped; first listing after ${median} ms (${fastest} to ${slowest})`);
-  for (const { path, bytes } of files.filter(({ bytes }) => bytes > 5000)) console.log(`${String(bytes).padStart(10)}  ${path}`);
+  for (const { path, bytes } of files.filter(({ bytes }) => bytes > 5000))
+    console.log(`${String(bytes).padStart(10)}  ${path}`);
   return { bytes: total(files), ms: median };
 }
 

@@ -13,19 +13,34 @@ const PACKAGE = setting("WAVESCOPE_PACKAGE");
 const { compile, link } = await import(pathToFileURL(join(PACKAGE, "node.js")));
 const INPUT = { files: [{ name: "a.comp", text: scaling(2) }], target: "navi21", options: { wave_size: 32 } };
 
-const code = ({ shaders }) => shaders.map(({ statistics, registers, code }) => [statistics, registers, code.map((line) => line.text)]);
+const code = ({ shaders }) =>
+  shaders.map(({ statistics, registers, code }) => [statistics, registers, code.map((line) => line.text)]);
 const commandCode = (files, ...options) =>
-  code(wavescope(...files.map(({ name, text, bytes }) => scratchFile(name, text ?? bytes)), "--target=gfx1030", ...options));
+  code(
+    wavescope(
+      ...files.map(({ name, text, bytes }) => scratchFile(name, text ?? bytes)),
+      "--target=gfx1030",
+      ...options,
+    ),
+  );
 
 test("in Node.js, GLSL, a pipeline of binaries and WGSL compile at once as the command does", async () => {
   const pipelines = [
     INPUT.files,
-    ["vert", "tesc", "tese", "frag"].map((ending, index) => ({ name: `${index}.spv`, bytes: spirvOf(`terrain.${ending}`) })),
+    ["vert", "tesc", "tese", "frag"].map((ending, index) => ({
+      name: `${index}.spv`,
+      bytes: spirvOf(`terrain.${ending}`),
+    })),
     [{ name: "particles.wgsl", text: example("particles.wgsl") }],
   ];
   const reports = await Promise.all(pipelines.map((files) => compile({ ...INPUT, files })));
-  assert.deepEqual(reports.map(code), pipelines.map((files) => commandCode(files, "--wave=32")));
-  assert.deepEqual(contentOf(await link(INPUT, "https://example.org/")).compiler.hashes, [reports[0].shaders[0].statistics.hash]);
+  assert.deepEqual(
+    reports.map(code),
+    pipelines.map((files) => commandCode(files, "--wave=32")),
+  );
+  assert.deepEqual(contentOf(await link(INPUT, "https://example.org/")).compiler.hashes, [
+    reports[0].shaders[0].statistics.hash,
+  ]);
 });
 
 test("a fault in a shader is a diagnostic, and input of the wrong form is rejected", async () => {
@@ -47,7 +62,9 @@ test("in a browser, the function and the element share a worker, which a failed 
   const compileThere = () => page.evaluate(async (input) => (await import("./browser.js")).compile(input), INPUT);
 
   site.folder = import.meta.dirname;
-  await page.route("**/*.js", (route) => route.fulfill({ path: join(PACKAGE, route.request().url().split("/").at(-1)) }));
+  await page.route("**/*.js", (route) =>
+    route.fulfill({ path: join(PACKAGE, route.request().url().split("/").at(-1)) }),
+  );
   await assert.rejects(compileThere(), /the compiler could not be loaded.*404/);
   site.folder = PACKAGE;
   assert.deepEqual(code(await compileThere()), commandCode(INPUT.files, "--wave=32"));

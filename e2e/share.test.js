@@ -59,8 +59,13 @@ pageTest("the command's link gives the command's code", async (page) => {
 
 pageTest("the fixture of a link opens whole, and says that today's code differs", async (page) => {
   await page.goto(siteAddress() + new URL(fixture("pipeline.links").split(/: |\n/)[1]).hash);
-  await alerts(page).getByText(/differs.*0\.1\.0 gave code with the hash 0badc0de, 9c1f03aa/).waitFor();
-  assert.equal(await page.getByRole("navigation", { name: "Views" }).locator("[aria-current]").textContent(), "Compare");
+  await alerts(page)
+    .getByText(/differs.*0\.1\.0 gave code with the hash 0badc0de, 9c1f03aa/)
+    .waitFor();
+  assert.equal(
+    await page.getByRole("navigation", { name: "Views" }).locator("[aria-current]").textContent(),
+    "Compare",
+  );
   const { compiler, shown_before, ...copied } = contentOf(await copy(page, "link"));
   assert.deepEqual([compiler.hashes.length, shown_before.length], [2, 2]);
   assert.deepEqual({ ...copied, compiler: null }, { ...JSON.parse(fixture("pipeline.json")), compiler: null });
@@ -126,7 +131,10 @@ pageTest("a second tab, new or duplicated, never overwrites the first one's work
 
   await user.button(page, "Saved work").click();
   page.once("dialog", (dialog) => dialog.accept());
-  await page.getByRole("button", { name: /^Delete/ }).last().click();
+  await page
+    .getByRole("button", { name: /^Delete/ })
+    .last()
+    .click();
   await user.expectValue(() => savedTexts(page), [first, third]);
 });
 
@@ -141,7 +149,9 @@ pageTest("a full storage is reported until there is room again", async (page) =>
     }
   });
   await user.paste(page, scaling(1));
-  await alerts(page).getByText(/not being saved.*full/).waitFor();
+  await alerts(page)
+    .getByText(/not being saved.*full/)
+    .waitFor();
   await page.evaluate(() => localStorage.clear());
   await user.paste(page, scaling(2));
   await user.expectValue(() => savedTexts(page), [scaling(2)]);

@@ -11,7 +11,9 @@ import * as user from "./playground.js";
 import { serveSite } from "./server.js";
 
 const SITE = setting("WAVESCOPE_SITE");
-const DOCS = readdirSync(join(import.meta.dirname, "../docs")).filter((name) => name.endsWith(".md") && name !== "SUMMARY.md");
+const DOCS = readdirSync(join(import.meta.dirname, "../docs")).filter(
+  (name) => name.endsWith(".md") && name !== "SUMMARY.md",
+);
 const assetsOf = (site) => readdirSync(site).find((name) => name.startsWith("assets-"));
 const expectExample = (page, name) => user.expectShader(page, commandShader(name, example(name), "--target=gfx1100"));
 
@@ -29,17 +31,25 @@ pageTest(
 test("the manual has every page of docs/, and none of its links is dead", () => {
   const read = (path) => readFileSync(join(SITE, "manual", path), "utf8");
   const pages = DOCS.map((name) => name.replace(/md$/, "html"));
-  assert.deepEqual(pages.filter((page) => !existsSync(join(SITE, "manual", page))), [], "not in docs/SUMMARY.md");
+  assert.deepEqual(
+    pages.filter((page) => !existsSync(join(SITE, "manual", page))),
+    [],
+    "not in docs/SUMMARY.md",
+  );
   const dead = pages.flatMap((page) => {
     const targets = [...read(page).matchAll(/<(?:a|img) [^>]*?(?:href|src)="(?!https:)([^"#]*)#?([^"]*)"/g)];
-    const isAlive = ([, path, id]) => existsSync(join(SITE, "manual", path || page)) && (!id || read(path || page).includes(`id="${id}"`));
+    const isAlive = ([, path, id]) =>
+      existsSync(join(SITE, "manual", path || page)) && (!id || read(path || page).includes(`id="${id}"`));
     return targets.filter((target) => !isAlive(target)).map(([, path, id]) => `${page}: ${path}#${id}`);
   });
   assert.deepEqual(dead, []);
 });
 
 pageTest("the manual's embeds compile", async (page) => {
-  for (const [name, listings] of [["index.html", 5], ["embedding.html", 1]]) {
+  for (const [name, listings] of [
+    ["index.html", 5],
+    ["embedding.html", 1],
+  ]) {
     await page.goto(`${siteAddress()}manual/${name}`);
     await user.expectValue(() => page.getByTestId("isa").count(), listings);
     assert.equal(await user.problems(page).count(), 0);

@@ -1,7 +1,7 @@
 // The script of `embed.html`, which shows one <wavescope-shader> in an iframe.
 //
-// The fragment is a link's, followed by the element's attributes: `#v1=…&editable&panes=source,isa`. Each `variant=LABEL`
-// starts a variant, which takes the parameters after it.
+// The fragment is a link's, followed by the element's attributes: `#v1=…&editable&panes=source,isa`. Each
+// `variant=LABEL` starts a variant, which takes the parameters after it.
 
 import { defineElement } from "../package/src/embed/element.js";
 

@@ -121,7 +121,8 @@ fn statistics(statistics: &Statistics, layout: &Layout) -> Markup {
 fn row(line: &CodeLine, own_file: &str) -> Markup {
     let (mnemonic, operands) = syntax::split_mnemonic(&line.text);
     let file = line.line.map(|_| line.file.as_deref().unwrap_or(own_file));
-    let title = (line.unit != Unit::Label).then(|| format!("{:04x}: {}", line.offset, line.words.join(" ")));
+    let origin = line.file.as_ref().map(|file| format!(", from {file}")).unwrap_or_default();
+    let title = (line.unit != Unit::Label).then(|| format!("{:04x}: {}{origin}", line.offset, line.words.join(" ")));
     html! {
         span.row.included[line.file.is_some()] data-file=[file] data-line=[line.line] title=[title] {
             code {

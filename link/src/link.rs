@@ -112,7 +112,8 @@ impl Compiler {
         (self.hashes != today.hashes).then(|| {
             let (then, now) = (result(self), result(today));
             format!(
-                "Today’s result differs from the one that was shared. Wavescope {} gave {then}; this is {}, and gives {now}.",
+                "Today’s result differs from the one that was shared. Wavescope {} gave {then}; this is {}, and gives \
+                 {now}.",
                 self.version, today.version
             )
         })

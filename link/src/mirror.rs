@@ -49,7 +49,10 @@ impl<T, M: Mirror<T>> Mirror<Vec<T>> for Vec<M> {
 
 /// Every key is optional. The fields after `except` are stored elsewhere, and load as their defaults.
 macro_rules! mirror_struct {
-    ($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* } $(except $($other:ident),*)?) => {
+    (
+        $(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* }
+        $(except $($other:ident),*)?
+    ) => {
         $(#[$meta])*
         #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[serde(default)]

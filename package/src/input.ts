@@ -1,12 +1,6 @@
 // What to compile. These are the keys of a link's JSON, so what works in one works in the other.
 
-export type Stage =
-  | "vertex"
-  | "tessellation_control"
-  | "tessellation_evaluation"
-  | "geometry"
-  | "fragment"
-  | "compute";
+export type Stage = "vertex" | "tessellation_control" | "tessellation_evaluation" | "geometry" | "fragment" | "compute";
 
 export interface Input {
   /** Those that no other file includes form one pipeline. */
@@ -75,10 +69,7 @@ export interface PipelineState {
 }
 
 export type Topology =
-  | "point_list"
-  | `${"line" | "triangle"}_${"list" | "strip"}${"" | "_with_adjacency"}`
-  | "triangle_fan"
-  | "patch_list";
+  "point_list" | `${"line" | "triangle"}_${"list" | "strip"}${"" | "_with_adjacency"}` | "triangle_fan" | "patch_list";
 
 export interface ColourTarget {
   location?: number;
@@ -103,7 +94,13 @@ export interface RootNode {
 }
 
 export interface DescriptorRange {
-  kind?: `${"" | "compact_" | "inline_" | "texel_"}buffer` | "image" | "sampler" | "combined_image_sampler" | "fmask" | "mutable";
+  kind?:
+    | `${"" | "compact_" | "inline_" | "texel_"}buffer`
+    | "image"
+    | "sampler"
+    | "combined_image_sampler"
+    | "fmask"
+    | "mutable";
   set?: number;
   binding?: number;
   offset?: number;

@@ -42,7 +42,10 @@ function builtModules(bindings: string, wasmFolder: string): Plugin {
       plugin.onResolve({ filter: /^built:naga$/ }, () => ({ path: resolve(bindings, "naga.js") }));
       plugin.onResolve({ filter: /^built:/ }, ({ path }) => ({ path, namespace: "built" }));
       plugin.onLoad({ filter: /^built:urls$/, namespace: "built" }, () => ({ contents: urls.join("\n") }));
-      plugin.onLoad({ filter: /^built:worker$/, namespace: "built" }, async () => ({ contents: await worker(), loader: "text" }));
+      plugin.onLoad({ filter: /^built:worker$/, namespace: "built" }, async () => ({
+        contents: await worker(),
+        loader: "text",
+      }));
     },
   };
 }

@@ -7,7 +7,10 @@ import { join, sep } from "node:path";
 /** Paths from the folder, with `/` between their parts. */
 export function filesIn(folder: string): string[] {
   const paths = readdirSync(folder, { recursive: true, encoding: "utf8" });
-  return paths.filter((path) => statSync(join(folder, path)).isFile()).map((path) => path.replaceAll(sep, "/")).sort();
+  return paths
+    .filter((path) => statSync(join(folder, path)).isFile())
+    .map((path) => path.replaceAll(sep, "/"))
+    .sort();
 }
 
 /** In the form of Subresource Integrity. */

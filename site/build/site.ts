@@ -41,7 +41,8 @@ async function gatherAssets(site: string, isRelease: boolean): Promise<string> {
   const names = readdirSync(folder);
   const assets = `assets-${folderHash(folder)}/`;
   renameSync(folder, join(site, assets));
-  const relocate = (whole: string, start: string, name: string) => (names.includes(name) ? start + assets + name : whole);
+  const relocate = (whole: string, start: string, name: string) =>
+    names.includes(name) ? start + assets + name : whole;
   for (const page of PAGES) {
     const html = readFileSync(join(site, page), "utf8").replace(/(["'](?:\.?\/)?)([\w.-]+)/g, relocate);
     writeFileSync(join(site, page), html.replace('data-assets="./"', `data-assets="./${assets}"`));
@@ -52,6 +53,9 @@ async function gatherAssets(site: string, isRelease: boolean): Promise<string> {
 function describe(site: string, assets: string): Release {
   // Many servers hide files whose names start with a dot.
   const paths = filesIn(site).filter((path) => !/(^|\/)\./.test(path));
-  const files = paths.map((path) => ({ path, integrity: path.startsWith(assets) ? digest(join(site, path)) : undefined }));
+  const files = paths.map((path) => ({
+    path,
+    integrity: path.startsWith(assets) ? digest(join(site, path)) : undefined,
+  }));
   return { id: folderHash(site), assets, files, entries: [...PAGES, "embed.js"] };
 }

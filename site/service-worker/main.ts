@@ -37,12 +37,15 @@ async function activate(): Promise<void> {
   await self.clients.claim();
 }
 
-async function respond(request: Request, path: string): Promise<Response> {
-  const cached = await caches.match(path, { cacheName: CACHE });
-  if (!cached) return fetch(request);
-  if (path.startsWith(RELEASE.assets)) return cached;
+/** From any release's cache, since a page may be newer than the worker that serves it. */
+async function storedFirst(request: Request, path: string): Promise<Response> {
+  return (await caches.match(path)) ?? fetch(request);
+}
+
+async function networkFirst(request: Request, path: string): Promise<Response> {
   const fresh = await fetch(request).catch(() => undefined);
-  return fresh && fresh.status < 500 ? fresh : cached;
+  if (fresh && fresh.status < 500) return fresh;
+  return (await caches.match(path, { cacheName: CACHE })) ?? fresh ?? Response.error();
 }
 
 self.addEventListener("install", (event) => {
@@ -56,6 +59,10 @@ self.addEventListener("activate", (event) => {
 self.addEventListener("fetch", (event) => {
   const { method, url } = event.request;
   if (method !== "GET" || !url.startsWith(scope)) return;
-  const path = url.slice(scope.length).replace(/[?#].*/, "").replace(/(^|\/)$/, "$1index.html");
-  if (RELEASE.files.some((file) => file.path === path)) event.respondWith(respond(event.request, path));
+  const path = url
+    .slice(scope.length)
+    .replace(/[?#].*/, "")
+    .replace(/(^|\/)$/, "$1index.html");
+  if (path.startsWith("assets-")) event.respondWith(storedFirst(event.request, path));
+  else if (RELEASE.files.some((file) => file.path === path)) event.respondWith(networkFirst(event.request, path));
 });

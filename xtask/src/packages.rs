@@ -20,7 +20,8 @@ import { compile, type Report } from "wavescope";
 const files = [{ name: "a.comp", text: readFileSync("a.comp", "utf8") }];
 const report: Report = await compile({ files, target: "gfx1030" });
 const typed = `import type { Report } from "wavescope";
-type Open<T> = T extends (infer Item)[] ? Open<Item>[] : T extends object ? { [K in keyof T]: Open<T[K]> } & Record<string, unknown> : T;
+type Open<T> = T extends (infer Item)[] ? Open<Item>[]
+  : T extends object ? { [K in keyof T]: Open<T[K]> } & Record<string, unknown> : T;
 export const report: Open<Report> = ${JSON.stringify(report)};`;
 writeFileSync("report.mts", typed);
 console.log(report.shaders[0]?.statistics.hash);
@@ -93,7 +94,7 @@ impl Outside<'_> {
         for entry in walkdir::WalkDir::new(&dist) {
             let path = entry?.into_path();
             let copy = self.folder.join("site").join(path.strip_prefix(&dist)?);
-            if path.is_dir() { fs::create_dir(copy)? } else { drop(fs::copy(path, copy)?) }
+            if path.is_dir() { fs::create_dir(copy) } else { fs::copy(path, copy).map(drop) }?;
         }
         let mut node = self.command("node");
         process::output(

@@ -84,7 +84,9 @@ function readOptions(element: Element): Options {
   for (const key of OPTIONS) {
     const value = element.getAttribute(key.replaceAll("_", "-"));
     if (value === null) continue;
-    Object.assign(options, { [key]: /^(?:true|false|\d+)$/.test(value) ? (JSON.parse(value) as unknown) : value || true });
+    Object.assign(options, {
+      [key]: /^(?:true|false|\d+)$/.test(value) ? (JSON.parse(value) as unknown) : value || true,
+    });
   }
   const defines = element.getAttribute("defines")?.match(/\S+/g);
   return defines ? { ...options, defines: [...(options.defines ?? []), ...defines] } : options;
@@ -101,10 +103,14 @@ function parseOptions(json: string): Options {
 /** Markdown renderers and code highlighters wrap a <pre> and add to it, so it may lie deeper, and its <code> counts. */
 function readFiles(element: Element): StoredFile[] {
   const owner = (node: Element) => node.closest("wavescope-shader, wavescope-variant");
-  const holders = [...element.querySelectorAll("script[type='text/plain' i], pre")].filter((it) => owner(it) === element);
+  const holders = [...element.querySelectorAll("script[type='text/plain' i], pre")].filter(
+    (it) => owner(it) === element,
+  );
   return holders.map((holder, index) => {
-    const stage = holder.getAttribute("data-stage") ?? (index ? null : holder.closest("[stage]")?.getAttribute("stage"));
-    const name = holder.getAttribute("data-name") ?? `shader${ENDINGS[stage ?? ""] ?? (index ? String(index + 1) : "")}`;
+    const stage =
+      holder.getAttribute("data-stage") ?? (index ? null : holder.closest("[stage]")?.getAttribute("stage"));
+    const name =
+      holder.getAttribute("data-name") ?? `shader${ENDINGS[stage ?? ""] ?? (index ? String(index + 1) : "")}`;
     const { textContent } = holder.querySelector("code") ?? holder;
     return holder.hasAttribute("data-base64") ? { name, base64: textContent } : { name, text: dedent(textContent) };
   });
@@ -112,7 +118,10 @@ function readFiles(element: Element): StoredFile[] {
 
 /** Removes the blank lines around a text, and the indentation that it has from the page. */
 function dedent(text: string): string {
-  const lines = text.replace(/^\s*\n/, "").trimEnd().split("\n");
+  const lines = text
+    .replace(/^\s*\n/, "")
+    .trimEnd()
+    .split("\n");
   const indents = lines.map((line) => line.search(/\S/)).filter((indent) => indent >= 0);
   const common = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
   return lines.map((line) => line.slice(common)).join("\n");

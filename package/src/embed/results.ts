@@ -9,7 +9,12 @@ import { currentLink, type Variant } from "./variants.js";
 export class Results {
   readonly #body = make("div", "", make("p", "note", "Loading the compiler…"));
   readonly #opener = make("a", "", "Open in playground");
-  readonly node = make("div", "results", this.#body, make("footer", "", "Wavescope’s compiler, not AMD’s", this.#opener));
+  readonly node = make(
+    "div",
+    "results",
+    this.#body,
+    make("footer", "", "Wavescope’s compiler, not AMD’s", this.#opener),
+  );
   readonly variant: Variant;
   readonly #markup: Markup;
   #isBusy = false;
@@ -41,7 +46,9 @@ export class Results {
     const { html, fragment } = await client.ask("render", [currentLink(this.variant), layout]);
     const wereOpen = [...this.#body.querySelectorAll("details")].map(({ open }) => open);
     this.#body.innerHTML = trusted.createHTML(html);
-    this.#body.querySelectorAll("details").forEach((details, index) => (details.open = wereOpen[index] ?? details.open));
+    this.#body
+      .querySelectorAll("details")
+      .forEach((details, index) => (details.open = wereOpen[index] ?? details.open));
     this.#opener.hidden = !playground || !fragment;
     if (playground && fragment) this.#opener.href = new URL(`#${fragment}`, new URL(playground, document.baseURI)).href;
   }

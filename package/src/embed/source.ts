@@ -18,7 +18,11 @@ export function sourceView(file: StoredFile, showsName: boolean, onEdit?: () => 
     return section;
   }
   const lines = make("pre", "", colouredLines(file.name, onEdit ? file.text : file.text.trimEnd()));
-  const scroller = make("div", "scroller", onEdit ? make("div", "editor", lines, textArea(file, lines, onEdit)) : lines);
+  const scroller = make(
+    "div",
+    "scroller",
+    onEdit ? make("div", "editor", lines, textArea(file, lines, onEdit)) : lines,
+  );
   if (!onEdit) scroller.tabIndex = 0;
   section.append(scroller);
   return section;
@@ -52,7 +56,9 @@ function colouredLines(file: string, text: string): DocumentFragment {
   };
   let [number, line] = [1, addLine(1)];
   for (const { 0: piece, groups = {} } of text.replace(/\r\n?/g, "\n").matchAll(PIECES)) {
-    const kind = groups.word ? wordClass(piece, Boolean(groups.call)) : ["comment", "meta", "number"].find((it) => groups[it]);
+    const kind = groups.word
+      ? wordClass(piece, Boolean(groups.call))
+      : ["comment", "meta", "number"].find((it) => groups[it]);
     for (const part of piece.split(/(\n)/)) {
       if (part) line.append(kind && part !== "\n" ? make("span", `tok-${kind.replace(".", "-")}`, part) : part);
       if (part === "\n") line = addLine((number += 1));

@@ -77,6 +77,10 @@ function sidesOf(own: Variant): Variant[] {
   const { pinned, target = own.link.target, wave_size } = comparison;
   const other = pinned
     ? { label: "Pinned", link: pinned, sources: pinned.files, choices: {} }
-    : { ...own, label: undefined, link: { ...own.link, target, options: { ...own.link.options, wave_size }, compiler: null } };
+    : {
+        ...own,
+        label: undefined,
+        link: { ...own.link, target, options: { ...own.link.options, wave_size }, compiler: null },
+      };
   return [other, { ...own, label: own.label ?? (pinned && "Edited") }];
 }

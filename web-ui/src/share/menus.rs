@@ -68,7 +68,7 @@ fn forms(fragment: &str, store: &Store) -> Html {
             <input type="text" readonly=true aria-label="Link" value={address.clone()} />
             { for FORMS.map(row) }
             <p class="hint">
-                { format!("The link holds all open files in its {} characters, and none of them reaches a server.", address.len()) }
+                { format!("Its {} characters hold all open files. None of them reaches a server.", address.len()) }
                 if address.len() > LONG_LINK { { " Some chat and mail programs cut a link this long." } }
             </p>
         </>
@@ -128,7 +128,9 @@ pub(super) fn SavedMenu(SavedProps { on_visit }: &SavedProps) -> Html {
     let begin = on_visit.reform(|_| Place::Piece(storage::new_id()));
     let body = html! {
         <>
-            <p class="hint">{ "Work is saved in this browser as you type. An edited link and each tab get a piece of their own." }</p>
+            <p class="hint">
+                { "Work is saved in this browser as you type. An edited link and each tab get a piece of their own." }
+            </p>
             <ul>{ (*list).clone() }</ul>
             <button class="button small" popovertarget="saved" onclick={begin}>{ "Start afresh" }</button>
         </>
