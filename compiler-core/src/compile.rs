@@ -24,6 +24,8 @@ pub struct Compilation {
     /// Present if the input is a pipeline file.
     ignored_keys: Option<Vec<String>>,
     units: Vec<Unit>,
+    /// Every shader of the pipeline is a unit, and has been translated.
+    is_whole: bool,
     wgsl_outline: Option<Outline>,
     shaders: Vec<Shader>,
 }
@@ -174,6 +176,7 @@ impl Compilation {
             assumptions: Vec::new(),
             ignored_keys: None,
             units: Vec::new(),
+            is_whole: false,
             wgsl_outline: None,
             shaders: Vec::new(),
         }
@@ -190,7 +193,7 @@ impl Compilation {
     }
 
     fn description(&self) -> Option<Description> {
-        Description::of(&self.units, self.target)
+        self.is_whole.then(|| Description::of(&self.units, self.target)).flatten()
     }
 
     fn finish(&mut self, output: Output, options: &Options, host: &dyn Host) {
@@ -228,7 +231,7 @@ impl Compilation {
     /// Gives no shader if a front end has failed, though the others' errors are still looked for.
     fn generate(&mut self, host: &dyn Host) -> Result<Vec<Shader>, Vec<Diagnostic>> {
         let mut translated = self.translate(host)?;
-        if host.replaces_shaders() && !self.has_errors() && self.replace(host) {
+        if host.replaces_shaders() && self.replace(host) {
             translated = self.translate(host)?;
         }
         if self.has_errors() {
@@ -239,6 +242,7 @@ impl Compilation {
 
     /// The IR of each unit. Both are then in the order of their stages.
     fn translate(&mut self, host: &dyn Host) -> Result<Vec<wavescope_ir::Shader>, Vec<Diagnostic>> {
+        self.is_whole = false;
         if self.units.iter().any(|unit| unit.options.validate) {
             host.begin(Phase::Validation);
             all_or_errors(self.units.iter().map(Unit::validate))?;
@@ -251,6 +255,7 @@ impl Compilation {
         all_or_errors((1..shaders.len()).map(|last| check_fits_pipeline(&self.units, &shaders[..=last])))?;
         self.units.sort_by_key(|unit| unit.options.stage);
         shaders.sort_by_key(|shader| shader.stage);
+        self.is_whole = !self.has_errors();
         Ok(shaders)
     }
 

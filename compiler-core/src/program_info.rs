@@ -13,13 +13,20 @@ pub(crate) fn program_info(shader: &Shader) -> Vec<Quantity> {
     let scratch_blocks = statistics.scratch_bytes.map(|_| usage.scratch_blocks(target, wave_size));
     let lds_blocks = statistics.lds_bytes.map(|bytes| bytes.div_ceil(Target::LDS_FIELD_UNIT));
     let extra_sgprs = usage.extra_sgprs(target);
+    // More than the code uses are declared to keep the number of waves down.
+    let granule = target.vgpr_encoding_granule(wave_size);
+    let least_declared = shader.program.declared_registers().map_or(0, |(vgprs, _)| vgprs - granule) + 1;
     let rows = [
         ("CodeSizeInBytes", Some(statistics.code_bytes), "The size of the code"),
         ("NumVGPR", Some(usage.total_vgprs(target)), "Vector registers, AGPRs included"),
         ("NumArchVGPR", Some(usage.vgprs), "Vector registers that any instruction can use"),
         ("NumAccVGPR", has_agprs.then_some(usage.agprs), "Accumulation registers"),
         ("NumSGPR", Some(usage.total_sgprs(target)), "Scalar registers, with VCC and the like where they count"),
-        ("NumVGPRsForWavesPerEU", Some(usage.total_vgprs(target).max(1)), "The VGPRs that the VGPRS field declares"),
+        (
+            "NumVGPRsForWavesPerEU",
+            Some(usage.total_vgprs(target).max(least_declared)),
+            "The VGPRs that the VGPRS field declares",
+        ),
         ("NumSGPRsForWavesPerEU", Some(usage.total_sgprs(target).max(1)), "The SGPRs that the SGPRS field declares"),
         ("VGPRSpill", statistics.spilled_vgprs, "Spilled vector registers"),
         ("SGPRSpill", statistics.spilled_sgprs, "Spilled scalar registers"),

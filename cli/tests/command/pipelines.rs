@@ -91,6 +91,7 @@ fn lines_of_an_inline_shader_are_those_of_the_pipeline_file() {
     assert_eq!(code.find(|line| line["text"].as_str().unwrap().starts_with("v_sqrt")).unwrap()["line"], 15);
     let run = folder.run("b.pipe");
     assert!(run.status == 1 && run.errors.contains("b.pipe:15:27"), "{}", run.errors);
+    assert!(folder.run("--format=json b.pipe").output.contains("\"hashes\":null"));
 }
 
 #[test]

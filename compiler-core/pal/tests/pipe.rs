@@ -232,6 +232,22 @@ fn errors_have_their_places() {
 }
 
 #[test]
+fn a_section_has_a_limit_of_keys() {
+    let error = read(&format!("[CsGlsl]\n[CsInfo]\n{}", "a = 1\n".repeat(70_000))).unwrap_err();
+    assert_eq!(
+        (error.line, error.message.as_str()),
+        (Some(65_539), "the section has more keys than the limit of 65536")
+    );
+}
+
+#[test]
+fn a_name_cannot_add_keys_to_a_written_file() {
+    let (mut pipeline, _) = read("[CsGlsl]").unwrap();
+    pipeline.shaders[0].entry_point = Some("main\noptions.vgprLimit = 9".into());
+    assert_eq!(read(&pipeline.to_string()).unwrap().0.shaders[0].options.vgpr_limit, None);
+}
+
+#[test]
 fn a_damaged_file_is_read_or_refused() {
     let mut random = fastrand::Rng::with_seed(6);
     let pieces = ["", "[", "]", ".", "=", ",", ";", "\n", "-", "é", "0x", "99999999999", "[1]"];

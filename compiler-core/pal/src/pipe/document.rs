@@ -10,6 +10,8 @@ use wavescope_source::Diagnostic;
 
 /// The deepest real key has three parts.
 const MAX_KEY_PARTS: usize = 8;
+/// In one section. Each descriptor and constant that a shader uses is searched for among them.
+const MAX_KEYS: usize = 1 << 16;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -93,8 +95,12 @@ pub fn is_blank(line: &str) -> bool {
 impl<'a> Section<'a> {
     pub fn keys(&self) -> Result<Keys<'a>> {
         let mut keys = Keys::new(self.name);
-        for (line, text) in (self.name.line + 1..).zip(self.body.lines()).filter(|(_, text)| !is_blank(text)) {
+        let lines = (self.name.line + 1..).zip(self.body.lines()).filter(|(_, text)| !is_blank(text));
+        for (count, (line, text)) in lines.enumerate() {
             let entry = Span { text: text.split(';').next().unwrap_or(text), line, column: 1 }.after(0);
+            if count == MAX_KEYS {
+                return Err(entry.error(format!("the section has more keys than the limit of {MAX_KEYS}")));
+            }
             let (key, _) = entry.text.split_once('=').ok_or_else(|| entry.error("expected `key = value`"))?;
             keys.insert(Span { text: key.trim_end(), ..entry }, entry.after(key.len() + 1))?;
         }

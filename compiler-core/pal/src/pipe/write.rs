@@ -55,6 +55,11 @@ impl Lines {
     }
 }
 
+/// The format has no way to quote.
+fn can_be_value(text: &str) -> bool {
+    text == text.trim() && !text.contains(|letter: char| letter == ';' || letter.is_control())
+}
+
 fn list(values: impl Iterator<Item = impl fmt::LowerHex>) -> String {
     values.map(|value| format!("{value:#x}")).collect::<Vec<_>>().join(", ")
 }
@@ -68,7 +73,7 @@ fn write_shader(f: &mut fmt::Formatter, shader: &Shader) -> fmt::Result {
     }?;
     let (mut lines, options) = (Lines::default(), &shader.options);
     lines
-        .optional("entryPoint", shader.entry_point.as_ref())
+        .optional("entryPoint", shader.entry_point.as_ref().filter(|name| can_be_value(name)))
         .optional("options.waveSize", options.wave_size)
         .nonzero("options.wgpMode", options.wgp_mode == Some(true))
         .optional("options.vgprLimit", options.vgpr_limit)
