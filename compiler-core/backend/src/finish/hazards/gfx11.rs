@@ -170,11 +170,13 @@ impl InFlight {
             })
     }
 
-    /// How many instructions may still run once none uses these registers. Transcendentals finish out of order.
+    /// How many instructions may still run once none uses these registers. Transcendentals finish out of order. Where
+    /// paths join, the last user may have any of several ages, so the oldest counts for that.
     fn wait_for_users(&self, registers: u128) -> u8 {
-        match self.touched.iter().position(|touched| touched & registers != 0) {
-            Some(age) if self.may_be_transcendental & ((2 << age) - 1) != 0 => 0,
-            age => age.unwrap_or(DEPTH) as u8,
+        let uses = |touched: &u128| touched & registers != 0;
+        match self.touched.iter().rposition(uses) {
+            Some(oldest) if self.may_be_transcendental & ((2 << oldest) - 1) != 0 => 0,
+            _ => self.touched.iter().position(uses).unwrap_or(DEPTH) as u8,
         }
     }
 }

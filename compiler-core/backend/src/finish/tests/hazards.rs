@@ -192,3 +192,28 @@ fn gfx12_waits_for_sgprs_that_the_vector_unit_has_read() {
     "#]],
     );
 }
+
+#[test]
+fn a_parameter_load_waits_for_a_transcendental_on_the_longer_path() {
+    let text = "v_mov_b32 v1, v5
+        s_cbranch_scc0 join
+        v_log_f32 v2, v2
+        v_mov_b32 v3, 0
+        v_mov_b32 v4, 0
+        join: v_mov_b32 v6, 0
+        ds_param_load v5, attr0.x";
+    check(
+        "gfx1201",
+        text,
+        expect![[r#"
+        | v_mov_b32_e32 v1, v5
+        | s_cbranch_scc0 .L1
+        | v_log_f32_e32 v2, v2
+        | v_mov_b32_e32 v3, 0
+        | v_mov_b32_e32 v4, 0
+        .L1:
+        | v_mov_b32_e32 v6, 0
+        | ds_param_load v5, attr0.x wait_va_vdst:0 wait_vm_vsrc:1
+    "#]],
+    );
+}
