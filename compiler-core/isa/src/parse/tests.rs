@@ -51,7 +51,7 @@ fn reads_the_output_of_llc() {
             v_fma_f32 v0, -|v1|, 0.5, s0 clamp
             ds_swizzle_b32 v0, v0 offset:swizzle(SWAP,16)
             s_add_u32 s0, s0, lit(0x0)
-            s_sendmsg 290
+            s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 1)
             s_cbranch_scc1 .L1
             s_endpgm
     "#]],

@@ -104,7 +104,7 @@ fn gfx1010_protects_what_memory_instructions_read() {
         "gfx1010",
         text,
         expect![[r#"
-        | s_load_dword s8, s[0:1], 0x0
+        | s_load_dword s8, s[0:1], null
         + s_mov_b32 null, 0
         | v_readfirstlane_b32 s0, v0
         | ds_write_b32 v0, v1
