@@ -45,7 +45,10 @@ impl Shader {
     /// The VGPRs and SGPRs that a wave asks for.
     pub fn declared_registers(&self) -> (u32, u32) {
         let target = self.program.target;
-        self.program.declared_registers().unwrap_or((self.usage.total_vgprs(target), self.usage.total_sgprs(target)))
+        let used = (self.usage.total_vgprs(target), self.usage.total_sgprs(target));
+        let (vgprs, sgprs) = self.program.declared_registers().unwrap_or(used);
+        // A shared VGPR serves both halves of a wave, so it takes half the room.
+        (vgprs + self.usage.shared_vgprs / 2, sgprs)
     }
 
     pub fn workgroup(&self) -> Workgroup<'static> {

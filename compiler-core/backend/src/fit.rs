@@ -159,6 +159,8 @@ impl<'a> Room<'a> {
     fn allowance(&self, waves: u32, mut registers: PerFile<u32>) -> Allowance {
         // The allocator needs a little slack, or the tuples cost moves.
         registers[File::Vector] = registers[File::Vector].saturating_sub(2);
+        // Descriptors must be aligned, so a full scalar file would spill.
+        registers[File::Scalar] = registers[File::Scalar].min(self.limits[File::Scalar].saturating_sub(16));
         Allowance {
             registers,
             waves: (waves / self.slots_per_wave()) as usize,

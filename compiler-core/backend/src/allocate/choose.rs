@@ -1,9 +1,17 @@
 //! Which registers to prefer. Nothing here affects whether the allocation is right, only how many copies it needs.
 
+use wavescope_isa::Opcode;
+
 use super::Allocator;
 use super::hints::Hint;
 use super::registers::{RegisterSet, VCC};
 use crate::mir::{Constraint, File, Inst, Kind, Mention, Program, Temp};
+
+/// The driver gives a result the register of a source only if they are equally wide.
+fn changes_width(inst: &Inst) -> bool {
+    use Opcode::*;
+    matches!(inst.kind, Kind::Machine(v_fma_mixlo_f16 | v_cvt_f16_f32 | v_cvt_f32_f16 | v_pack_b32_f16))
+}
 
 impl Allocator {
     pub(super) fn alignment(&self, file: File, count: usize) -> usize {
@@ -46,7 +54,8 @@ impl Allocator {
             File::Scalar => unpromised.first_run(count, alignment, self.free_of_cost(file)),
             File::Vector => {
                 let replaced = reads.iter().filter(same_file).map(|mention| self.register(mention.temp));
-                let mut replaced = accumulator.into_iter().chain(replaced).filter(|_| count == 1);
+                let mut replaced =
+                    accumulator.into_iter().chain(replaced).filter(|_| count == 1 && !changes_width(inst));
                 let replaced = replaced.find(|&register| unpromised.contains(register));
                 replaced.or_else(|| self.next_vgprs(count, unpromised))
             }
@@ -132,8 +141,9 @@ impl Allocator {
             register.checked_sub(index).filter(|_| registers.owners[register] == Some(member.temp))
         });
         let start = placed.find(is_viable);
-        let start =
-            start.or_else(|| (available & !registers.promised).first_run(count, alignment, registers.budget))?;
+        // A pair that overlaps half of another would tie together instructions that could issue as one.
+        let run = |alignment| (available & !registers.promised).first_run(count, alignment, registers.budget);
+        let start = start.or_else(|| run(alignment.max(2)).filter(|_| count == 2)).or_else(|| run(alignment))?;
         self.tuple_start.insert(first, start);
         self.files[file].promised = self.files[file].promised | RegisterSet::run(start, count);
         Some(start)

@@ -78,6 +78,11 @@ pub struct Error {
 pub fn finish(code: &mut Code, machine: Machine, xnack: bool) -> Result<Assembled, Error> {
     pairs::form(code, machine);
     interleave::reorder(code, machine);
+    complete(code, machine, xnack)
+}
+
+/// Adds what is missing and moves nothing.
+fn complete(code: &mut Code, machine: Machine, xnack: bool) -> Result<Assembled, Error> {
     waits::insert(code, machine);
     hazards::resolve(code, machine, xnack);
     export_priority::insert(code, machine);

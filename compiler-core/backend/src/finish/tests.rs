@@ -4,7 +4,7 @@ mod waits;
 use expect_test::{Expect, expect};
 use wavescope_isa::{Flags, Inst, Line, Machine, Opcode, Target};
 
-use super::{Assembled, Code, NO_NOTE, Noted, finish};
+use super::{Assembled, Code, NO_NOTE, Noted, complete, finish};
 
 fn machine(target: &str, wave_size: u32) -> Machine {
     Machine::new(Target::find(target).unwrap(), wave_size)
@@ -38,7 +38,12 @@ fn show(machine: Machine, assembled: &Assembled) -> String {
 
 #[track_caller]
 fn check_on(machine: Machine, xnack: bool, text: &str, expected: Expect) {
-    expected.assert_eq(&show(machine, &finish(&mut code(machine, text), machine, xnack).unwrap()));
+    expected.assert_eq(&show(machine, &complete(&mut code(machine, text), machine, xnack).unwrap()));
+}
+
+#[track_caller]
+fn check_reordered(machine: Machine, text: &str, expected: Expect) {
+    expected.assert_eq(&show(machine, &finish(&mut code(machine, text), machine, false).unwrap()));
 }
 
 #[track_caller]
@@ -113,9 +118,8 @@ fn pairs_are_independent_and_in_different_banks() {
         v_sub_f32 v3, v8, v13
         s_mov_b32 exec_lo, s0
         v_mov_b32 v6, v7";
-    check_on(
+    check_reordered(
         machine("gfx1100", 32),
-        false,
         text,
         expect![[r#"
         | v_dual_mul_f32 v0, v4, v9 :: v_dual_subrev_f32 v3, v13, v8
@@ -123,6 +127,40 @@ fn pairs_are_independent_and_in_different_banks() {
         | v_add_f32_e32 v1, v0, v5
         | s_mov_b32 exec_lo, s0
         | v_mov_b32_e32 v6, v7
+    "#]],
+    );
+}
+
+#[test]
+fn independent_chains_interleave_from_rdna_on() {
+    let text = "v_rcp_f32 v0, v0
+        v_add_f32 v0, v0, v0
+        v_rcp_f32 v1, v1
+        v_add_f32 v1, v1, v1
+        s_mov_b64 exec, s[0:1]
+        v_mov_b32 v2, 0";
+    check_reordered(
+        machine("gfx1030", 64),
+        text,
+        expect![[r#"
+        | v_rcp_f32_e32 v0, v0
+        | v_rcp_f32_e32 v1, v1
+        | v_add_f32_e32 v0, v0, v0
+        | v_add_f32_e32 v1, v1, v1
+        | s_mov_b64 exec, s[0:1]
+        | v_mov_b32_e32 v2, 0
+    "#]],
+    );
+    check_reordered(
+        machine("gfx900", 64),
+        text,
+        expect![[r#"
+        | v_rcp_f32_e32 v0, v0
+        | v_add_f32_e32 v0, v0, v0
+        | v_rcp_f32_e32 v1, v1
+        | v_add_f32_e32 v1, v1, v1
+        | s_mov_b64 exec, s[0:1]
+        | v_mov_b32_e32 v2, 0
     "#]],
     );
 }

@@ -16,6 +16,12 @@ pub enum CopyKey {
     },
     Sgpr(usize),
     Halves([Half; 2]),
+    /// A member of a tuple that holds one constant throughout.
+    Filler {
+        bits: u32,
+        count: u8,
+        position: u8,
+    },
     /// An address plus a constant.
     Sum(usize, u32),
 }
@@ -155,16 +161,27 @@ impl Selector<'_> {
             return self.in_file(*only, file);
         }
         let mut temps = SmallVec::<[Temp; 16]>::new();
-        for &dword in dwords {
+        let is_filled = file == File::Vector && dwords.iter().all(|&dword| dword == dwords[0]);
+        for (position, &dword) in (0..).zip(dwords) {
             let is_copied = matches!(dword, Operand::Constant(_)) || (file == File::Vector && !self.is_in(dword, file));
             let temp = match if is_copied { dword } else { self.in_file(dword, file) } {
                 Operand::Temp(temp) if !is_copied && !self.claimed.contains(&temp) => temp,
+                Operand::Constant(bits) if is_filled => self.filler(bits as u32, dwords.len() as u8, position),
                 source => self.copy_to_new(source, file),
             };
             self.claimed.push(temp);
             temps.push(temp);
         }
         Operand::Tuple(self.program.list(&temps))
+    }
+
+    /// The stores that clear a buffer share one tuple.
+    fn filler(&mut self, bits: u32, count: u8, position: u8) -> Temp {
+        let key = CopyKey::Filler { bits, count, position };
+        let shared = self.copies.get(&key).copied().filter(|temp| !self.claimed.contains(temp));
+        let temp = shared.unwrap_or_else(|| self.copy_to_new(Operand::Constant(bits.into()), File::Vector));
+        self.copies.insert(key, temp);
+        temp
     }
 
     /// A copy of these dwords for an instruction to overwrite.

@@ -15,8 +15,6 @@ rules! {
     inexact FAdd(FNeg(FAdd(A, K)), M) => FAdd(FNeg(A), FAdd(FNeg(K), M));
     inexact FAdd(FNeg(FFloor(A)), A) => FFract(A);
     inexact FAdd(Once(FMul(A, B)), Once(FMul(A, C))) => FMul(FAdd(B, C), A);
-    // A sum of products that starts from the other term needs no multiplication of its own.
-    inexact FAdd(Once(FAdd(Once(FMul(A, B)), C)), D) => FAdd(FMul(A, B), FAdd(C, D)), if ends_chain(C, D);
 
     exact   FMul(A, 1.0) => A;
     exact   FMul(A, MINUS_ONE) => FNeg(A);

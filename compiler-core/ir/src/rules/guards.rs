@@ -2,7 +2,7 @@
 
 use super::Match;
 use super::term::Term;
-use crate::{Alu, Op, Range, Type, Value};
+use crate::{Range, Type, Value};
 
 impl Match<'_> {
     fn value(&self, variable: Term) -> Value {
@@ -104,17 +104,6 @@ impl Match<'_> {
 
     pub fn is_at_most_one(&self, a: Term) -> bool {
         self.body.float_range(self.value(a)).at_most_one
-    }
-
-    /// `chain` is a sum of up to three products that nothing else uses, and `addend` is no product.
-    pub fn ends_chain(&self, chain: Term, addend: Term) -> bool {
-        let is_once = |value: Value| self.uses.get(value.index()) == Some(&1);
-        let is_product = |value: Value| self.body[value].op == Op::Alu(Alu::FMul) && is_once(value);
-        let rest = |&sum: &Value| {
-            let [a, b] = self.body.matches(sum, Alu::FAdd).filter(|_| is_once(sum))?;
-            if is_product(a) { Some(b) } else { is_product(b).then_some(a) }
-        };
-        !is_product(self.value(addend)) && std::iter::successors(Some(self.value(chain)), rest).take(3).any(is_product)
     }
 
     /// Folding two constants into one must not overflow or vanish where the two steps would not have.

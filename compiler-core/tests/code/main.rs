@@ -1,5 +1,8 @@
 //! What kind of code a source gets. Whether that code computes the right thing is `difftest`'s business.
 
+mod habits;
+mod optimisations;
+
 use expect_test::expect;
 use wavescope_core::{Denormals, File, Options, Report, Request, ShaderReport, compile};
 
@@ -39,6 +42,13 @@ fn count(shader: &ShaderReport, text: &str) -> usize {
     shader.code.iter().filter(|line| line.text.contains(text)).count()
 }
 
+/// How many lines contain each text.
+#[track_caller]
+fn assert_counts(shader: &ShaderReport, expected: &[(&str, usize)]) {
+    let found: Vec<_> = expected.iter().map(|&(text, _)| (text, count(shader, text))).collect();
+    assert_eq!(found, expected, "\n{}", listing(shader));
+}
+
 fn field(shader: &ShaderReport, name: &str) -> u32 {
     let mut fields = shader.registers.iter().flat_map(|register| &register.fields);
     fields.find(|field| field.name == name).expect("the field exists").value
@@ -57,12 +67,12 @@ fn uniform_work_is_scalar() {
         s_getpc_b64 s[2:3]
         s_mov_b32 s2, s1
         s_load_dwordx8 s[0:7], s[2:3], 0x0
+        v_lshlrev_b32_e32 v0, 2, v0
         s_waitcnt lgkmcnt(0)
         s_buffer_load_dwordx2 s[4:5], s[4:7], 0x0
         s_waitcnt lgkmcnt(0)
         s_mul_i32 s4, s4, s5
         s_add_u32 s4, s4, 7
-        v_lshlrev_b32_e32 v0, 2, v0
         v_mov_b32_e32 v1, s4
         buffer_store_dword v1, v0, s[0:3], 0 offen
         s_endpgm
@@ -87,9 +97,9 @@ fn a_divergent_loop_masks_lanes_and_keeps_its_counter_scalar() {
         s_lshl_b32 s8, s0, 2
         s_waitcnt lgkmcnt(0)
         buffer_load_dword v2, off, s[4:7], s8
+        s_add_u32 s0, s0, 1
         s_waitcnt vmcnt(0)
         v_add_nc_u32_e32 v1, v1, v2
-        s_add_u32 s0, s0, 1
         s_branch .L1
         .L2:
         s_mov_b64 exec, s[2:3]
@@ -117,17 +127,17 @@ fn helpers_run_until_the_last_derivative() {
         s_load_dwordx8 s[8:15], s[4:5], 0x0
         s_load_dwordx4 s[4:7], s[4:5], 0x20
         v_interp_p1_f32_e32 v2, v0, attr0.x
-        v_interp_p2_f32_e32 v2, v1, attr0.x
         v_interp_p1_f32_e32 v0, v0, attr0.y
+        v_interp_p2_f32_e32 v2, v1, attr0.x
         v_interp_p2_f32_e32 v0, v1, attr0.y
         s_waitcnt lgkmcnt(0)
-        image_sample v0, [v2, v0], s[8:15], s[4:7] dmask:0x8 dim:SQ_RSRC_IMG_2D
-        s_mov_b64 exec, s[2:3]
+        image_sample v2, [v2, v0], s[8:15], s[4:7] dmask:0x8 dim:SQ_RSRC_IMG_2D
         s_waitcnt vmcnt(0)
-        v_cmp_gt_f32_e32 vcc, 0.5, v0
+        v_cmp_gt_f32_e32 vcc, 0.5, v2
+        s_mov_b64 exec, s[2:3]
         s_andn2_b64 exec, exec, vcc
         s_cbranch_execz .L1
-        exp mrt0 v0, off, off, off done vm
+        exp mrt0 v2, off, off, off done vm
         s_endpgm
         .L1:
         s_mov_b64 exec, 0
@@ -143,11 +153,11 @@ fn modifiers_and_constants_cost_no_instruction() {
     expect![[r#"
         s_mov_b32 m0, s1
         v_interp_p1_f32_e32 v2, v0, attr0.x
-        v_interp_p2_f32_e32 v2, v1, attr0.x
         v_interp_p1_f32_e32 v0, v0, attr0.y
+        v_interp_p2_f32_e32 v2, v1, attr0.x
         v_interp_p2_f32_e32 v0, v1, attr0.y
-        v_fma_f32 v0, -v0, |v2|, 4.0 clamp mul:2
-        exp mrt0 v0, off, off, off done vm
+        v_fma_f32 v2, -|v2|, v0, 4.0 clamp mul:2
+        exp mrt0 v2, off, off, off done vm
         s_endpgm
     "#]]
     .assert_eq(&listing(&shader("a.frag", &source, on("gfx1030"))));
