@@ -2,7 +2,7 @@
 
 pub mod aco;
 mod assembler;
-mod cache;
+pub mod cache;
 mod code_objects;
 pub mod compiler;
 mod pipelines;
@@ -227,7 +227,7 @@ fn target_folder() -> PathBuf {
 }
 
 /// A path for a file that tools exchange.
-fn work_file(name: &str) -> Result<PathBuf> {
+pub fn work_file(name: &str) -> Result<PathBuf> {
     let folder = target_folder().join("corpus");
     std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     Ok(folder.join(name))

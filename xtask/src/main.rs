@@ -1,5 +1,6 @@
 //! Set-up, build, test and measurement tasks.
 
+mod agreement;
 mod bench;
 mod bench_page;
 mod check;
@@ -33,6 +34,10 @@ enum Task {
     Lint,
     /// Compiles a folder of shaders and checks the results against spirv-val, llvm-mc and ACO
     Corpus(corpus::Corpus),
+    /// Measures how well our statistics predict those of ACO
+    Agreement(agreement::Agreement),
+    /// Measures how time and memory grow with the size of a shader
+    Scaling(bench::scaling::Scaling),
     /// Times compiles of a folder of shaders, beside glslang and ACO
     Bench(bench::Bench),
     /// Times the page in Chromium: from a key to the painted listing, its longest tasks, and a run on the emulator
@@ -64,6 +69,8 @@ fn main() -> Result<()> {
         Task::CheckPackages(profile) => packages::check(profile),
         Task::Lint => check::lint(),
         Task::Corpus(options) => corpus::run(&options),
+        Task::Agreement(options) => agreement::run(&options),
+        Task::Scaling(options) => bench::scaling::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::BenchPage(options) => bench_page::run(&options),
         Task::BenchLoad(site) => bench_page::run_load(&site),

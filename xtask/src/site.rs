@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::process;
 use crate::setup::WebTools;
 
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, Copy, Default, clap::Args)]
 pub struct Profile {
     /// Builds the page with little optimisation: quick to build, slow to load
     #[arg(long)]

@@ -23,8 +23,8 @@ const PATIENCE: Duration = Duration::from_secs(30);
 #[derive(Args)]
 pub struct Selection {
     /// Searched at every depth for .vert, .tesc, .tese, .geom, .frag and .comp files, their .spv binaries, and .spvasm files
-    #[arg(value_name = "DIR")]
-    pub folder: PathBuf,
+    #[arg(value_name = "DIR", required = true)]
+    pub folders: Vec<PathBuf>,
     /// Leaves out the files whose path contains this
     #[arg(long, value_name = "TEXT")]
     pub skip: Vec<String>,
@@ -37,12 +37,27 @@ pub struct Selection {
     /// Searches this folder for included files
     #[arg(short = 'I', value_name = "DIR")]
     include_folders: Vec<PathBuf>,
+    #[command(flatten)]
+    build: Build,
+}
+
+#[derive(Args)]
+pub struct Build {
     /// The Cargo profile in which to build the command; `quick` builds sooner and runs a little slower
     #[arg(long, default_value = "release")]
     profile: String,
     /// Uses this build of the command and builds none
     #[arg(long, value_name = "FILE")]
     command: Option<PathBuf>,
+}
+
+impl Build {
+    pub fn path(&self) -> Result<PathBuf> {
+        match &self.command {
+            Some(path) => Ok(std::path::absolute(path)?),
+            None => build(&self.profile),
+        }
+    }
 }
 
 impl Selection {
@@ -129,11 +144,7 @@ pub fn build(profile: &str) -> Result<PathBuf> {
 
 impl Compiler {
     pub fn new(selection: &Selection) -> Result<Self> {
-        let path = match &selection.command {
-            Some(path) => std::path::absolute(path)?,
-            None => build(&selection.profile)?,
-        };
-        Ok(Compiler { path, preprocessor_arguments: selection.preprocessor_arguments()? })
+        Ok(Compiler { path: selection.build.path()?, preprocessor_arguments: selection.preprocessor_arguments()? })
     }
 
     /// The command, ready to be given shaders.
@@ -231,6 +242,10 @@ impl Outcome {
         self.programs().first()
     }
 
+    pub fn into_compiled(self) -> Option<Compiled> {
+        if let Outcome::Compiled(programs) = self { programs.into_iter().next() } else { None }
+    }
+
     pub fn failure(&self) -> Option<&str> {
         if let Outcome::Refused(message) | Outcome::Crashed(message) = self { Some(message) } else { None }
     }
@@ -240,6 +255,15 @@ impl Compiled {
     /// Its name in a code object.
     pub fn symbol(&self) -> String {
         format!("_amdgpu_{}_main", self.hardware_stage)
+    }
+
+    /// 1 outside compute.
+    pub fn workgroup_threads(&self) -> u32 {
+        self.registers
+            .iter()
+            .filter(|register| register.name.starts_with("COMPUTE_NUM_THREAD"))
+            .map(|axis| axis.value)
+            .product()
     }
 
     pub fn statistic(&self, key: &str) -> f64 {

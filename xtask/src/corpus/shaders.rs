@@ -67,13 +67,14 @@ pub fn find(selection: &Selection) -> Result<Vec<Shader>> {
             shaders.push(Shader { source: is_glsl(&source).then_some(source), spirv: path, is_compute });
         }
     }
-    ensure!(!shaders.is_empty(), "{} holds no shader of a stage that we compile", selection.folder.display());
+    ensure!(!shaders.is_empty(), "there is no shader of a stage that we compile");
     println!("{} shaders, leaving out {rejected} that glslang or spirv-as rejects", shaders.len());
     Ok(shaders)
 }
 
 pub fn files(selection: &Selection) -> Result<Vec<PathBuf>> {
-    let entries = WalkDir::new(std::path::absolute(&selection.folder)?).sort_by_file_name().into_iter();
+    let folders = selection.folders.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
+    let entries = folders.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name());
     let mut paths = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
     paths.retain(|path| !selection.skip.iter().any(|part| path.to_string_lossy().contains(part)));
     Ok(paths)
@@ -118,12 +119,52 @@ fn is_glsl(path: &Path) -> bool {
 pub fn glslang(source: &Path, stage: &str, selection: &Selection) -> Result<Answer> {
     let mut glslang = command("glslang");
     glslang.args(["-V", "--target-env", "vulkan1.3", "--amb", "--aml", "-S", stage]);
+    ask(glslang, &preprocessor_options(source, selection)?, source)
+}
+
+fn preprocessor_options(source: &Path, selection: &Selection) -> Result<Vec<String>> {
     let (mut options, text) = (selection.preprocessor_arguments()?, read_text(source));
     // Engines resolve their own includes, so their shaders do not ask for the extension that glslang wants.
     if text.contains("#include") && !text.contains("_include") {
         options.push("-P#extension GL_GOOGLE_include_directive : require".into());
     }
-    ask(glslang, &options, source)
+    Ok(options)
+}
+
+/// A GLSL file's text, after glslang's preprocessor if it needs other files or macros. `switch` is one more macro.
+pub fn self_contained(source: &Path, selection: &Selection, switch: Option<&str>) -> Result<String> {
+    let text = read_text(source);
+    if !text.contains("#include") && !text.contains("#if") {
+        return Ok(text);
+    }
+    let mut options = preprocessor_options(source, selection)?;
+    if let Some(name) = switch {
+        options.retain(|option| !option.starts_with(&format!("-D{name}=")));
+        options.push(format!("-D{name}=1"));
+    }
+    let made = work_file(&format!("{:016x}.txt", cache::key((source, &text, &options))))?;
+    if !made.exists() {
+        let stage = stage_of(source, selection).context("a shader has a stage")?;
+        let output = command("glslang").args(["-E", "-DVULKAN=100", "-S", stage]).args(options).arg(source).output()?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let mut lines: Vec<_> = text
+            .split_inclusive('\n')
+            .filter(|line| !line.trim().is_empty() && !line.trim().starts_with("#line"))
+            .collect();
+        lines.sort_by_key(|line| !line.starts_with("#version"));
+        fs::write(&made, lines.concat())?;
+    }
+    Ok(read_text(&made))
+}
+
+/// Saves GLSL under a name like that of `original`, and has glslang compile it. `None` if glslang refuses.
+pub fn from_text(text: &str, original: &Path, selection: &Selection) -> Result<Option<Shader>> {
+    let stage = stage_of(original, selection).context("a shader has a stage")?;
+    let name = original.file_stem().unwrap_or_default().display();
+    let source = work_file(&format!("{:016x}-{name}.{stage}", cache::key(text)))?;
+    fs::write(&source, text)?;
+    let spirv = glslang(&source, stage, selection)?.ok();
+    Ok(spirv.map(|spirv| Shader { source: Some(source), spirv, is_compute: stage == "comp" }))
 }
 
 fn assemble(source: &Path) -> Result<Answer> {
