@@ -11,7 +11,10 @@ const brightness = (page) => page.evaluate(() => Number(/\d+/.exec(getComputedSt
 async function tour(page, look) {
   await user.openExample(page, "Primes");
   await page.getByRole("list", { name: "Advice" }).waitFor();
-  await user.button(page, "Pin").click();
+  await user.showView(page, "Compare");
+  await look("Nothing to compare");
+  await page.getByRole("button", { name: /^Pin this result/ }).click();
+  await user.showView(page, "Code");
   await user.pick(page, "Wave", "32");
   await user.sourceLine(page, "n % odd").click();
   await page.locator(".delta").first().waitFor();

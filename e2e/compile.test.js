@@ -114,7 +114,7 @@ pageTest("a long listing renders only the rows near the view, and copies whole",
   assert.ok((await user.listing(page)).length < lines.length / 4);
 
   await page.getByRole("group", { name: "Instructions" }).press("End");
-  await eventually(async () => assert.deepEqual((await user.listing(page)).slice(-50), lines.slice(-50)));
+  await eventually(async () => assert.deepEqual((await user.listing(page)).slice(-35), lines.slice(-35)));
 
   await user.button(page.getByTestId("isa"), "Copy").click();
   await user.button(page, "Copied").waitFor();

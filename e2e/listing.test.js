@@ -42,8 +42,9 @@ pageTest("a line and its instructions find each other by colour, pointer and cli
   await user.sourceLine(page, "sin(").click();
   await user.expectValue(() => user.rowsWith(page, ".linked"), sine);
   const colour = (element) => getComputedStyle(element).getPropertyValue("--hue");
-  assert.equal(await row(page, sine[0]).evaluate(colour), await user.sourceLine(page, "sin(").evaluate(colour));
-  assert.notEqual(await row(page, sine[0]).evaluate(colour), await row(page, rowOf("image_sample")).evaluate(colour));
+  const margin = (index) => row(page, index).locator(".source-line");
+  assert.equal(await margin(sine[0]).evaluate(colour), await user.sourceLine(page, "sin(").evaluate(colour));
+  assert.notEqual(await margin(sine[0]).evaluate(colour), await margin(rowOf("image_sample")).evaluate(colour));
 
   await row(page, rowOf("image_sample")).hover();
   await user.expectValue(() => editorLines(page, "pointed"), [SHADER.split("\n")[6]]);

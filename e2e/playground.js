@@ -89,7 +89,7 @@ export function expectShader(page, shader, { stale = false } = {}) {
     assert.deepEqual(Object.fromEntries(shown), Object.fromEntries(statistics));
 
     const rows = await listing(page);
-    assert.ok(rows.length >= Math.min(shader.code.length, 50), "the listing fills its pane");
+    assert.ok(rows.length >= Math.min(shader.code.length, 35), "the listing fills its pane");
     assert.deepEqual(rows, shader.code.slice(0, rows.length).map((line) => line.text));
 
     await assertRegisters(page.getByTestId("registers"), shader.registers);

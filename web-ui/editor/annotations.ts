@@ -1,7 +1,7 @@
 // What the compiler knows about each line, drawn in the gutter and behind the text. It all moves with the edits.
 
 import { type EditorState, type Extension, type Range, RangeSet, type RangeValue, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, gutter, gutterLineClass, GutterMarker } from "@codemirror/view";
+import { Decoration, type DecorationSet, EditorView, gutter, gutterLineClass, GutterMarker } from "@codemirror/view";
 
 /** A measured figure for a line. `heat` goes from 0 to 100. */
 export interface Figure {
@@ -10,10 +10,6 @@ export interface Figure {
   title: string;
   heat: number;
 }
-
-/** `web-ui/src/linking.rs` picks among the colours in the same way. */
-const LINE_COLOURS = 6;
-const colour = (line: number) => `hue-${String(line % LINE_COLOURS)}`;
 
 /** A set of things at the starts of lines, with the effect that replaces it. */
 function layer<T extends RangeValue>() {
@@ -61,40 +57,59 @@ class Cell extends GutterMarker {
 
 const short = (count: number) => (count < 10_000 ? String(count) : count < 1e6 ? `${(count / 1e3).toFixed(0)}k` : `${(count / 1e6).toFixed(0)}M`);
 
-class Breakpoint extends GutterMarker {
-  override elementClass = "cm-breakpoint";
+class Label extends GutterMarker {
+  constructor(override readonly elementClass: string) {
+    super();
+  }
 }
 
 const costs = layer<GutterMarker>();
 const figures = layer<GutterMarker>();
 const breakpoints = layer<GutterMarker>();
-const highlights = layer<Decoration>();
+const highlights = layer<GutterMarker>();
+
+/** The class that gives the colour of the line which starts here. */
+function colourAt(state: EditorState, start: number): string {
+  const { value, from } = state.field(costs.field).iter(start);
+  return value && from === start ? value.elementClass : "";
+}
+
+function decorations(state: EditorState): DecorationSet {
+  const lines: Range<Decoration>[] = [];
+  state.field(highlights.field).between(0, state.doc.length, (from, _, { elementClass }) => {
+    lines.push(Decoration.line({ class: `${elementClass} ${colourAt(state, from)}` }).range(state.doc.lineAt(from).from));
+  });
+  return Decoration.set(lines, true);
+}
 
 export const annotations: Extension = [
   [costs, figures, breakpoints, highlights].map(({ field }) => field),
   gutterLineClass.from(breakpoints.field),
-  EditorView.decorations.from(highlights.field),
+  EditorView.decorations.compute([costs.field, highlights.field], decorations),
   gutter({
     class: "cm-costs",
     markers: ({ state }) => state.field(state.field(figures.field).size > 0 ? figures.field : costs.field),
   }),
 ];
 
-/** `triples` holds a line, its instructions and its cycles, over and over. Of two for one line, the last counts. */
-export function placeCosts(state: EditorState, triples: Uint32Array): StateEffect<unknown> {
-  const dearest = triples.reduce((most, value, at) => (at % 3 === 2 ? Math.max(most, value) : most), 1);
+/** `table` holds a line, its colour, its instructions and its cycles, over and over. Of two for a line, the last counts. */
+export function placeCosts(state: EditorState, table: Uint32Array): StateEffect<unknown> {
+  const dearest = table.reduce((most, value, at) => (at % 4 === 3 ? Math.max(most, value) : most), 1);
   const cells = new Map<number, GutterMarker>();
-  for (let at = 0; at < triples.length; at += 3) {
-    const [line = 0, instructions = 0, cycles = 0] = [triples[at], triples[at + 1], triples[at + 2]];
-    cells.set(line, new Cell(colour(line), [instructions, cycles], Math.round((cycles * 100) / dearest)));
+  for (let at = 0; at < table.length; at += 4) {
+    const [line = 0, colour = 0, instructions = 0, cycles = 0] = table.subarray(at, at + 4);
+    cells.set(line, new Cell(`hue-${String(colour)}`, [instructions, cycles], Math.round((cycles * 100) / dearest)));
   }
   return costs.place(state, cells);
 }
 
 export function placeRun(state: EditorState, measured: Figure[], stops: Uint32Array): StateEffect<unknown>[] {
   return [
-    figures.place(state, measured.map(({ line, text, title, heat }) => [line, new Cell(colour(line), [text], heat, title)])),
-    breakpoints.place(state, Array.from(stops, (line) => [line, new Breakpoint()])),
+    figures.place(state, measured.map(({ line, text, title, heat }) => {
+      const colour = line <= state.doc.lines ? colourAt(state, state.doc.line(line).from) : "";
+      return [line, new Cell(colour, [text], heat, title)];
+    })),
+    breakpoints.place(state, Array.from(stops, (line) => [line, new Label("cm-breakpoint")])),
   ];
 }
 
@@ -103,7 +118,7 @@ const MOST_HIGHLIGHTED = 200;
 
 /** Line 0 stands for none. */
 export function placeHighlights(state: EditorState, first: number, last: number, pointed: number, current: number): StateEffect<unknown> {
-  const mark = (line: number, kind: string): [number, Decoration] => [line, Decoration.line({ class: `${kind} ${colour(line)}` })];
+  const mark = (line: number, kind: string): [number, GutterMarker] => [line, new Label(kind)];
   const selected = Array.from({ length: Math.min(last - first + 1, MOST_HIGHLIGHTED) }, (_, at) => mark(first + at, "linked"));
   return highlights.place(state, [...selected, mark(pointed, "pointed"), mark(current, "current")]);
 }

@@ -7,7 +7,6 @@ import { type Diagnostic, diagnosticCount, lintKeymap, setDiagnostics } from "@c
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import {
-  drawSelection,
   EditorView,
   highlightActiveLineGutter,
   keymap,
@@ -33,7 +32,6 @@ type OnEdit = (text: string, isWhole: boolean) => void;
 type OnLines = (gesture: "select" | "type" | "point" | "breakpoint", first: number, last: number) => void;
 
 const READING: Extension = [
-  drawSelection(),
   highlightSelectionMatches(),
   bracketMatching(),
   shaderLanguage,
@@ -154,8 +152,8 @@ export class Editor {
     this.#view.dispatch(setDiagnostics(state, marks));
   }
 
-  showCosts(triples: Uint32Array): void {
-    this.#view.dispatch({ effects: placeCosts(this.#view.state, triples) });
+  showCosts(table: Uint32Array): void {
+    this.#view.dispatch({ effects: placeCosts(this.#view.state, table) });
   }
 
   showRun(figures: Figure[], breakpoints: Uint32Array): void {

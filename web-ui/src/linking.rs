@@ -4,11 +4,12 @@ use wavescope_core::explain::{LineCost, Place, SourceMap};
 
 use crate::state::Lines;
 
-/// How many colours the styles have for source lines. `web-ui/editor/annotations.ts` picks among them in the same way.
-const LINE_COLOURS: u32 = 6;
+/// The styles' classes for colours that tell neighbours apart.
+pub const HUES: [&str; 6] = ["hue-0", "hue-1", "hue-2", "hue-3", "hue-4", "hue-5"];
 
-pub fn colour(line: u32) -> &'static str {
-    ["hue-0", "hue-1", "hue-2", "hue-3", "hue-4", "hue-5"][(line % LINE_COLOURS) as usize]
+/// An index into [`HUES`]. Lines with code take them in turn, so a blank line or a comment changes no colour.
+pub fn hue(map: &SourceMap, file: u32, line: u32) -> usize {
+    map.lines.partition_point(|cost| (cost.file, cost.line) < (file, line)) % HUES.len()
 }
 
 pub fn file_of<'a>(map: &'a SourceMap, place: &Place) -> &'a str {
@@ -16,8 +17,8 @@ pub fn file_of<'a>(map: &'a SourceMap, place: &Place) -> &'a str {
 }
 
 /// The row's own line if that is in `file`, or else the call or `#include` there that led to it.
-pub fn line_in(map: &SourceMap, row: u32, file: &str) -> Option<u32> {
-    map.chain(row as usize).find(|place| file_of(map, place) == file).map(|place| place.line)
+pub fn place_in<'a>(map: &'a SourceMap, row: u32, file: &str) -> Option<&'a Place> {
+    map.chain(row as usize).find(|place| file_of(map, place) == file)
 }
 
 /// Whether one of the lines made the row, by itself or through what it calls or includes.
@@ -47,8 +48,8 @@ mod tests {
             rows: vec![None, Some(1), Some(0)],
             lines: Vec::new(),
         };
-        assert_eq!([line_in(&map, 1, "header"), line_in(&map, 1, "main")], [Some(2), Some(9)]);
-        assert_eq!(line_in(&map, 2, "header"), None);
+        assert_eq!(["header", "main"].map(|file| place_in(&map, 1, file).unwrap().line), [2, 9]);
+        assert_eq!(place_in(&map, 2, "header"), None);
         assert_eq!(first_row(&map, &Lines::one("main", 9)), Some(1));
         assert_eq!(first_row(&map, &Lines::one("main", 2)), None);
     }

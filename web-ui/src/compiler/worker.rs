@@ -93,7 +93,7 @@ fn without_code(mut report: Report) -> Report {
 
 fn side(report: &Report, shader: &ShaderReport) -> Side {
     Side {
-        title: format!("{} · {} · wave{}", shader.name, report.target, shader.wave_size), code: shader.code.clone()
+        title: format!("{} · wave{} · {}", report.target, shader.wave_size, shader.name), code: shader.code.clone()
     }
 }
 

@@ -57,7 +57,11 @@ fn Select(SelectProps { label, items, selected, on_pick }: &SelectProps) -> Html
     // Once the user has picked, the `selected` attribute no longer decides what shows.
     use_effect({
         let node = node.clone();
-        move || node.cast::<HtmlSelectElement>().map_or((), |select| select.set_value(&shown))
+        move || {
+            node.cast::<HtmlSelectElement>()
+                .filter(|select| select.value() != shown)
+                .map_or((), |select| select.set_value(&shown))
+        }
     });
     let onchange = when_some(on_pick, |event: Event| value_of(&event).parse().ok());
     html! {

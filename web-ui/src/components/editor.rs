@@ -188,8 +188,13 @@ fn mark(editor: &CodeMirror, state: &State) {
 fn show_costs(editor: &CodeMirror, state: &State) {
     let all = state.last_good.iter().flat_map(|result| &result.explanations).chain(state.explanation());
     let maps = all.filter_map(|explanation: &Rc<Explanation>| explanation.source.as_ref());
-    let costs = maps.flat_map(|map| linking::costs_in(map, &state.work.tabs.shown().name));
-    editor.show_costs(&costs.flat_map(|it| [it.line, it.total_instructions, it.total_cycles]).collect::<Vec<_>>());
+    let costs = maps.flat_map(|map| {
+        let costs = linking::costs_in(map, &state.work.tabs.shown().name);
+        costs.flat_map(|it| {
+            [it.line, linking::hue(map, it.file, it.line) as u32, it.total_instructions, it.total_cycles]
+        })
+    });
+    editor.show_costs(&costs.collect::<Vec<_>>());
 }
 
 fn show_run(editor: &CodeMirror, state: &State) {
@@ -210,7 +215,7 @@ fn show_run(editor: &CodeMirror, state: &State) {
 
 fn current_line(state: &State) -> Option<u32> {
     let row = row_at(&state.shader()?.code, state.shown_overlay()?.current?)?;
-    linking::line_in(state.source_map()?, row, &state.work.tabs.shown().name)
+    Some(linking::place_in(state.source_map()?, row, &state.work.tabs.shown().name)?.line)
 }
 
 fn highlight(editor: &CodeMirror, state: &State) {

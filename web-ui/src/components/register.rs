@@ -7,9 +7,8 @@ use wavescope_core::registers::{DecodedField, DecodedRegister};
 use yew::prelude::*;
 
 use super::controls::{Number, when_some};
+use crate::linking::HUES;
 
-/// How many colours the styles have for fields.
-const FIELD_COLOURS: usize = 6;
 const COLUMNS: [&str; 4] = ["Field", "Bits", "Value", "Meaning"];
 
 /// Gets a field's name and the value that was typed for it.
@@ -31,13 +30,25 @@ pub fn Registers(RegistersProps { shader }: &RegistersProps) -> Html {
             if registers.is_empty() {
                 <div class="placeholder">{ "This input does not say how it is launched." }</div>
             }
-            { for registers.into_iter().map(|register| html! {
-                <details class="register" open={is_main(register)}>
-                    <summary>{ heading(register) }</summary>
-                    { contents(register, None) }
-                </details>
-            }) }
+            { for registers.into_iter().map(|it| html! { <Register register={it.clone()} open={is_main(it)} /> }) }
         </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct RegisterProps {
+    register: DecodedRegister,
+    open: bool,
+}
+
+/// A component of its own, since most edits change no register.
+#[component]
+fn Register(RegisterProps { register, open }: &RegisterProps) -> Html {
+    html! {
+        <details class="register" open={*open}>
+            <summary>{ heading(register) }</summary>
+            { contents(register, None) }
+        </details>
     }
 }
 
@@ -106,6 +117,6 @@ fn field_input(field: &DecodedField, on_change: &FieldChange) -> Html {
     html! { <Number label={field.name.clone()} value={field.value} {max} {on_change} /> }
 }
 
-fn colour(field_index: usize) -> String {
-    format!("hue-{}", field_index % FIELD_COLOURS)
+fn colour(field_index: usize) -> &'static str {
+    HUES[field_index % HUES.len()]
 }

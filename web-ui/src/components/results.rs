@@ -28,7 +28,7 @@ pub(super) fn Results(StoreProps { store }: &StoreProps) -> Html {
     };
     let (name, share) = if store.view == View::Code { ("Listing and figures", 60) } else { ("Listing and view", 52) };
     html! {
-        <div class="results">
+        <div class="results" data-view={store.view.name()}>
             <div class="strip">
                 <nav class="views" aria-label="Views">{ for View::ALL.map(|view| view_tab(store, view)) }</nav>
                 <div class="tools">{ shader_picker(store) }{ pin(store) }</div>

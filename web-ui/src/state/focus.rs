@@ -59,7 +59,7 @@ impl State {
         let open =
             map.chain(row as usize).map(|place| linking::file_of(map, place)).filter(|it| tabs.named(it).is_some());
         let mut files = std::iter::once(&*tabs.shown().name).chain(open);
-        files.find_map(|file| Some(Lines::one(file, linking::line_in(map, row, file)?)))
+        files.find_map(|file| Some(Lines::one(file, linking::place_in(map, row, file)?.line)))
     }
 
     pub(super) fn select(&mut self, selection: Option<Selection>) {

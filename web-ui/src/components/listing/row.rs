@@ -5,7 +5,7 @@ use wavescope_core::{CodeLine, Unit};
 use yew::prelude::*;
 
 use super::{ListingProps, Relation};
-use crate::linking;
+use crate::linking::{self, HUES};
 use crate::overlay::{Figure, Overlay, Place};
 use crate::state::{Lines, Selection};
 use crate::syntax::{self, Token, unit_class};
@@ -61,16 +61,20 @@ impl<'a> Painter<'a> {
 
     pub fn row(&self, index: usize) -> Html {
         let (line, marks, row) = (&self.props.shader.code[index], &self.props.marks, index as u32);
-        let source_line = self.source_line(row, line);
+        let source_line = self.source_line(row);
         let relation = marks.relations.get(index).copied().flatten();
         let is_linked = |lines: &Option<Lines>| {
             self.source.zip(lines.as_ref()).is_some_and(|(map, lines)| linking::comes_from(map, row, lines))
         };
+        let (is_chosen, is_pointed) =
+            (marks.selection.is_none() && is_linked(&marks.selected_lines), is_linked(&marks.pointed_line));
+        let hue = source_line.map(|(_, hue)| HUES[hue]);
         let class = classes!(
             "row",
-            source_line.map(linking::colour),
-            (marks.selection.is_none() && is_linked(&marks.selected_lines)).then_some("linked"),
-            is_linked(&marks.pointed_line).then_some("pointed"),
+            // Only where it shows, since a change of colour restyles all that is in the row.
+            hue.filter(|_| is_chosen || is_pointed),
+            is_chosen.then_some("linked"),
+            is_pointed.then_some("pointed"),
             (marks.selection.as_ref().and_then(Selection::row) == Some(row)).then_some("selected"),
             (self.current == Some(row)).then_some("current"),
             relation.map(|relation| relation.looks().0),
@@ -81,7 +85,7 @@ impl<'a> Painter<'a> {
                 if let Some(overlay) = self.overlay {
                     { breakpoint(overlay, line) }
                 }
-                <span class="source-line" data-text={source_line.map(|line| line.to_string())} />
+                <span class={classes!("source-line", hue)} data-text={source_line.map(|(line, _)| line.to_string())} />
                 <span class="offset" data-text={is_instruction.then(|| format!("{:04x}", line.offset))} />
                 { self.gauge(index, line) }
                 if self.props.show_words { <span class="words">{ line.words.join(" ") }</span> }
@@ -94,12 +98,14 @@ impl<'a> Painter<'a> {
         self.overlay.is_some_and(|overlay| !overlay.instructions.is_empty())
     }
 
-    /// Where no open file has a part in the code, as with SPIR-V, the compiled file's own lines are given.
-    fn source_line(&self, row: u32, line: &CodeLine) -> Option<u32> {
-        match self.source.zip(self.props.marks.file.as_deref()) {
-            Some((map, file)) if map.files.iter().any(|known| known == file) => linking::line_in(map, row, file),
-            _ => line.line.filter(|_| line.file.is_none()),
-        }
+    /// The line and its hue. Where the shown file has no part in the code, as with SPIR-V, the row's own is given.
+    fn source_line(&self, row: u32) -> Option<(u32, usize)> {
+        let map = self.source?;
+        let place = match self.props.marks.file.as_deref() {
+            Some(file) if map.files.iter().any(|known| known == file) => linking::place_in(map, row, file),
+            _ => map.chain(row as usize).next(),
+        }?;
+        Some((place.line, linking::hue(map, place.file, place.line)))
     }
 
     fn gauge(&self, index: usize, line: &CodeLine) -> Option<Html> {

@@ -32,6 +32,7 @@ pub fn Code(StoreProps { store }: &StoreProps) -> Html {
         (Rc::new(relations(rows, selection.as_ref(), explanation(answer.as_deref()), found)), answer.clone())
     });
     let on_action = use_dispatch(store);
+    let is_inspecting = store.selection.as_ref().and_then(Selection::row).is_some();
 
     let (header, body) = store.last_good.as_deref().zip(store.shader()).map_or_else(Default::default, |(result, shader)| {
         let marks = Marks {
@@ -64,11 +65,11 @@ pub fn Code(StoreProps { store }: &StoreProps) -> Html {
                     </div>
                 </footer>
                 <div aria-live="polite" class="drawer">
-                    if store.selection.as_ref().and_then(Selection::row).is_some() {
+                    if is_inspecting {
                         <Inspector store={store.clone()} relations={related.0.clone()} />
                     }
                 </div>
-                { assumptions(result, shader) }
+                if !is_inspecting { { assumptions(result, shader) } }
             </>
         };
         (header, body)

@@ -11,7 +11,7 @@ use crate::components::controls::icon_button;
 use crate::components::hooks::{about_shader, use_answer};
 use crate::components::listing::{Relation, instruction};
 use crate::components::{Store, action, line_name};
-use crate::linking;
+use crate::linking::{self, HUES};
 use crate::state::{Action, Lines, Selection};
 
 /// The listing marks them all.
@@ -121,7 +121,7 @@ fn details(store: &Store, Inspection { row, format, fields, live, .. }: &Inspect
 fn encoding(fields: &[EncodingField], word: u32) -> Html {
     let cells = (0..).zip(fields).filter(|(_, field)| field.low_bit / 32 == word).map(|(index, field)| {
         let EncodingField { name, low_bit, bits, value } = field;
-        let class = classes!((!name.is_empty()).then(|| linking::colour(index)));
+        let class = classes!((!name.is_empty()).then(|| HUES[index % HUES.len()]));
         let name = if name.is_empty() { "–" } else { name };
         let title = format!("Bits {}:{low_bit}, value {value}", low_bit + bits - 1);
         html! {
