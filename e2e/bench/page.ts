@@ -14,6 +14,8 @@ const RUN_INSTRUCTIONS = 300;
 const HUGE_INSTRUCTIONS = 15_000;
 /** Keys come about this far apart. It is no multiple of a frame, so they fall on every part of one. */
 const TYPING_MS = 71;
+/** Long enough for a view of the huge shader to follow an edit. */
+const ANALYSIS_MS = 5000;
 
 interface Sample {
   /** From the key's time stamp to the change in the document, and to the end of the frame that draws it. */
@@ -70,6 +72,7 @@ async function open(page: Page, name: string, text: string): Promise<boolean> {
   await page.locator(".isa.stale").waitFor();
   await page.getByRole("button", { name: "Discard" }).last().click();
   await page.locator("input[type=file]").first().setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+  await page.locator(".tabs .shown", { hasText: name }).waitFor();
   await page.locator(".isa:not(.stale), .tabs .shown .badge.error").first().waitFor();
   const compiles = await page.locator(".isa:not(.stale)").isVisible();
   await page.getByRole("button", { name: "Close untitled" }).click();
@@ -125,7 +128,7 @@ async function typing(page: Page, folder: string): Promise<void> {
   report("key to painted listing, 95th percentile", percentile(painted, 0.95), BARS_MS.tail);
 }
 
-/** Arithmetic, loads and branches, on 1,900 lines. */
+/** Arithmetic, loads and branches, on 2,200 lines. */
 function hugeShader(): string {
   const step = (at: number) => `
     color = sin(color.yzwx) * ${String(at)}.5 + color;
@@ -137,7 +140,7 @@ layout(binding = 0) uniform sampler2D image;
 layout(location = 0) in vec4 start;
 layout(location = 0) out vec4 color;
 void main() {
-    color = start;${Array.from({ length: 480 }, (_, at) => step(at + 1)).join("")}
+    color = start;${Array.from({ length: 550 }, (_, at) => step(at + 1)).join("")}
     color *= 0.5;
 }
 `;
@@ -160,8 +163,7 @@ async function longestTask(browser: Browser, page: Page, what: string, act: () =
   const threads = traceEvents.filter((event) => event.args?.name === "CrRendererMain");
   const tasks = traceEvents.filter(({ pid, tid, dur }) => dur && threads.some((it) => it.pid === pid && it.tid === tid));
   const longest = (time: "dur" | "tdur") => percentile(tasks.map((task) => task[time] ?? 0), 1) / 1000;
-  report(`longest task in ${what}`, longest("dur"), BARS_MS.task);
-  report("  the same in CPU time", longest("tdur"));
+  report(`longest task in ${what}, which took ${longest("tdur").toFixed(1)} ms of CPU time`, longest("dur"), BARS_MS.task);
 }
 
 async function huge(browser: Browser, page: Page): Promise<void> {
@@ -173,7 +175,7 @@ async function huge(browser: Browser, page: Page): Promise<void> {
   await longestTask(browser, page, "typing", async () => {
     for (let round = 0; round < 3; round++) await edit(page, text, 20_000);
     await page.keyboard.type("1234567890", { delay: TYPING_MS });
-    await press(page, "1", 20_000);
+    await page.waitForTimeout(ANALYSIS_MS);
   });
   await longestTask(browser, page, "scrolling", async () => {
     for (const pane of [".listing", "#editor"]) {
@@ -184,6 +186,16 @@ async function huge(browser: Browser, page: Page): Promise<void> {
       }
     }
   });
+  await page.getByRole("button", { name: "Pin", exact: true }).click();
+  for (const view of ["Occupancy", "Graph", "IR", "Compare", "Sweep"]) {
+    await longestTask(browser, page, `typing beside ${view}`, async () => {
+      await page.getByRole("navigation", { name: "Views" }).getByRole("button", { name: view }).click();
+      await page.locator(".chart, .block, #pass, .pair, .sweep td").first().waitFor();
+      await moveTo(page, text, text.indexOf("1.5"));
+      await page.keyboard.type("1");
+      await page.waitForTimeout(ANALYSIS_MS);
+    });
+  }
 }
 
 /** Two filtered samples, then float arithmetic and transcendentals, with no branch. */
@@ -242,6 +254,7 @@ const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, ar
 try {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.goto(`http://127.0.0.1:${String((server.address() as AddressInfo).port)}/`);
+  page.setDefaultTimeout(120_000);
   await page.locator(".listing .row").first().waitFor();
   await running(page);
   if (folder) {

@@ -33,10 +33,17 @@ pub enum Answer {
     Refusal(String),
 }
 
+/// Each is news, even if it says what the last one did. So telling two apart costs nothing.
+impl PartialEq for Answer {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 impl Answer {
     /// What to say when this is not the answer that was asked for.
     pub fn refusal(&self) -> &str {
-        if let Answer::Refusal(cause) = self { cause } else { "This input does not give that." }
+        if let Answer::Refusal(cause) = self { cause } else { "This needs more than machine code tells. Open the shader’s source." }
     }
 }
 

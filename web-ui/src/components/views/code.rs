@@ -25,11 +25,10 @@ pub fn Code(StoreProps { store }: &StoreProps) -> Html {
     let found = use_memo((shader.clone(), wanted.to_ascii_lowercase()), |(shader, wanted)| {
         shader.as_ref().map(|shader| search(&shader.code, wanted)).unwrap_or_default()
     });
-    // The memo keeps the answer alive, so that its address tells it from any other.
-    let sources = (shader, store.selection.clone(), found.clone(), answer.as_ref().map(Rc::as_ptr));
-    let related = use_memo(sources, |(shader, selection, found, _)| {
+    let sources = (shader, store.selection.clone(), found.clone(), answer);
+    let related = use_memo(sources, |(shader, selection, found, answer)| {
         let rows = shader.as_ref().map_or(0, |shader| shader.code.len());
-        (Rc::new(relations(rows, selection.as_ref(), explanation(answer.as_deref()), found)), answer.clone())
+        relations(rows, selection.as_ref(), explanation(answer.as_deref()), found)
     });
     let on_action = use_dispatch(store);
     let is_inspecting = store.selection.as_ref().and_then(Selection::row).is_some();
@@ -40,7 +39,7 @@ pub fn Code(StoreProps { store }: &StoreProps) -> Html {
             selected_lines: store.selected_lines.clone(),
             pointed_line: store.pointed_line.clone(),
             selection: store.selection.clone(),
-            relations: related.0.clone(),
+            relations: related.clone(),
             jump: store.listing_jump,
         };
         let (setter, copied) = (show_words.setter(), shader.clone());
@@ -66,7 +65,7 @@ pub fn Code(StoreProps { store }: &StoreProps) -> Html {
                 </footer>
                 <div aria-live="polite" class="drawer">
                     if is_inspecting {
-                        <Inspector store={store.clone()} relations={related.0.clone()} />
+                        <Inspector store={store.clone()} relations={related.clone()} />
                     }
                 </div>
                 if !is_inspecting { { assumptions(result, shader) } }
