@@ -43,7 +43,11 @@ impl PartialEq for Answer {
 impl Answer {
     /// What to say when this is not the answer that was asked for.
     pub fn refusal(&self) -> &str {
-        if let Answer::Refusal(cause) = self { cause } else { "This needs more than machine code tells. Open the shader’s source." }
+        if let Answer::Refusal(cause) = self {
+            cause
+        } else {
+            "This needs more than machine code tells. Open the shader’s source."
+        }
     }
 }
 

@@ -179,7 +179,7 @@ fn Downloads(StoreProps { store }: &StoreProps) -> Html {
             </button>
             <div id="downloads" class="options menu" popover="auto" role="dialog" aria-label="Downloads" style="--anchor: --downloads">
                 <button popovertarget="downloads" onclick={save_listing}>
-                    <strong>{ "Listing (.s)" }</strong><span class="hint">{ "This stage, as llvm-mc assembles it" }</span>
+                    <strong>{ "Listing (.s)" }</strong><span class="hint">{ "This stage, in LLVM’s syntax" }</span>
                 </button>
                 <button popovertarget="downloads" onclick={save_object}>
                     <strong>{ "Code object (.elf)" }</strong><span class="hint">{ "Every stage, with PAL’s metadata" }</span>
