@@ -170,9 +170,9 @@ fn on_lines(store: &Store, gesture: &str, first: u32, last: u32) {
         "type" => store.dispatch(Action::TypeOn(lines)),
         "point" => store.dispatch(Action::PointAtLine((first > 0).then_some(lines))),
         _ => {
-            _ = store
-                .shown_overlay()
-                .and_then(|it| Some(it.on_breakpoint.as_ref()?.emit(Place::Line(lines.file, first))))
+            if let Some(on_breakpoint) = store.shown_overlay().and_then(|it| it.on_breakpoint.clone()) {
+                on_breakpoint.emit(Place::Line(lines.file, first));
+            }
         }
     }
 }
