@@ -110,10 +110,8 @@ impl<'a> Liveness<'a> {
     /// Steps from the end of a node to its start, and shows what is live before each instruction.
     fn walk_back(&self, node: usize, live: &mut RegisterSet, mut show: impl FnMut(usize, &RegisterSet)) {
         let node = &self.paths.nodes[node];
-        let mut unchosen = node.unchosen.iter().rev().peekable();
         for index in node.instructions.clone().rev() {
-            let unread = unchosen.next_if(|&&(select, _)| select == index).map(|&(_, source)| source);
-            self.effects.step_back(live, &self.listing.lines[index].inst, node.role, unread);
+            self.effects.step_back(live, &self.listing.lines[index].inst, node.role);
             show(index, live);
         }
     }

@@ -68,6 +68,19 @@ fn lanes_that_only_pass_values_on_keep_nothing_alive() {
 }
 
 #[test]
+fn lanes_beyond_the_workgroup_keep_the_identity_of_a_scan() {
+    let code = "s_not_b64 exec, exec
+                v_mov_b32 v1, 0
+                s_not_b64 exec, exec
+                s_nop 1
+                v_mov_b32 v1, v0
+                s_or_saveexec_b64 s[0:1], -1
+                v_add_f32_dpp v1, v1, v1 row_mirror row_mask:0xf bank_mask:0xf
+                s_endpgm";
+    assert_eq!(live_vgprs(&pasted("gfx900", code), "s_nop"), ["v0", "v1"]);
+}
+
+#[test]
 fn halves_of_a_register_live_apart() {
     let code = |reader| format!("v_mov_b32 v1, 0\ns_nop 1\nv_add_f16 v1, v0, v0\n{reader} v2, v1\ns_endpgm");
     assert_eq!(live_vgprs(&pasted("gfx1030", &code("v_cvt_f32_f16")), "s_nop"), ["v0"]);

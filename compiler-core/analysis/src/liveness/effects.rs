@@ -38,9 +38,8 @@ impl Effects {
         effects
     }
 
-    /// Turns what is live after the instruction into what is live before it. `unread` is a source that the lane is
-    /// known not to choose.
-    pub fn step_back(&self, live: &mut RegisterSet, inst: &Inst, role: Role, unread: Option<usize>) {
+    /// Turns what is live after the instruction into what is live before it.
+    pub fn step_back(&self, live: &mut RegisterSet, inst: &Inst, role: Role) {
         if is_indexed(inst) || (self.indexes_anywhere && inst.opcode.family() == Family::Valu) {
             return live.add(&self.named);
         }
@@ -56,7 +55,7 @@ impl Effects {
         for reg in inst.reads(self.machine.wave_size).filter(|reg| reg.is_scalar()) {
             live.insert(reg, WHOLE);
         }
-        for (index, source) in inst.srcs.iter().enumerate().filter(|&(index, _)| Some(index) != unread) {
+        for (index, source) in inst.srcs.iter().enumerate() {
             let Some(reg) = source.reg().filter(|reg| !reg.is_scalar()) else { continue };
             let is_read = match role {
                 Role::Active => true,

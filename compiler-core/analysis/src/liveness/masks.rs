@@ -16,6 +16,8 @@ pub(super) struct Lane {
     holds_scc: bool,
     /// It was inactive when `s_or_saveexec` turned on the whole wave, and EXEC has not been restored.
     is_borrowed: bool,
+    /// It was inactive at launch, and has at most been borrowed since.
+    is_absent: bool,
 }
 
 /// How a lane takes part in a vector instruction.
@@ -86,12 +88,12 @@ pub(super) fn step_back_relevant(relevant: &mut RegisterSet, inst: &Inst, logic:
 }
 
 impl Lane {
-    /// Lanes that start out inactive matter only if they can become the helpers of a quad.
-    pub fn at_launch(wave_size: u32, has_helpers: bool) -> impl Iterator<Item = Lane> {
+    /// A lane may start out inactive: as a helper, or beyond the end of its workgroup.
+    pub fn at_launch(wave_size: u32) -> impl Iterator<Item = Lane> {
         let halves = [false, true].into_iter().take(wave_size as usize / 32);
-        halves.flat_map(move |is_high| {
-            let lane = Lane { known: 0, ones: 0, is_high, holds_scc: false, is_borrowed: false };
-            [true, !has_helpers].map(|is_active| lane.with(lane.exec(), Some(is_active)))
+        halves.flat_map(|is_high| {
+            let lane = Lane { known: 0, ones: 0, is_high, holds_scc: false, is_borrowed: false, is_absent: false };
+            [false, true].map(|is_absent| Lane { is_absent, ..lane.with(lane.exec(), Some(!is_absent)) })
         })
     }
 
@@ -128,14 +130,13 @@ impl Lane {
         }
     }
 
-    /// The source that a select is known to pass over.
-    pub fn unchosen(self, inst: &Inst) -> Option<usize> {
-        let is_select = inst.opcode == Opcode::v_cndmask_b32 && inst.mods.dual.is_none() && inst.mods.dpp.is_none();
-        self.bit(inst.src(2)).filter(|_| is_select).map(|takes_second| usize::from(!takes_second))
-    }
-
     /// What the lane may be after an instruction at which lanes may part. EXEC is known in each.
     pub fn outcomes(self, inst: &Inst, logic: Option<Logic>, wave_size: u32) -> SmallVec<[Lane; 4]> {
+        // Code that sets EXEC outright knows that the wave is full, or treats every lane as it treats the active ones.
+        let is_move = matches!(inst.opcode, Opcode::s_mov_b32 | Opcode::s_mov_b64);
+        if self.is_absent && !self.is_borrowed && is_move && inst.src(0).constant().is_some() {
+            return SmallVec::new();
+        }
         let mut lanes: SmallVec<[Lane; 4]> = smallvec![self];
         if let Some(logic) = logic
             && let inputs = logic.inputs(inst, wave_size)
@@ -145,7 +146,8 @@ impl Lane {
                 lanes = lanes.into_iter().flat_map(|lane| lane.cases(reg)).collect();
             }
         }
-        lanes.into_iter().flat_map(|lane| lane.after(inst, logic, wave_size).cases(self.exec())).collect()
+        let lanes = lanes.into_iter().flat_map(|lane| lane.after(inst, logic, wave_size).cases(self.exec()));
+        lanes.map(|lane| Lane { is_absent: lane.is_absent && lane.role() != Role::Active, ..lane }).collect()
     }
 
     pub fn after(self, inst: &Inst, logic: Option<Logic>, wave_size: u32) -> Lane {

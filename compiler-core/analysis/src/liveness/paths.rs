@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use wavescope_isa::{Listing, Opcode};
+use wavescope_isa::Listing;
 
 use super::masks::{Lane, Logic, Role, may_part_lanes, step_back_relevant};
 use super::set::{RegisterSet, solve_backwards};
@@ -27,8 +27,6 @@ pub(super) struct Paths {
 pub(super) struct Node {
     pub instructions: Range<usize>,
     pub role: Role,
-    /// Selects whose choice is known, each with the source that it passes over.
-    pub unchosen: Vec<(usize, usize)>,
 }
 
 struct Run {
@@ -44,9 +42,7 @@ impl Paths {
         let relevant = relevant_on_entry(listing, &runs, &logic);
         let mut search = Search { listing, logic, found: Vec::new(), known: vec![HashMap::new(); runs.len()] };
         if !runs.is_empty() {
-            let has_helpers =
-                listing.lines.iter().any(|it| matches!(it.inst.opcode, Opcode::s_wqm_b32 | Opcode::s_wqm_b64));
-            Lane::at_launch(listing.machine.wave_size, has_helpers).for_each(|lane| _ = search.find(0, lane));
+            Lane::at_launch(listing.machine.wave_size).for_each(|lane| _ = search.find(0, lane));
         }
         let (mut nodes, mut edges) = (Vec::new(), Vec::new());
         while let Some(&(run, lane)) = search.found.get(nodes.len()) {
@@ -101,11 +97,10 @@ impl Search<'_> {
     /// Gives the node, and the runs to which it may go on.
     fn walk(&self, run: &Run, mut lane: Lane) -> (Node, Vec<(usize, Lane)>) {
         let wave_size = self.listing.machine.wave_size;
-        let mut node = Node { instructions: run.instructions.clone(), role: lane.role(), unchosen: vec![] };
+        let node = Node { instructions: run.instructions.clone(), role: lane.role() };
         let mut exits = Vec::new();
         for index in run.instructions.clone() {
             let (inst, logic) = (&self.listing.lines[index].inst, self.logic[index]);
-            node.unchosen.extend(lane.unchosen(inst).map(|source| (index, source)));
             if may_part_lanes(inst, logic) {
                 exits.extend(lane.outcomes(inst, logic, wave_size).into_iter().filter_map(|it| Some((run.next?, it))));
             } else if index + 1 == run.instructions.end {
