@@ -52,7 +52,9 @@ for (const colorScheme of ["light", "dark"]) {
       await tour(page, async (where) => {
         const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
         for (const { id, nodes } of violations.filter(({ impact }) => ["serious", "critical"].includes(impact))) {
-          faults.push(`${where}: ${id}, ${nodes.length} times, first at ${nodes[0].target}: ${nodes[0].failureSummary}`);
+          faults.push(
+            `${where}: ${id}, ${nodes.length} times, first at ${nodes[0].target}: ${nodes[0].failureSummary}`,
+          );
         }
       });
       assert.deepEqual(faults, []);
@@ -85,7 +87,8 @@ pageTest("the theme can be picked against the system's, and is remembered", asyn
 });
 
 pageTest("panes are resized by pointer and keyboard, and keep their sizes", async (page) => {
-  const width = async () => Math.round((await page.getByRole("region", { name: "Source" }).boundingBox()).width / 10) * 10;
+  const width = async () =>
+    Math.round((await page.getByRole("region", { name: "Source" }).boundingBox()).width / 10) * 10;
   const handle = page.getByRole("separator", { name: "Source and results" });
   const usual = await width();
   await handle.hover();
@@ -104,12 +107,16 @@ pageTest("panes are resized by pointer and keyboard, and keep their sizes", asyn
 
 pageTest("Tab reaches every control, and nothing traps it", async (page) => {
   await user.instructions(page).waitFor();
-  const controls = await page.locator(":is(a, button, select, input, summary, [tabindex='0']):visible:not(:disabled)").all();
+  const controls = await page
+    .locator(":is(a, button, select, input, summary, [tabindex='0']):visible:not(:disabled)")
+    .all();
   for (let presses = 0; presses < controls.length + 5; presses++) {
     await page.keyboard.press("Escape");
     await page.keyboard.press("Tab");
     await page.evaluate(() => document.activeElement.setAttribute("data-reached", ""));
   }
-  const missed = page.locator(":is(a, button, select, input, summary, [tabindex='0']):visible:not(:disabled, [data-reached])");
+  const missed = page.locator(
+    ":is(a, button, select, input, summary, [tabindex='0']):visible:not(:disabled, [data-reached])",
+  );
   assert.deepEqual(await missed.evaluateAll((all) => all.map((it) => it.outerHTML)), []);
 });

@@ -19,7 +19,10 @@ test("in Firefox: type, pick a target, open a file, mend an error, and look into
     const { code, statistics, registers } = commandShader(name, text, `--target=${target}`);
     return eventually(async () => {
       assert.deepEqual(await texts('[data-statistic="hash"]'), [statistics.hash]);
-      assert.deepEqual((await texts(".listing .row code")).slice(0, 20), code.slice(0, 20).map((line) => line.text));
+      assert.deepEqual(
+        (await texts(".listing .row code")).slice(0, 20),
+        code.slice(0, 20).map((line) => line.text),
+      );
       assert.deepEqual((await texts(".registers .word")).map(Number).sort(), registers.map((it) => it.value).sort());
       assert.deepEqual(await texts(".stale"), []);
     });
@@ -47,7 +50,11 @@ test("in Firefox: type, pick a target, open a file, mend an error, and look into
   await click(".listing .row .mnemonic.valu");
   await page.waitForSelector(".inspector .encoding");
   await page.waitForSelector("#editor .cm-line.linked");
-  for (const [view, content] of [["Occupancy", ".chart .own"], ["Graph", ".block.divergent"], ["Sweep", ".sweep td"]]) {
+  for (const [view, content] of [
+    ["Occupancy", ".chart .own"],
+    ["Graph", ".block.divergent"],
+    ["Sweep", ".sweep td"],
+  ]) {
     await click(`.views button::-p-text(${view})`);
     await page.waitForSelector(content);
   }

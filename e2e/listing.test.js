@@ -22,7 +22,11 @@ void main() {
 async function start(page) {
   await user.pickTarget(page, "gfx1030");
   await user.drop(page, "shape.glsl", HEADER, "main.frag", SHADER);
-  const shader = commandShader("main.frag", SHADER.replace(/#include.*/, HEADER.replaceAll("\n", " ")), "--target=gfx1030");
+  const shader = commandShader(
+    "main.frag",
+    SHADER.replace(/#include.*/, HEADER.replaceAll("\n", " ")),
+    "--target=gfx1030",
+  );
   await user.expectShader(page, shader);
   const rowOf = (mnemonic) => shader.code.findIndex((line) => line.text.startsWith(mnemonic));
   return { code: shader.code, rowOf };
@@ -65,15 +69,21 @@ pageTest("an inlined instruction leads to the call and into the included file", 
   assert.equal(await row(page, rowOf("v_sqrt_f32")).locator(".source-line").getAttribute("data-text"), "2");
 });
 
-pageTest("the gutter counts each line's instructions, and gives the wait for a texture the most cycles", async (page) => {
-  const { code } = await start(page);
-  const cells = await page
-    .locator(".cm-costs .cm-gutterElement > div")
-    .evaluateAll((cells) => cells.map((cell) => [...cell.children].map((figure) => Number(figure.textContent))));
-  const [texture, sine, root, output] = cells.slice(-4);
-  assert.deepEqual([texture[0], sine[0], root[0], output[0]], [7, 8, 2, 10].map((line) => rowsOfLine(code, line).length));
-  assert.ok(Math.max(texture[1], sine[1], root[1]) > 200 && output[1] < 100, String(cells));
-});
+pageTest(
+  "the gutter counts each line's instructions, and gives the wait for a texture the most cycles",
+  async (page) => {
+    const { code } = await start(page);
+    const cells = await page
+      .locator(".cm-costs .cm-gutterElement > div")
+      .evaluateAll((cells) => cells.map((cell) => [...cell.children].map((figure) => Number(figure.textContent))));
+    const [texture, sine, root, output] = cells.slice(-4);
+    assert.deepEqual(
+      [texture[0], sine[0], root[0], output[0]],
+      [7, 8, 2, 10].map((line) => rowsOfLine(code, line).length),
+    );
+    assert.ok(Math.max(texture[1], sine[1], root[1]) > 200 && output[1] < 100, String(cells));
+  },
+);
 
 pageTest("an instruction tells what it does, and its fields spell its words", async (page) => {
   const { code, rowOf } = await start(page);
@@ -112,7 +122,11 @@ pageTest("pressure stands beside each row, and its peak names the live values", 
 
   await user.button(page, `Peak: ${peak} VGPRs`).click();
   await user.expectValue(() => user.rowsWith(page, ".selected"), [pressure.indexOf(peak)]);
-  await user.inspector(page).getByRole("row", { name: /VGPRs.*line 7.*texel/ }).first().waitFor();
+  await user
+    .inspector(page)
+    .getByRole("row", { name: /VGPRs.*line 7.*texel/ })
+    .first()
+    .waitFor();
 });
 
 pageTest("the keyboard walks instructions and registers, and follows a branch's arrow", async (page) => {
@@ -131,7 +145,10 @@ pageTest("the keyboard walks instructions and registers, and follows a branch's 
   await page.keyboard.press("Home");
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("ArrowRight");
-  await user.expectValue(() => row(page, 1).locator(".chosen").first().textContent(), shader.code[1].text.split(/,? /)[1]);
+  await user.expectValue(
+    () => row(page, 1).locator(".chosen").first().textContent(),
+    shader.code[1].text.split(/,? /)[1],
+  );
   await page.keyboard.press("Escape");
   await user.inspector(page).waitFor({ state: "hidden" });
 });
@@ -151,13 +168,20 @@ pageTest("the listing is downloaded whole", async (page) => {
   const { code } = await start(page);
   const [name, bytes] = await user.download(page, /^Listing/);
   assert.equal(name, "main.frag.gfx1030.ps.s");
-  assert.deepEqual(bytes.toString().trim().split(/\n\s*/), code.map((line) => line.text));
+  assert.deepEqual(
+    bytes.toString().trim().split(/\n\s*/),
+    code.map((line) => line.text),
+  );
 });
 
 pageTest("advice points at a line and its instructions, and goes once the cause has", async (page) => {
   const advice = page.getByRole("list", { name: "Advice" }).getByRole("listitem");
   await user.openExample(page, "Primes");
-  await advice.filter({ hasText: /division/i }).getByRole("button").first().click();
+  await advice
+    .filter({ hasText: /division/i })
+    .getByRole("button")
+    .first()
+    .click();
   await user.expectValue(() => editorLines(page, "linked"), ["        if (n % odd == 0u) return odd;"]);
   assert.ok((await user.rowsWith(page, ".member")).length > 0);
 

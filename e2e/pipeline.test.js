@@ -43,8 +43,18 @@ pageTest("binaries are linked whatever their names, and a mismatch is an error",
   await user.expectValue(() => stages(page).allTextContents(), ["GS", "PS"]);
   await user.expectShader(page, shaders[0]);
 
-  await user.drop(page, "a.vert", example("fullscreen.vert"), "a.frag", example("halves.frag").replace("in vec2", "flat in ivec2"));
-  await user.problems(page).filter({ hasText: /a\.vert/ }).first().waitFor();
+  await user.drop(
+    page,
+    "a.vert",
+    example("fullscreen.vert"),
+    "a.frag",
+    example("halves.frag").replace("in vec2", "flat in ivec2"),
+  );
+  await user
+    .problems(page)
+    .filter({ hasText: /a\.vert/ })
+    .first()
+    .waitFor();
 });
 
 pageTest("a pipeline file finds the files that it names, and lists the keys without effect", async (page) => {

@@ -10,12 +10,19 @@ const shaderOf = (name, ...args) => commandShader(name, example(name), "--target
 const shownChanges = (page) =>
   page
     .locator("[data-change]")
-    .evaluateAll((all) => all.map((it) => [it.dataset.change, ...it.lastChild.textContent.match(/\d+/g).slice(0, 2).map(Number)]));
+    .evaluateAll((all) =>
+      all.map((it) => [it.dataset.change, ...it.lastChild.textContent.match(/\d+/g).slice(0, 2).map(Number)]),
+    );
 
 function expectChanges(page, before, after) {
-  const changed = Object.keys(after.statistics).filter((key) => key !== "hash" && before.statistics[key] !== after.statistics[key]);
+  const changed = Object.keys(after.statistics).filter(
+    (key) => key !== "hash" && before.statistics[key] !== after.statistics[key],
+  );
   assert.notDeepEqual(changed, []);
-  return user.expectValue(() => shownChanges(page), changed.map((key) => [key, before.statistics[key], after.statistics[key]]));
+  return user.expectValue(
+    () => shownChanges(page),
+    changed.map((key) => [key, before.statistics[key], after.statistics[key]]),
+  );
 }
 
 pageTest("the occupancy charts place the shader, and what they ask for gains a wave", async (page) => {
@@ -39,9 +46,15 @@ pageTest("the occupancy charts place the shader, and what they ask for gains a w
   const tiles = await view.locator(".headlines dd").allTextContents();
   assert.deepEqual(tiles.map(Number), [2, statistics.latency, statistics.inverse_throughput]);
   const shares = await view.locator(".shares .value").allTextContents();
-  assert.equal(shares.reduce((sum, share) => sum + Number(share), 0), statistics.vgprs_allocated);
+  assert.equal(
+    shares.reduce((sum, share) => sum + Number(share), 0),
+    statistics.vgprs_allocated,
+  );
 
-  const goal = await view.getByRole("img", { name: /^Waves by LDS/ }).locator(".goal").getAttribute("title");
+  const goal = await view
+    .getByRole("img", { name: /^Waves by LDS/ })
+    .locator(".goal")
+    .getAttribute("title");
   await user.paste(page, withTable(Number(/up to (\d+)/.exec(goal)[1]) / 4));
   await view.getByText("3 of 10 waves").waitFor();
 });
@@ -68,10 +81,16 @@ pageTest("each pass has its text, which follows the edits", async (page) => {
   await text.getByText(/sin/i).first().waitFor();
   assert.doesNotMatch(await text.innerText(), /v_sin_f32/);
   await passes.last().click();
-  await text.getByText(/v_sin_f32/).first().waitFor();
+  await text
+    .getByText(/v_sin_f32/)
+    .first()
+    .waitFor();
 
   await user.paste(page, "#version 450\nin float x;\nout float y;\nvoid main() { y = sqrt(x); }");
-  await text.getByText(/v_sqrt_f32/).first().waitFor();
+  await text
+    .getByText(/v_sqrt_f32/)
+    .first()
+    .waitFor();
 });
 
 pageTest("a pinned result shows what an edit changes, in the statistics and as a diff", async (page) => {
@@ -105,14 +124,20 @@ pageTest("another target or wave size stands beside the result", async (page) =>
   const onVega = commandShader("a.frag", example("lighting.frag"), "--target=gfx900");
   await expectChanges(page, onVega, shaderOf("lighting.frag"));
   const left = await page.locator(".pair > :first-child code").allTextContents();
-  assert.deepEqual(left, onVega.code.slice(0, left.length).map((line) => line.text));
+  assert.deepEqual(
+    left,
+    onVega.code.slice(0, left.length).map((line) => line.text),
+  );
 
   await user.button(page, "Stop comparing").click();
   await page.getByRole("button", { name: /^Pin this result/ }).waitFor();
 });
 
 pageTest("a sweep gives the command's figures for every combination, sorts, and shows what fails", async (page) => {
-  const table = () => page.locator(".sweep tbody tr").evaluateAll((rows) => rows.map((row) => [...row.cells].slice(0, 4).map((it) => it.textContent)));
+  const table = () =>
+    page
+      .locator(".sweep tbody tr")
+      .evaluateAll((rows) => rows.map((row) => [...row.cells].slice(0, 4).map((it) => it.textContent)));
   await user.openExample(page, "Matrix product");
   await user.showView(page, "Sweep");
   await user.pick(page, "Kind of axis 1", "Wave size");
@@ -120,16 +145,29 @@ pageTest("a sweep gives the command's figures for every combination, sorts, and 
   await page.getByRole("textbox", { name: "Name of axis 2" }).fill("TILE");
   await page.getByRole("textbox", { name: "Values of axis 2" }).fill("8, 4");
   const rows = ["32", "64"].flatMap((wave) =>
-    ["8", "4"].map((tile) => [wave, tile, "cs", String(shaderOf("matmul.comp", `--wave=${wave}`, `-DTILE=${tile}`).statistics.instructions)]),
+    ["8", "4"].map((tile) => [
+      wave,
+      tile,
+      "cs",
+      String(shaderOf("matmul.comp", `--wave=${wave}`, `-DTILE=${tile}`).statistics.instructions),
+    ]),
   );
   await user.expectValue(table, rows);
 
   await user.button(page, "Instructions").click();
-  await user.expectValue(table, rows.toSorted((a, b) => a[3] - b[3]));
+  await user.expectValue(
+    table,
+    rows.toSorted((a, b) => a[3] - b[3]),
+  );
   await user.button(page, "Instructions").click();
-  await user.expectValue(table, rows.toSorted((a, b) => b[3] - a[3]));
+  await user.expectValue(
+    table,
+    rows.toSorted((a, b) => b[3] - a[3]),
+  );
   await user.button(page.getByTestId("sweep"), "Copy").click();
-  await eventually(async () => assert.match(await user.clipboard(page), /^wave\tTILE\tstage\tinstructions\t.*(\n.+){4}\n$/));
+  await eventually(async () =>
+    assert.match(await user.clipboard(page), /^wave\tTILE\tstage\tinstructions\t.*(\n.+){4}\n$/),
+  );
 
   await page.getByRole("textbox", { name: "Values of axis 2" }).fill("oops");
   await page.getByRole("cell", { name: /oops/ }).first().waitFor();

@@ -68,10 +68,16 @@ async function press(page: Page, key: string, patienceMs: number): Promise<Sampl
 
 /** Opens a shader in place of the last, and tells whether it compiles. */
 async function open(page: Page, name: string, text: string): Promise<boolean> {
-  await page.locator(".tabs .shown").getByRole("button", { name: /^Close/ }).click();
+  await page
+    .locator(".tabs .shown")
+    .getByRole("button", { name: /^Close/ })
+    .click();
   await page.locator(".isa.stale").waitFor();
   await page.getByRole("button", { name: "Discard" }).last().click();
-  await page.locator("input[type=file]").first().setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+  await page
+    .locator("input[type=file]")
+    .first()
+    .setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
   await page.locator(".tabs .shown", { hasText: name }).waitFor();
   await page.locator(".isa:not(.stale), .tabs .shown .badge.error").first().waitFor();
   const compiles = await page.locator(".isa:not(.stale)").isVisible();
@@ -121,9 +127,17 @@ async function typing(page: Page, folder: string): Promise<void> {
     compiled += 1;
     samples.push(...(await edit(page, text, 1000)));
   }
-  console.log(`${String(samples.length)} keys in the ${String(compiled)} of ${String(shaders.length)} shaders that compile alone`);
+  console.log(
+    `${String(samples.length)} keys in the ${String(compiled)} of ${String(shaders.length)} shaders that compile alone`,
+  );
   const painted = samples.map((sample) => sample.painted);
-  report("key to updated document, median", percentile(samples.map((sample) => sample.updated), 0.5));
+  report(
+    "key to updated document, median",
+    percentile(
+      samples.map((sample) => sample.updated),
+      0.5,
+    ),
+  );
   report("key to painted listing, median", percentile(painted, 0.5), BARS_MS.median);
   report("key to painted listing, 95th percentile", percentile(painted, 0.95), BARS_MS.tail);
 }
@@ -161,16 +175,27 @@ async function longestTask(browser: Browser, page: Page, what: string, act: () =
   await act();
   const { traceEvents } = JSON.parse((await browser.stopTracing()).toString()) as { traceEvents: TraceEvent[] };
   const threads = traceEvents.filter((event) => event.args?.name === "CrRendererMain");
-  const tasks = traceEvents.filter(({ pid, tid, dur }) => dur && threads.some((it) => it.pid === pid && it.tid === tid));
-  const longest = (time: "dur" | "tdur") => percentile(tasks.map((task) => task[time] ?? 0), 1) / 1000;
-  report(`longest task in ${what}, which took ${longest("tdur").toFixed(1)} ms of CPU time`, longest("dur"), BARS_MS.task);
+  const tasks = traceEvents.filter(
+    ({ pid, tid, dur }) => dur && threads.some((it) => it.pid === pid && it.tid === tid),
+  );
+  const longest = (time: "dur" | "tdur") =>
+    percentile(
+      tasks.map((task) => task[time] ?? 0),
+      1,
+    ) / 1000;
+  report(
+    `longest task in ${what}, which took ${longest("tdur").toFixed(1)} ms of CPU time`,
+    longest("dur"),
+    BARS_MS.task,
+  );
 }
 
 async function huge(browser: Browser, page: Page): Promise<void> {
   const text = hugeShader();
   await open(page, "huge.frag", text);
   const instructions = Number(await page.locator('[data-statistic="instructions"]').textContent());
-  if (instructions < HUGE_INSTRUCTIONS) throw new Error(`the huge shader has only ${String(instructions)} instructions`);
+  if (instructions < HUGE_INSTRUCTIONS)
+    throw new Error(`the huge shader has only ${String(instructions)} instructions`);
   console.log(`A shader of ${String(instructions)} instructions`);
   await longestTask(browser, page, "typing", async () => {
     for (let round = 0; round < 3; round++) await edit(page, text, 20_000);
@@ -218,7 +243,9 @@ void main() {
 
 /** Runs in the page: from a click on Run to the frame that paints the new picture. */
 function timeRun(): Promise<number> {
-  const [button, status] = [".run .start", '[data-testid="run-status"]'].map((it) => document.querySelector<HTMLElement>(it));
+  const [button, status] = [".run .start", '[data-testid="run-status"]'].map((it) =>
+    document.querySelector<HTMLElement>(it),
+  );
   if (!button || !status) throw new Error("the page shows no Run view");
   return new Promise((resolve) => {
     const start = performance.now();
@@ -236,7 +263,8 @@ function timeRun(): Promise<number> {
 async function running(page: Page): Promise<void> {
   await open(page, "lit.frag", litShader());
   const instructions = Number(await page.locator('[data-statistic="instructions"]').textContent());
-  if (instructions < RUN_INSTRUCTIONS) throw new Error(`the shader to run has only ${String(instructions)} instructions`);
+  if (instructions < RUN_INSTRUCTIONS)
+    throw new Error(`the shader to run has only ${String(instructions)} instructions`);
   const views = page.getByRole("navigation", { name: "Views" });
   await views.getByRole("button", { name: "Run" }).click();
   await page.getByRole("spinbutton", { name: "Picture size X" }).waitFor();

@@ -1,6 +1,14 @@
 // What the compiler knows about each line, drawn in the gutter and behind the text. It all moves with the edits.
 
-import { type EditorState, type Extension, type Range, RangeSet, type RangeValue, StateEffect, StateField } from "@codemirror/state";
+import {
+  type EditorState,
+  type Extension,
+  type Range,
+  RangeSet,
+  type RangeValue,
+  StateEffect,
+  StateField,
+} from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, gutter, gutterLineClass, GutterMarker } from "@codemirror/view";
 
 /** A measured figure for a line. `heat` goes from 0 to 100. */
@@ -40,7 +48,12 @@ class Cell extends GutterMarker {
   }
 
   override eq(other: Cell): boolean {
-    return this.elementClass === other.elementClass && this.heat === other.heat && this.title === other.title && this.texts.join() === other.texts.join();
+    return (
+      this.elementClass === other.elementClass &&
+      this.heat === other.heat &&
+      this.title === other.title &&
+      this.texts.join() === other.texts.join()
+    );
   }
 
   override toDOM(): Node {
@@ -55,7 +68,8 @@ class Cell extends GutterMarker {
   }
 }
 
-const short = (count: number) => (count < 10_000 ? String(count) : count < 1e6 ? `${(count / 1e3).toFixed(0)}k` : `${(count / 1e6).toFixed(0)}M`);
+const short = (count: number) =>
+  count < 10_000 ? String(count) : count < 1e6 ? `${(count / 1e3).toFixed(0)}k` : `${(count / 1e6).toFixed(0)}M`;
 
 class Label extends GutterMarker {
   constructor(override readonly elementClass: string) {
@@ -77,7 +91,9 @@ function colourAt(state: EditorState, start: number): string {
 function decorations(state: EditorState): DecorationSet {
   const lines: Range<Decoration>[] = [];
   state.field(highlights.field).between(0, state.doc.length, (from, _, { elementClass }) => {
-    lines.push(Decoration.line({ class: `${elementClass} ${colourAt(state, from)}` }).range(state.doc.lineAt(from).from));
+    lines.push(
+      Decoration.line({ class: `${elementClass} ${colourAt(state, from)}` }).range(state.doc.lineAt(from).from),
+    );
   });
   return Decoration.set(lines, true);
 }
@@ -105,11 +121,17 @@ export function placeCosts(state: EditorState, table: Uint32Array): StateEffect<
 
 export function placeRun(state: EditorState, measured: Figure[], stops: Uint32Array): StateEffect<unknown>[] {
   return [
-    figures.place(state, measured.map(({ line, text, title, heat }) => {
-      const colour = line <= state.doc.lines ? colourAt(state, state.doc.line(line).from) : "";
-      return [line, new Cell(colour, [text], heat, title)];
-    })),
-    breakpoints.place(state, Array.from(stops, (line) => [line, new Label("cm-breakpoint")])),
+    figures.place(
+      state,
+      measured.map(({ line, text, title, heat }) => {
+        const colour = line <= state.doc.lines ? colourAt(state, state.doc.line(line).from) : "";
+        return [line, new Cell(colour, [text], heat, title)];
+      }),
+    ),
+    breakpoints.place(
+      state,
+      Array.from(stops, (line) => [line, new Label("cm-breakpoint")]),
+    ),
   ];
 }
 
@@ -117,8 +139,16 @@ export function placeRun(state: EditorState, measured: Figure[], stops: Uint32Ar
 const MOST_HIGHLIGHTED = 200;
 
 /** Line 0 stands for none. */
-export function placeHighlights(state: EditorState, first: number, last: number, pointed: number, current: number): StateEffect<unknown> {
+export function placeHighlights(
+  state: EditorState,
+  first: number,
+  last: number,
+  pointed: number,
+  current: number,
+): StateEffect<unknown> {
   const mark = (line: number, kind: string): [number, GutterMarker] => [line, new Label(kind)];
-  const selected = Array.from({ length: Math.min(last - first + 1, MOST_HIGHLIGHTED) }, (_, at) => mark(first + at, "linked"));
+  const selected = Array.from({ length: Math.min(last - first + 1, MOST_HIGHLIGHTED) }, (_, at) =>
+    mark(first + at, "linked"),
+  );
   return highlights.place(state, [...selected, mark(pointed, "pointed"), mark(current, "current")]);
 }

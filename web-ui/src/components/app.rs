@@ -15,6 +15,8 @@ use crate::compiler::Compiler;
 use crate::share::{Shared, use_shared_store};
 use crate::state::{Action, Tool};
 
+const MANUAL: &str = "manual/playground.html";
+
 #[component]
 pub fn App() -> Html {
     let Shared { store, menus, alerts } = use_shared_store();
@@ -26,6 +28,7 @@ pub fn App() -> Html {
 
     let sources =
         html! { <div class="sources"><Source store={store.clone()} /><Languages store={store.clone()} /></div> };
+    let results = html! { <Results store={store.clone()} /> };
     html! {
         <DropZone store={store.clone()}>
             <header class="masthead">
@@ -40,14 +43,14 @@ pub fn App() -> Html {
                     <span class="aside">{ " Your shader never leaves this browser." }</span>
                 </p>
                 { menus }
-                <a class="button square" href="manual/playground.html" target="_blank" title="Manual" aria-label="Manual">{ "?" }</a>
+                <a class="button square" href={MANUAL} target="_blank" title="Manual" aria-label="Manual">{ "?" }</a>
                 <ThemeButton />
             </header>
             { alerts }
             <Toolbar store={store.clone()} />
             // The playground is hidden and not removed, so that the editor keeps its history.
             <main class="playground" hidden={store.tool != Tool::Playground}>
-                <Split name="Source and results" share=38 first={sources} second={html! { <Results store={store.clone()} /> }} />
+                <Split name="Source and results" share=38 first={sources} second={results} />
             </main>
             if store.tool == Tool::Decoder {
                 <Decoder store={store.clone()} />

@@ -33,7 +33,8 @@ pub fn select<T: Copy + PartialEq + 'static>(
 ) -> Html {
     let (values, items): (Vec<T>, Vec<AttrValue>) = choices.into_iter().map(|(v, text)| (v, text.into())).unzip();
     let selected = values.iter().position(|&value| value == current).unwrap_or(0);
-    html! { <Select label={label.into()} {items} {selected} on_pick={on_pick.reform(move |index: usize| values[index])} /> }
+    let on_pick = on_pick.reform(move |index: usize| values[index]);
+    html! { <Select label={label.into()} {items} {selected} {on_pick} /> }
 }
 
 /// A drop-down list that acts on what is picked and then shows its label again.

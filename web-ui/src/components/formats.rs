@@ -3,7 +3,7 @@
 use wavescope_core::{ColourTarget, Format, PipelineState, VertexAttribute};
 use yew::prelude::*;
 
-use super::controls::{Number, checkbox, popover, select, when_some};
+use super::controls::{Number, checkbox, icon_button, popover, select, when_some};
 
 const MOST_ATTRIBUTES: u32 = 32;
 const MOST_TARGETS: u32 = 8;
@@ -19,39 +19,20 @@ pub(super) struct FormatsProps {
 #[component]
 pub(super) fn FormatsMenu(props: &FormatsProps) -> Html {
     let state = &props.state;
-    let next_attribute = (0..MOST_ATTRIBUTES).find(|&location| state.vertex_attribute(location).is_none());
-    let next_target = (0..MOST_TARGETS).find(|&location| state.colour_target(location).is_none());
-    let add_attribute = props.edit(move |state, _: MouseEvent| {
-        let attribute = |location| VertexAttribute { location, binding: location, format: usual_format(), offset: 0 };
-        state.vertex_attributes.extend(next_attribute.map(attribute));
-    });
-    let add_target = props.edit(move |state, _: MouseEvent| {
-        state.colour_targets.extend(next_target.map(|location| ColourTarget::new(location, usual_format())));
-    });
-    let set_points = props.edit(|state, points| state.patch_control_points = points);
     let body = html! {
         <>
-            <div class="field">
-                <h3>{ "Vertex attributes" }</h3>
-                <button class="button small" disabled={next_attribute.is_none()} onclick={add_attribute}>{ "Add attribute" }</button>
-            </div>
-            if state.vertex_attributes.is_empty() {
-                <p class="hint">{ "With none, each input has a buffer of its own with 32-bit components." }</p>
-            } else {
-                { table(&["Location", "Format", "Binding", "Offset"], (0..state.vertex_attributes.len()).map(|it| props.attribute(it))) }
-            }
-            <div class="field">
-                <h3>{ "Colour targets" }</h3>
-                <button class="button small" disabled={next_target.is_none()} onclick={add_target}>{ "Add target" }</button>
-            </div>
-            if state.colour_targets.is_empty() {
-                <p class="hint">{ "With none, each output has 32-bit components." }</p>
-            } else {
-                { table(&["Location", "Format"], (0..state.colour_targets.len()).map(|it| props.target(it))) }
-            }
+            { props.attributes() }
+            { props.targets() }
             <label class="field">
                 <span>{ "Patch control points" }</span>
-                <Number label="Patch control points" value={state.patch_control_points} min=1 max={MOST_CONTROL_POINTS} placeholder="auto" on_change={set_points} />
+                <Number
+                    label="Patch control points"
+                    value={state.patch_control_points}
+                    min=1
+                    max={MOST_CONTROL_POINTS}
+                    placeholder="auto"
+                    on_change={props.edit(|state, points| state.patch_control_points = points)}
+                />
             </label>
             <p class="hint">{ "A .pipe file brings its own state, which replaces this." }</p>
         </>
@@ -69,6 +50,28 @@ impl FormatsProps {
             change(&mut state, input);
             state
         })
+    }
+
+    fn attributes(&self) -> Html {
+        let free = (0..MOST_ATTRIBUTES).find(|&location| self.state.vertex_attribute(location).is_none());
+        let add = free.map(|location| {
+            let attribute = VertexAttribute { location, binding: location, format: usual_format(), offset: 0 };
+            self.edit(move |state, _| state.vertex_attributes.push(attribute))
+        });
+        let rows = (0..self.state.vertex_attributes.len()).map(|index| self.attribute(index));
+        let default = "With none, each input has a buffer of its own with 32-bit components.";
+        let table = table(&["Location", "Format", "Binding", "Offset"], rows, default);
+        html! { <>{ heading("Vertex attributes", "Add attribute", add) }{ table }</> }
+    }
+
+    fn targets(&self) -> Html {
+        let free = (0..MOST_TARGETS).find(|&location| self.state.colour_target(location).is_none());
+        let add = free.map(|location| {
+            self.edit(move |state, _| state.colour_targets.push(ColourTarget::new(location, usual_format())))
+        });
+        let rows = (0..self.state.colour_targets.len()).map(|index| self.target(index));
+        let table = table(&["Location", "Format"], rows, "With none, each output has 32-bit components.");
+        html! { <>{ heading("Colour targets", "Add target", add) }{ table }</> }
     }
 
     fn attribute(&self, index: usize) -> Html {
@@ -112,7 +115,18 @@ fn usual_format() -> Format {
     "R8G8B8A8_UNORM".parse().expect("Vulkan has this format")
 }
 
-fn table(headings: &[&'static str], rows: impl Iterator<Item = Html>) -> Html {
+fn heading(title: &'static str, adding: &'static str, onclick: Option<Callback<MouseEvent>>) -> Html {
+    let disabled = onclick.is_none();
+    html! {
+        <div class="field"><h3>{ title }</h3><button class="button small" {disabled} {onclick}>{ adding }</button></div>
+    }
+}
+
+/// Without rows, it says what holds instead.
+fn table(headings: &[&'static str], rows: impl ExactSizeIterator<Item = Html>, default: &'static str) -> Html {
+    if rows.len() == 0 {
+        return html! { <p class="hint">{ default }</p> };
+    }
     html! {
         <table>
             <thead><tr>{ for headings.iter().map(|&it| html! { <th>{ it }</th> }) }</tr></thead>
@@ -131,5 +145,5 @@ fn format_cell(owner: &str, format: Format, on_pick: Callback<Format>) -> Html {
 }
 
 fn remove(owner: &str, onclick: Callback<MouseEvent>) -> Html {
-    html! { <td>{ super::controls::icon_button("×", format!("Remove {owner}"), onclick) }</td> }
+    html! { <td>{ icon_button("×", format!("Remove {owner}"), onclick) }</td> }
 }

@@ -24,7 +24,6 @@ pub(super) fn OptionsMenu(StoreProps { store }: &StoreProps) -> Html {
     let set_sgprs = setter(store, |options| &mut options.sgpr_limit);
     let set_waves = setter(store, |options| &mut options.waves_per_eu);
     let set_denormals = setter(store, |options| &mut options.denormals);
-    let set_robust = setter(store, |options| &mut options.robust_buffer_access);
     let reset = action(store, move |_| Action::SetOptions(defaults.clone()));
     let body = html! {
         <>
@@ -34,11 +33,11 @@ pub(super) fn OptionsMenu(StoreProps { store }: &StoreProps) -> Html {
             <p class="hint">{ "Values that do not fit within a limit are spilled." }</p>
             { choice("FP32 denormals", options.denormals, DENORMALS, set_denormals) }
             { choice("Workgroup mode", options.wgp_mode, modes, setter(store, |options| &mut options.wgp_mode)) }
-            { checkbox("Robust buffer access", options.robust_buffer_access, false, set_robust) }
+            { switch(store, "Robust buffer access", |options| &mut options.robust_buffer_access) }
             { checkbox("XNACK replay", options.xnack, !device.xnack, setter(store, |options| &mut options.xnack)) }
-            { checkbox("Geometry rings in memory", options.disable_gs_on_chip, false, setter(store, |options| &mut options.disable_gs_on_chip)) }
-            { checkbox("Off-chip tessellation", options.tess_off_chip, false, setter(store, |options| &mut options.tess_off_chip)) }
-            { checkbox("Do not optimise", options.disable_optimisation, false, setter(store, |options| &mut options.disable_optimisation)) }
+            { switch(store, "Geometry rings in memory", |options| &mut options.disable_gs_on_chip) }
+            { switch(store, "Off-chip tessellation", |options| &mut options.tess_off_chip) }
+            { switch(store, "Do not optimise", |options| &mut options.disable_optimisation) }
             <button class="button small" disabled={!changed} onclick={reset}>{ "Reset" }</button>
         </>
     };
@@ -53,6 +52,10 @@ fn setter<T: 'static>(store: &Store, option: fn(&mut Options) -> &mut T) -> Call
         *option(&mut options) = value;
         Action::SetOptions(options)
     })
+}
+
+fn switch(store: &Store, label: &'static str, option: fn(&mut Options) -> &mut bool) -> Html {
+    checkbox(label, *option(&mut store.work.options.clone()), false, setter(store, option))
 }
 
 fn limit(label: &'static str, value: Option<u32>, max: u32, on_change: Callback<Option<u32>>) -> Html {

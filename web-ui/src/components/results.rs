@@ -1,4 +1,4 @@
-//! The right of the page: the row of views, and the panes of the open one. After an error they keep the last good result.
+//! The row of views, and the panes of the open one. After an error they keep the last good result.
 
 use wavescope_core::{ShaderReport, Target};
 use yew::prelude::*;

@@ -52,7 +52,8 @@ pub fn Statistics(StatisticsProps { shader, target, baseline }: &StatisticsProps
 /// The statistics with these keys, as tiles.
 pub(super) fn headlines(rows: &[StatisticRow], keys: &[&str], changes: &[Change]) -> Html {
     let tiles = keys.iter().filter_map(|key| rows.iter().find(|row| row.key == *key)).map(|row| {
-        html! { <div title={row.meaning}><dt>{ row.label }</dt><dd>{ value(row) }{ " " }{ change(row, changes) }</dd></div> }
+        let change = change(row, changes);
+        html! { <div title={row.meaning}><dt>{ row.label }</dt><dd>{ value(row) }{ " " }{ change }</dd></div> }
     });
     html! { <dl class="headlines">{ for tiles }</dl> }
 }
@@ -64,9 +65,8 @@ pub(super) fn delta(&Change { before, after, verdict, .. }: &Change) -> Option<H
         Verdict::Helped => ("delta helped", format!("Better than {before}")),
         Verdict::Hurt => ("delta hurt", format!("Worse than {before}")),
     };
-    Some(
-        html! { <span {class} {title}>{ format!("{}{}", if after < before { '−' } else { '+' }, after.abs_diff(before)) }</span> },
-    )
+    let sign = if after < before { '−' } else { '+' };
+    Some(html! { <span {class} {title}>{ format!("{sign}{}", after.abs_diff(before)) }</span> })
 }
 
 fn change(row: &StatisticRow, changes: &[Change]) -> Option<Html> {

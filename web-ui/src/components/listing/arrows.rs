@@ -67,11 +67,8 @@ impl Arrows {
             let class = classes!((to < from).then_some("back"), is_selected.then_some("selected"));
             html! { <path {class} d={format!("M{width} {}H{x}V{}H{width}m-4 -3l4 3l-4 3", y(from), y(to))} /> }
         };
-        html! {
-            <svg class="arrows" aria-hidden="true" width={width.to_string()} height={(rows.len() * ROW_PIXELS).to_string()}>
-                { for drawn.map(path) }
-            </svg>
-        }
+        let [width, height] = [width, rows.len() * ROW_PIXELS].map(|pixels| pixels.to_string());
+        html! { <svg class="arrows" aria-hidden="true" {width} {height}>{ for drawn.map(path) }</svg> }
     }
 }
 

@@ -32,7 +32,9 @@ impl Chart<'_> {
         let sentences: Vec<_> = steps.iter().map(|step| self.sentence(step)).collect();
         html! {
             <figure class="chart">
-                <figcaption><h3>{ title }</h3><span class="hint">{ format!("this shader: {current} {unit}") }</span></figcaption>
+                <figcaption>
+                    <h3>{ title }</h3><span class="hint">{ format!("this shader: {current} {unit}") }</span>
+                </figcaption>
                 <div class="bars" role="img" aria-label={format!("{title}: {}", sentences.join("; "))}>
                     { for bars }
                     <i class="here" style={format!("--at: {}", self.position(*current))} />

@@ -1,15 +1,18 @@
 //! Two results side by side: the change in each statistic, and a diff that ignores the renaming of registers.
 
+use std::rc::Rc;
+
 use wavescope_core::compare::{Change, RowPair, Verdict};
 use wavescope_core::{CodeLine, Target};
 use yew::prelude::*;
 
 use crate::compiler::{Answer, Difference, Query};
 use crate::components::controls::choice;
-use crate::components::hooks::{reveal_row, use_answer, use_window};
+use crate::components::hooks::{Window, reveal_row, use_answer, use_window};
 use crate::components::listing::instruction;
 use crate::components::results::{lacking, pane};
 use crate::components::statistics::delta;
+use crate::components::toolbar::wave_sizes;
 use crate::components::{Store, StoreProps, action};
 use crate::state::{Action, Comparison};
 
@@ -22,40 +25,53 @@ pub fn Compare(StoreProps { store }: &StoreProps) -> Html {
     let question = store.baseline().zip(after);
     let answer =
         use_answer(question.map(|(before, after)| (before.into(), Query::Difference(after, store.shader_index))));
-    let difference = if let Some(Answer::Difference(difference)) = answer.as_deref() { Some(difference) } else { None };
-    let window = use_window(difference.map_or(0, |it| it.comparison.rows.len()));
-    let (list, visited) = (use_node_ref(), use_state(|| None));
-
-    let body = match difference {
-        None if store.comparison.is_none() => invitation(store),
-        None => lacking(answer.as_deref()),
-        Some(difference @ Difference { comparison, before, after }) => {
-            let next = next_change(&comparison.rows, *visited);
-            let onclick = {
-                let (list, visited) = (list.clone(), visited.setter());
-                move |_| {
-                    next.inspect(|&row| reveal_row(&list, row as u32));
-                    visited.set(next);
-                }
-            };
-            let count = |is_counted: fn(&&RowPair) -> bool| comparison.rows.iter().filter(is_counted).count();
-            let (removed, added) = (count(|pair| pair.after.is_none()), count(|pair| pair.before.is_none()));
-            html! {
-                <>
-                    { changes(&comparison.changes) }
-                    <div ref={list} class="body diff" tabindex="0" role="group" aria-label="Both listings" onscroll={window.onscroll}>
-                        <div class="headings"><span>{ "− " }{ &before.title }</span><span>{ "+ " }{ &after.title }</span></div>
-                        <div class="rows" style={window.style}>{ for window.rows.map(|index| row(difference, index, *visited)) }</div>
-                    </div>
-                    <footer>
-                        <span>{ format!("{removed} removed, {added} added. Rows that differ only in their registers count as the same.") }</span>
-                        <button class="button small tools" disabled={next.is_none()} {onclick}>{ "Next change" }</button>
-                    </footer>
-                </>
-            }
-        }
+    let body = match answer {
+        _ if store.comparison.is_none() => invitation(store),
+        Some(answer) => html! { <Diff {answer} /> },
+        None => lacking(None),
     };
     pane(store, "compare", "Compare with", other_side(store), body)
+}
+
+#[derive(Properties, PartialEq)]
+struct DiffProps {
+    answer: Rc<Answer>,
+}
+
+#[component]
+fn Diff(DiffProps { answer }: &DiffProps) -> Html {
+    let difference = if let Answer::Difference(difference) = &**answer { Some(difference) } else { None };
+    let Window { rows, onscroll, style } = use_window(difference.map_or(0, |it| it.comparison.rows.len()));
+    let (list, visited) = (use_node_ref(), use_state(|| None));
+    let Some(difference @ Difference { comparison, before, after }) = difference else { return lacking(Some(answer)) };
+
+    let next = next_change(&comparison.rows, *visited);
+    let onclick = {
+        let (list, visited) = (list.clone(), visited.setter());
+        move |_| {
+            next.inspect(|&row| reveal_row(&list, row as u32));
+            visited.set(next);
+        }
+    };
+    html! {
+        <>
+            { changes(&comparison.changes) }
+            <div ref={list} class="body diff" tabindex="0" role="group" aria-label="Both listings" {onscroll}>
+                <div class="headings"><span>{ "− " }{ &before.title }</span><span>{ "+ " }{ &after.title }</span></div>
+                <div class="rows" {style}>{ for rows.map(|index| row(difference, index, *visited)) }</div>
+            </div>
+            <footer>
+                <span>{ tally(&comparison.rows) }</span>
+                <button class="button small tools" disabled={next.is_none()} {onclick}>{ "Next change" }</button>
+            </footer>
+        </>
+    }
+}
+
+fn tally(rows: &[RowPair]) -> String {
+    let removed = rows.iter().filter(|pair| pair.after.is_none()).count();
+    let added = rows.iter().filter(|pair| pair.before.is_none()).count();
+    format!("{removed} removed, {added} added. Rows that differ only in their registers count as the same.")
 }
 
 /// The first row of the next run of changed ones, going round at the end.
@@ -77,16 +93,21 @@ fn other_wave_size(store: &Store) -> Option<Comparison> {
 
 fn invitation(store: &Store) -> Html {
     let card = |title, text, disabled, onclick| {
-        html! { <button class="card" {disabled} {onclick}><strong>{ title }</strong><span class="hint">{ text }</span></button> }
+        html! {
+            <button class="card" {disabled} {onclick}>
+                <strong>{ title }</strong><span class="hint">{ text }</span>
+            </button>
+        }
     };
     let beside = |title, text, comparison: Option<Comparison>| {
         card(title, text, comparison.is_none(), action(store, move |_| Action::Compare(comparison.clone())))
     };
+    let pin = action(store, |_| Action::Pin);
     html! {
         <div class="body invitation">
-            { card("Pin this result", "Then edit, and see whether the change helped.", store.stale, action(store, |_| Action::Pin)) }
-            { beside("Another target", "See what a different generation makes of the same source.", other_target(store)) }
-            { beside("The other wave size", "From RDNA on, a shader runs 32 or 64 lanes wide.", other_wave_size(store)) }
+            { card("Pin this result", "Then edit, and see whether the change helped.", store.stale, pin) }
+            { beside("Another target", "See what another generation makes of this source.", other_target(store)) }
+            { beside("The other wave size", "From RDNA on, a wave has 32 or 64 lanes.", other_wave_size(store)) }
         </div>
     }
 }
@@ -97,7 +118,9 @@ fn other_side(store: &Store) -> Html {
         Some(Comparison::Pinned(_)) => html! {
             <>
                 <span class="hint">{ "the pinned result" }</span>
-                <button class="button small" disabled={store.stale} onclick={action(store, |_| Action::Pin)}>{ "Pin again" }</button>
+                <button class="button small" disabled={store.stale} onclick={action(store, |_| Action::Pin)}>
+                    { "Pin again" }
+                </button>
             </>
         },
         Some(Comparison::Beside { target, wave_size }) => {
@@ -106,7 +129,7 @@ fn other_side(store: &Store) -> Html {
             let pick_target = compare
                 .reform(move |new: &'static Target| (new, wave_size.filter(|size| new.wave_sizes().contains(size))));
             let targets = Target::all().iter().map(|target| (target, target.unique_name()));
-            let sizes = crate::components::toolbar::wave_sizes(target);
+            let sizes = wave_sizes(target);
             html! {
                 <>
                     { choice("Other target", target, targets, pick_target) }
@@ -122,19 +145,24 @@ fn other_side(store: &Store) -> Html {
 fn changes(changes: &[Change]) -> Html {
     let (same, changed): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.verdict == Verdict::Same);
     let same: Vec<_> = same.iter().map(|change| format!("{} {}", change.label, change.after)).collect();
+    let rest = if changed.is_empty() {
+        "No statistic has changed.".into()
+    } else {
+        format!("Unchanged: {}", same.join(" · "))
+    };
     html! {
         <div class="changes" tabindex="0" role="group" aria-label="Changes">
             <dl>
                 for change in &changed {
                     <div data-change={change.key.clone()}>
                         <dt>{ &change.label }</dt>
-                        <dd><span class="hint">{ change.before }{ " → " }</span>{ change.after }{ " " }{ delta(change) }</dd>
+                        <dd>
+                            <span class="hint">{ change.before }{ " → " }</span>{ change.after }{ " " }{ delta(change) }
+                        </dd>
                     </div>
                 }
             </dl>
-            <p class="hint">
-                if changed.is_empty() { { "No statistic has changed." } } else { { "Unchanged: " }{ same.join(" · ") } }
-            </p>
+            <p class="hint">{ rest }</p>
         </div>
     }
 }
@@ -145,7 +173,8 @@ fn row(Difference { comparison, before, after }: &Difference, index: usize, visi
     let cell = |code: &[CodeLine], row: Option<u32>| {
         let line = row.and_then(|row| code.get(row as usize));
         let source_line = line.and_then(|line| line.line).map(|line| line.to_string());
-        html! { <div title={line.map(|line| line.text.clone())} data-text={source_line}>{ line.map(|line| instruction(line, &[])) }</div> }
+        let title = line.map(|line| line.text.clone());
+        html! { <div {title} data-text={source_line}>{ line.map(|line| instruction(line, &[])) }</div> }
     };
     html! {
         <div key={index} class={classes!("pair", kind, (visited == Some(index)).then_some("visited"))}>

@@ -97,7 +97,7 @@ fn block(store: &Store, block: &GraphBlock, dearest: u32) -> Html {
             key={block.first_row}
             class={classes!("block", kind(block.exit), block.is_masked.then_some("masked"))}
             style={format!("left: {}px; top: {}px; --share: {share}%", block.x, block.y)}
-            title={format!("One pass: latency {} and inverse throughput {} cycles", block.latency, block.inverse_throughput)}
+            title={format!("One pass: latency {}, inverse throughput {}", block.latency, block.inverse_throughput)}
             aria-pressed={is_selected.to_string()}
             onclick={action(store, move |_| Action::Select(Some(Selection::Rows(rows.clone().collect()))))}
         >

@@ -39,7 +39,8 @@ pub(super) fn Inspector(InspectorProps { store, relations }: &InspectorProps) ->
             )
         }
         (_, Some(Answer::Inspection(inspection))) => {
-            let body = html! { <>{ origin(store, row) }{ rows("Waits for", &[Relation::Awaited]) }{ details(store, inspection) }</> };
+            let awaited = rows("Waits for", &[Relation::Awaited]);
+            let body = html! { <>{ origin(store, row) }{ awaited }{ details(store, inspection) }</> };
             (&*inspection.opcode, &*inspection.description, body)
         }
         (_, other) => ("", other.map_or("Analysing…", Answer::refusal), Html::default()),

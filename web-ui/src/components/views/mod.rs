@@ -3,10 +3,12 @@
 mod chart;
 mod code;
 mod compare;
+mod downloads;
 mod graph;
 mod inspector;
 mod occupancy;
 mod passes;
+mod search;
 mod sweep;
 
 pub(super) use code::Code;

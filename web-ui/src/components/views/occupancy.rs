@@ -49,8 +49,8 @@ fn verdict(chart: &OccupancyChart, shader: &ShaderReport) -> Html {
         <div class="verdict">
             <p><strong>{ standing }</strong>{ " " }{ chart.next_wave.as_ref().map(|next| &next.text) }</p>
             <p class="hint">
-                { "More waves can be slower, if fitting them adds instructions. Judge a change by inverse throughput, " }
-                { "the estimated cycles that each wave costs a full SIMD." }
+                { "More waves can be slower, if fitting them adds instructions. Judge a change by inverse " }
+                { "throughput, the estimated cycles that each wave costs a full SIMD." }
             </p>
         </div>
     }
@@ -76,13 +76,16 @@ fn split(VgprSplit { source, scheduling, rounding }: VgprSplit) -> Html {
         ("hue-2", scheduling, "Scheduling", "early loads, and gaps between values"),
         ("hue-3", rounding, "Rounding", "up to the chip’s granule"),
     ];
+    let bars = shares.map(|(class, count, ..)| html! { <i {class} style={format!("flex-grow: {count}")} /> });
     html! {
         <section class="shares" aria-label="Where the VGPRs go">
             <h3>{ format!("Where the {} VGPRs go", source + scheduling + rounding) }</h3>
-            <div class="stack">{ for shares.map(|(class, count, ..)| html! { <i {class} style={format!("flex-grow: {count}")} /> }) }</div>
+            <div class="stack">{ for bars }</div>
             <dl>
                 for (class, count, name, meaning) in shares {
-                    <div {class}><dt>{ name }</dt><dd class="value">{ count }</dd><dd class="hint">{ meaning }</dd></div>
+                    <div {class}>
+                        <dt>{ name }</dt><dd class="value">{ count }</dd><dd class="hint">{ meaning }</dd>
+                    </div>
                 }
             </dl>
         </section>

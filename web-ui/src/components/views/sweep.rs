@@ -143,17 +143,19 @@ fn edit<T: 'static>(store: &Store, change: impl Fn(&mut Vec<Swept>, T) + 'static
 
 fn axis(store: &Store, index: usize, Swept { kind, name, values }: &Swept) -> Html {
     let label = |what| format!("{what} of axis {}", index + 1);
+    let remove = edit(store, move |all, _| _ = all.remove(index));
     let kinds = SweptKind::ALL.map(|kind| (kind, kind.name()));
     let text = |what, value: &String, placeholder, field: fn(&mut Swept) -> &mut String| {
         let oninput = edit(store, move |all, event: InputEvent| *field(&mut all[index]) = value_of(&event));
-        html! { <input type="text" aria-label={label(what)} spellcheck="false" value={value.clone()} {placeholder} {oninput} /> }
+        let value = value.clone();
+        html! { <input type="text" aria-label={label(what)} spellcheck="false" {value} {placeholder} {oninput} /> }
     };
     html! {
         <div>
             { select(label("Kind"), *kind, kinds, edit(store, move |all, kind| all[index] = Swept::new(kind))) }
             if kind.is_named() { { text("Name", name, "Name", |it| &mut it.name) } }
             { text("Values", values, "Values, such as 8, 16, 32", |it| &mut it.values) }
-            { icon_button("×", format!("Remove axis {}", index + 1), edit(store, move |all, _| _ = all.remove(index))) }
+            { icon_button("×", format!("Remove axis {}", index + 1), remove) }
         </div>
     }
 }
@@ -177,9 +179,10 @@ fn best_values(table: &Table) -> Vec<Option<u32>> {
 fn headings(table: &Table, order: &UseStateHandle<Order>) -> Html {
     let heading = |key: &str, label: &str, meaning: Option<&'static str>| {
         let descending = order.as_ref().filter(|(column, _)| column == key).map(|(_, descending)| *descending);
+        let direction = descending.map(|it| if it { "descending" } else { "ascending" });
         let (setter, next) = (order.setter(), Some((key.to_owned(), descending == Some(false))));
         html! {
-            <th scope="col" title={meaning} aria-sort={descending.map(|it| if it { "descending" } else { "ascending" })}>
+            <th scope="col" title={meaning} aria-sort={direction}>
                 <button onclick={move |_| setter.set(next.clone())}>{ label }</button>
             </th>
         }
@@ -203,7 +206,9 @@ fn row(Row { values, hardware_stage, statistics, error }: &Row, best: &[Option<u
             { for values.iter().map(|value| html! { <th scope="row">{ value }</th> }) }
             <td>{ hardware_stage.clone() }</td>
             { for cells }
-            if let Some(error) = error { <td class="refused" colspan={COLUMNS.len().to_string()}>{ &error.message }</td> }
+            if let Some(Diagnostic { message, .. }) = error {
+                <td class="refused" colspan={COLUMNS.len().to_string()} title={message.clone()}>{ message }</td>
+            }
         </tr>
     }
 }
