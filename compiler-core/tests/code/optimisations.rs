@@ -185,3 +185,20 @@ fn stores_of_one_constant_share_its_registers() {
     let body = "for (uint k = 0u; k < 12u; k++) r[16u * i + k] = 0u;";
     check("gfx900", body, &[("buffer_store_dwordx4", 3), ("v_mov", 4)]);
 }
+
+#[test]
+fn an_if_around_a_sample_is_flattened_only_on_request() {
+    for (attribute, branches) in [("", 1), ("[[flatten]]", 0)] {
+        let source = format!(
+            "#extension GL_EXT_control_flow_attributes : enable
+            {PIXEL}void main() {{ float x = st.x; {attribute} if (x > 0.5) x = textureLod(map, st, 0.0).x; shade = x; }}"
+        );
+        assert_counts(&shader("a.frag", &source, on("gfx900")), &[("s_cbranch", branches)]);
+    }
+}
+
+#[test]
+fn mixed_precision_takes_its_constants_from_registers() {
+    let body = "r[i] = packFloat2x16(f16vec2(f[i] * 0.3, f[i + 64u] * 0.7));";
+    check("gfx1030", body, &[("v_fma_mix", 2), (", 0x3e99999a,", 0), (", 0x3f333333,", 0)]);
+}

@@ -47,6 +47,11 @@ impl Selector<'_> {
     /// Emits a vector instruction that leaves a part of its result as it was.
     pub(super) fn update_vector(&mut self, opcode: Opcode, result: Temp, mut sources: Sources, modifiers: Modifiers) {
         self.respect_constant_bus(opcode, &mut sources);
+        for (source, &ty) in sources.iter_mut().zip(opcode.sources()) {
+            if is_mixed(opcode) && self.is_literal(*source, ty) {
+                *source = self.in_file(*source, File::Scalar);
+            }
+        }
         let kept = Operand::Updated(self.program.list(&[result]));
         let sources: ArrayVec<Operand, 4> = sources.into_iter().chain([kept]).collect();
         self.emit(opcode, &[Operand::Temp(result)], &sources).modifiers = modifiers;
@@ -128,7 +133,7 @@ impl Selector<'_> {
             if let Some(special) = self.with_literal_field(opcode, &sources, index).filter(|_| is_plain) {
                 (opcode, sources) = special;
                 constraint = Constraint::None;
-            } else if self.config.abilities.long_literals {
+            } else if self.config.abilities.long_literals && !is_mixed(opcode) {
             } else if !is_short {
                 let (literal, dwords) = (sources[index], self.dwords(opcode.sources()[index]));
                 let register = self.move_to(literal, dwords, File::Scalar);
@@ -218,4 +223,9 @@ impl Selector<'_> {
             on_bus.push(sources[index]);
         }
     }
+}
+
+/// LLVM's assembler takes no 32-bit literal for these.
+fn is_mixed(opcode: Opcode) -> bool {
+    matches!(opcode, v_fma_mix_f32 | v_fma_mixlo_f16 | v_fma_mixhi_f16)
 }

@@ -27,6 +27,8 @@ pub(super) fn plan(shader: &Shader, keeps_loops: bool) -> Vec<Shape> {
 struct Contents {
     /// It does something that must not be done by lanes that skip it.
     must_branch: bool,
+    /// That holds even if the source asks for selects.
+    must_always_branch: bool,
     arithmetic: u32,
     /// How deep regions nest in it.
     height: usize,
@@ -92,8 +94,12 @@ impl<'a> Planner<'a> {
             op => {
                 let must_branch =
                     self.open.last().is_some_and(|open| open.contents.must_branch || !self.can_speculate(value));
+                let must_always_branch = must_branch
+                    && self.open.last().is_some_and(|open| {
+                        open.contents.must_always_branch || !(self.is_fetch(value) || self.can_speculate(value))
+                    });
                 if let Some(Open { contents, .. }) = self.open.last_mut() {
-                    contents.must_branch = must_branch;
+                    (contents.must_branch, contents.must_always_branch) = (must_branch, must_always_branch);
                     contents.arithmetic += u32::from(matches!(op, Op::Alu(alu) if !is_modifier(alu)));
                     contents.for_unrolling.count(self.shader, value);
                 }
@@ -126,6 +132,15 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// A read of a texture, or a descriptor that is certain to exist.
+    fn is_fetch(&self, value: Value) -> bool {
+        match self.body[value].op {
+            op @ Op::Image(_) => op.effect() == Effect::Pure,
+            Op::Descriptor { .. } => self.body.args(value).iter().all(|&index| self.body.constant(index).is_some()),
+            _ => false,
+        }
+    }
+
     fn note_break(&mut self, target: Value) {
         let body = self.body;
         let depth = self.open.iter().rposition(|open| open.begin == target).expect("the target is open");
@@ -153,7 +168,8 @@ impl<'a> Planner<'a> {
             }
             is_buried |= level > 0 && open.contents.must_branch;
         }
-        self.open.last_mut().expect("the target is open").contents.must_branch = true;
+        let contents = &mut self.open.last_mut().expect("the target is open").contents;
+        (contents.must_branch, contents.must_always_branch) = (true, true);
     }
 
     fn close(&mut self, end: Value) {
@@ -173,7 +189,8 @@ impl<'a> Planner<'a> {
         let inner = region.contents;
         let selects = if shape == Shape::Flatten { self.body.phis(end).count() as u32 } else { 0 };
         let is_branch = if let Shape::Join(_) = shape { inner.must_branch } else { shape != Shape::Flatten };
-        outer.must_branch |= is_branch;
+        outer.must_branch |= is_branch || inner.must_branch;
+        outer.must_always_branch |= is_branch;
         outer.arithmetic += inner.arithmetic + selects;
         outer.height = outer.height.max(inner.height + 1);
         outer.for_unrolling.include(&inner.for_unrolling, selects, is_branch);
@@ -191,9 +208,9 @@ impl<'a> Planner<'a> {
             {
                 Shape::Join(inner)
             }
+            Hint::Remove if !contents.must_always_branch => Shape::Flatten,
             _ if contents.must_branch => Shape::Same,
             Hint::None if contents.arithmetic <= MAX_FLATTENED_COST => Shape::Flatten,
-            Hint::Remove => Shape::Flatten,
             _ => Shape::Same,
         }
     }

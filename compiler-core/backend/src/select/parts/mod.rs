@@ -170,14 +170,11 @@ impl Refiner<'_> {
         Some(Form { opcode: *opcodes.get(part.select as usize)?, sources, ..form.clone() })
     }
 
-    /// High halves for the opcodes that have no SDWA.
+    /// High halves for the opcodes that are always long. gfx11 has them for short ones too, but LLVM's assembler takes
+    /// those only in another mode.
     fn with_opsel(&self, form: &Form, parts: [Option<Part>; 3]) -> Option<Form> {
         let (opcode, target) = (form.opcode, self.config.target);
-        let takes = opcode.takes_on(target);
-        if !takes.contains(Takes::OPSEL)
-            || takes.contains(Takes::SDWA)
-            || opcode.format_on(target) == Some(Format::Vop3p)
-        {
+        if !opcode.takes_on(target).contains(Takes::OPSEL) || opcode.format_on(target) != Some(Format::Vop3) {
             return None;
         }
         let mut form = form.clone();
