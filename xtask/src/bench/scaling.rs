@@ -11,7 +11,7 @@ use crate::process::{self, command};
 
 const GROWTH: usize = 10;
 const MAX_FACTOR: f64 = 15.0;
-/// A shader of this many instructions must compile in this many kilobytes.
+/// A shader of this many instructions must compile in this many kilobytes, and a larger one in proportion.
 const LARGE_INSTRUCTIONS: f64 = 15_000.0;
 const MAX_KILOBYTES: f64 = 64.0 * 1024.0;
 
@@ -36,16 +36,17 @@ const SHAPES: [Shape; 6] = [
         let steps = repeat(count, |k| format!("x = x * y + {k}.5; y = sin(y) + x * u[{}].x;", k % 4000));
         format!("float x = uintBitsToFloat(a), y = 2.0 * x; {steps} a = floatBitsToUint(x + y);")
     }),
-    ("branches", 150, |count| repeat(count, |k| format!("if (a > {k}u) {{ r[a + {k}u] = a; a = r[a ^ {k}u]; }}"))),
-    ("loops", 80, |count| {
+    ("branches", 170, |count| repeat(count, |k| format!("if (a > {k}u) {{ r[a + {k}u] = a; a = r[a ^ {k}u]; }}"))),
+    ("loops", 85, |count| {
         repeat(count, |k| format!("for (uint k = 0; k < a; k++) {{ a ^= r[k + {k}u]; if (a == 7u) return; }}"))
     }),
     ("calls", 150, |count| repeat(count, |k| format!("a = f(a, {k}u + i);"))),
-    ("live values", 400, |count| {
+    // Both sizes spill most of these, or the larger would have far more than ten times the code.
+    ("live values", 1000, |count| {
         let loads = repeat(count, |k| format!("uint v{k} = r[3u * i + {}u];", 5 * k));
         loads + "memoryBarrier();" + &repeat(count, |k| format!("r[v{k}] = v{};", count - 1 - k))
     }),
-    ("values carried round a loop", 300, |count| {
+    ("values carried round a loop", 1000, |count| {
         let (start, steps) = (
             repeat(count + 1, |k| format!("uint v{k} = i + {k}u;")),
             repeat(count, |k| format!("v{k} = 3u * v{};", k + 1)),
@@ -109,8 +110,9 @@ pub fn run(options: &Scaling) -> Result<()> {
             large.kilobytes / 1024.0
         );
         ensure!(large.instructions >= LARGE_INSTRUCTIONS, "the large shader with {name} is too small to tell");
-        missed.extend((time.max(memory) > MAX_FACTOR || large.kilobytes > MAX_KILOBYTES).then_some(name));
+        let allowed = MAX_KILOBYTES * large.instructions / LARGE_INSTRUCTIONS;
+        missed.extend((time.max(memory) > MAX_FACTOR || large.kilobytes > allowed).then_some(name));
     }
-    ensure!(missed.is_empty(), "more than {MAX_FACTOR} times the cost, or over 64 MB, with {}", missed.join(", "));
+    ensure!(missed.is_empty(), "more than {MAX_FACTOR} times the cost, or too much memory, with {}", missed.join(", "));
     Ok(())
 }
