@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::num::{NonZeroU32, ParseIntError};
 use std::path::PathBuf;
 
-use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::{BoolishValueParser, OsStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use wavescope_core::devices::find_target;
@@ -64,7 +64,7 @@ impl Arguments {
         let words: Vec<_> = (std::env::args_os())
             .map(|word| {
                 past_options |= word == "--";
-                if past_options { word } else { with_two_dashes(word, &command) }
+                if past_options { word } else { with_two_dashes(word) }
             })
             .collect();
         let matches = command.get_matches_from(words);
@@ -92,14 +92,11 @@ fn optional_truth(option: Arg) -> Arg {
     option.num_args(0..=1).require_equals(true).default_missing_value("true")
 }
 
-/// clap has no long options with one dash.
-fn with_two_dashes(word: OsString, command: &clap::Command) -> OsString {
-    let Some(name) = word.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next()) else { return word };
-    let has_name = |option: &Arg| {
-        option.get_long().into_iter().chain(option.get_all_aliases().into_iter().flatten()).any(|it| it == name)
-    };
-    let mut options = [command].into_iter().chain(command.get_subcommands()).flat_map(clap::Command::get_arguments);
-    let is_long = name.len() > 1 && (matches!(name, "help" | "version") || options.any(has_name));
+/// clap has no long options with one dash. Only `-D` and `-I` have their values joined on, so a word such as
+/// `-optimize` is an unknown option, and names no output file.
+fn with_two_dashes(word: OsString) -> OsString {
+    let name = word.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
+    let is_long = name.is_some_and(|name| name.len() > 1 && name.starts_with(|first: char| first.is_ascii_lowercase()));
     if is_long { OsString::from_iter(["-".into(), word]) } else { word }
 }
 
@@ -146,10 +143,10 @@ pub struct CodeOptions {
     #[arg(short = 'I', value_name = "DIR")]
     pub include_folders: Vec<PathBuf>,
     /// Uses at most N VGPRs and spills the rest; 0 sets no limit
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = parse_number)]
     vgpr_limit: Option<u32>,
     /// Uses at most N SGPRs and spills the rest; 0 sets no limit
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = parse_number)]
     sgpr_limit: Option<u32>,
     /// Uses few enough registers for MIN waves per SIMD, and declares so many that at most MAX run
     #[arg(long, value_name = "MIN[,MAX]", value_parser = parse_waves)]
@@ -217,7 +214,7 @@ impl CodeOptions {
         Options {
             target: self.machine.target.map(|target| target.unique_name().into()),
             stage: self.stage,
-            entry_point: self.entry_point.clone(),
+            entry_point: self.entry_point.clone().filter(|name| !name.is_empty()),
             specialisation: self.constant.clone(),
             wave_size: self.machine.wave,
             vgpr_limit: self.vgpr_limit.filter(|&limit| limit > 0),
@@ -261,17 +258,27 @@ fn parse_target(name: &str) -> Result<&'static Target, String> {
     find_target(name).map_err(|error| format!("{}\n`wavescope targets` lists them all.", error.message))
 }
 
-fn parse_number(text: &str) -> Result<u32, ParseIntError> {
-    text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16))
+/// A folder's name, which is empty for the current one.
+pub fn folder() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new().map(PathBuf::from)
 }
 
+fn parse_number(text: &str) -> Result<u32, ParseIntError> {
+    let hexadecimal = text.strip_prefix("0x").or(text.strip_prefix("0X"));
+    hexadecimal.map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16))
+}
+
+/// A bound that is empty or 0 is none.
 fn parse_waves(text: &str) -> Result<[Option<u32>; 2], String> {
-    let (least, most) = text.split_once(',').map_or((text, None), |(least, most)| (least, Some(most)));
-    let count =
-        |text: &str| text.trim().parse().map(NonZeroU32::get).map_err(|_| format!("`{text}` is no count of waves"));
-    match (count(least)?, most.map(count).transpose()?) {
-        (least, Some(most)) if most < least => Err("the maximum is below the minimum".into()),
-        (least, most) => Ok([Some(least), most]),
+    let (least, most) = text.split_once(',').unwrap_or((text, ""));
+    let bound = |text: &str| match text.trim() {
+        "" | "0" => Ok(None),
+        text => text.parse().map(|count: NonZeroU32| Some(count.get())),
+    };
+    match (bound(least), bound(most)) {
+        (Ok(Some(least)), Ok(Some(most))) if most < least => Err("the maximum is below the minimum".into()),
+        (Ok(least), Ok(most)) => Ok([least, most]),
+        _ => Err("give one count of waves, or two with a comma between them".into()),
     }
 }
 

@@ -8,13 +8,13 @@ use std::time::Instant;
 use clap::{Args, value_parser};
 use wavescope_core::{Diagnostic, Language, Report, Request, View};
 
-use crate::arguments::{CodeOptions, one_of, usage_error};
+use crate::arguments::{CodeOptions, folder, one_of, usage_error};
 use crate::cache::{Cache, CacheOptions, Product};
 use crate::explain::ExplainOptions;
 use crate::log::{Log, LogOptions};
-use crate::pipeline::{Input, Pipeline, microseconds};
+use crate::pipeline::{Input, Pipeline, file_and_entry_point, microseconds};
 use crate::printer::{Printer, ReportFormat};
-use crate::sources::Sources;
+use crate::sources::{Sources, is_same_file};
 use crate::text::printable_line;
 use crate::{Outcome, naga};
 
@@ -52,7 +52,7 @@ pub struct CompileArguments {
     #[arg(long)]
     enable_pipeline_dump: bool,
     /// The folder for the dumps
-    #[arg(long, value_name = "DIR", default_value = ".")]
+    #[arg(long, value_name = "DIR", default_value = ".", value_parser = folder())]
     pipeline_dump_dir: PathBuf,
     #[command(flatten)]
     options: CodeOptions,
@@ -78,7 +78,13 @@ impl CompileArguments {
             usage_error("--print takes a single input file, or --each");
         } else if self.output.is_some() && self.pipelines().len() > 1 {
             usage_error("-o takes a single pipeline");
+        } else if let Some(log) = self.log.files().into_iter().flatten().find(|log| self.has_input(log)) {
+            usage_error(&format!("the log would overwrite the input {}", log.display()));
         }
+    }
+
+    fn has_input(&self, path: &Path) -> bool {
+        self.files.iter().any(|input| is_same_file(path, file_and_entry_point(input).0))
     }
 
     fn writes_elf_to_output(&self) -> bool {
@@ -165,7 +171,7 @@ impl<'a> Session<'a> {
         if let Some(path) = &arguments.emit_spirv {
             let words = pipeline.compilation.spirv().next();
             let bytes = words.map(|words| words.iter().flat_map(|word| word.to_le_bytes()).collect());
-            write_file(path, bytes, "SPIR-V", &mut pipeline.report);
+            write_file(path, bytes, "SPIR-V", &pipeline.sources, &mut pipeline.report);
         }
         arguments.print.map_or(Ok(()), |language| print_view(pipeline, language, out))
     }
@@ -187,7 +193,7 @@ impl<'a> Session<'a> {
         let (arguments, Product { mut report, elf }) = (self.arguments, product);
         match (&arguments.output, elf) {
             (_, Some(elf)) if arguments.writes_elf_to_output() => out.write_all(&elf)?,
-            (Some(path), elf) => write_file(path, elf, "pipeline to write", &mut report),
+            (Some(path), elf) => write_file(path, elf, "pipeline to write", &sources, &mut report),
             (None, _) => {}
         }
         let has_report = arguments.print.is_none() && !arguments.writes_elf_to_output();
@@ -200,8 +206,9 @@ impl<'a> Session<'a> {
 }
 
 /// With no bytes and no error to explain that, the input was machine code.
-fn write_file(path: &Path, bytes: Option<Vec<u8>>, what: &str, report: &mut Report) {
+fn write_file(path: &Path, bytes: Option<Vec<u8>>, what: &str, sources: &Sources, report: &mut Report) {
     let written = match bytes {
+        Some(_) if sources.has_read(path) => Err(io::Error::other("it is one of the inputs")),
         Some(bytes) => fs::write(path, bytes),
         None if report.has_errors() => Ok(()),
         None => Err(io::Error::other(format!("the input is machine code, which has no {what}"))),

@@ -4,17 +4,22 @@ use std::io::{self, Write};
 
 use clap::{Arg, ArgMatches, Command};
 
+/// The only one that is no flag.
+const THRESHOLD: &str = "pragma-unroll-threshold";
 const OPTIONS: [&str; 6] = [
     "enable-si-scheduler",
     "disable-llvm-patch",
-    "pragma-unroll-threshold",
+    THRESHOLD,
     "unroll-allow-partial",
     "simplifycfg-sink-common",
     "amdgpu-vgpr-index-mode",
 ];
 
 pub fn accept(command: Command) -> Command {
-    let option = |name| Arg::new(name).long(name).value_name("VALUE").num_args(0..=1).require_equals(true);
+    let option = |name| match Arg::new(name).long(name).value_name("VALUE") {
+        option if name == THRESHOLD => option,
+        flag => flag.num_args(0..=1).require_equals(true),
+    };
     let options = OPTIONS.map(|name| option(name).help("Has no effect").help_heading("Options for LLVM"));
     command.args(options)
 }

@@ -4,7 +4,7 @@
 use std::fmt::Display;
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
@@ -36,6 +36,13 @@ pub struct LogOptions {
     log_file_dbgs: Option<String>,
 }
 
+impl LogOptions {
+    /// Those of "outs" and "dbgs". An empty name is none.
+    pub fn files(&self) -> [Option<&Path>; 2] {
+        [&self.log_file_outs, &self.log_file_dbgs].map(|name| name.as_ref().filter(|it| !it.is_empty()).map(Path::new))
+    }
+}
+
 pub struct Log<'a> {
     options: &'a LogOptions,
     outs: Option<BufWriter<fs::File>>,
@@ -46,10 +53,8 @@ pub struct Log<'a> {
 
 impl<'a> Log<'a> {
     pub fn open(options: &'a LogOptions, output_is_text: bool) -> io::Result<Self> {
-        let [outs, dbgs] = [&options.log_file_outs, &options.log_file_dbgs]
-            .map(|name| name.as_ref().filter(|name| !name.is_empty()).map(PathBuf::from));
-        let (outs, dbgs) = (outs.as_deref().map(create).transpose()?, dbgs.as_deref().map(create).transpose()?);
-        Ok(Log { options, outs, dbgs, output_is_text })
+        let [outs, dbgs] = options.files().map(|path| path.map(create).transpose());
+        Ok(Log { options, outs: outs?, dbgs: dbgs?, output_is_text })
     }
 
     /// `are_in_report` if the standard output has them anyway.

@@ -92,13 +92,16 @@ impl<'a> Pipeline<'a> {
 }
 
 /// As in amdllpc, `FILE,NAME` picks an entry point of that file.
-fn open(path: &Path, sources: &Sources) -> Result<File, Diagnostic> {
+pub fn file_and_entry_point(path: &Path) -> (&Path, Option<&str>) {
     match path.to_str().and_then(|text| text.rsplit_once(',')) {
-        Some((file, name)) if !path.exists() && Path::new(file).is_file() => {
-            Ok(File { entry_point: Some(name.into()), ..sources.open(Path::new(file))? })
-        }
-        _ => sources.open(path),
+        Some((file, name)) if !path.exists() && Path::new(file).is_file() => (Path::new(file), Some(name)),
+        _ => (path, None),
     }
+}
+
+fn open(path: &Path, sources: &Sources) -> Result<File, Diagnostic> {
+    let (file, entry_point) = file_and_entry_point(path);
+    Ok(File { entry_point: entry_point.map(String::from), ..sources.open(file)? })
 }
 
 pub fn total(profile: &[(Phase, Duration)]) -> Duration {

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use wavescope_core::hash_text;
 
+use crate::arguments::folder;
+
 #[derive(Args)]
 #[command(next_help_heading = "Shader replacement")]
 pub struct ReplaceOptions {
@@ -13,11 +15,11 @@ pub struct ReplaceOptions {
     #[arg(long, value_name = "MODE", default_value = "0")]
     shader_replace_mode: Mode,
     /// The folder with the replacements, each named Shader_0x<HASH>_replace.spv
-    #[arg(long, value_name = "DIR", default_value = ".")]
+    #[arg(long, value_name = "DIR", default_value = ".", value_parser = folder())]
     shader_replace_dir: PathBuf,
     /// For mode 2, the hashes of the pipelines, in hexadecimal
     #[arg(long, value_name = "HASH,...", value_delimiter = ',', value_parser = parse_hash)]
-    shader_replace_pipeline_hashes: Vec<u64>,
+    shader_replace_pipeline_hashes: Vec<Option<u64>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -40,12 +42,14 @@ impl ReplaceOptions {
 
     /// Where the replacement would be, if this pipeline gets any.
     pub fn path(&self, shader: u64, pipeline: u64) -> Option<PathBuf> {
-        let applies =
-            self.shader_replace_mode == Mode::Everywhere || self.shader_replace_pipeline_hashes.contains(&pipeline);
+        let applies = self.shader_replace_mode == Mode::Everywhere
+            || self.shader_replace_pipeline_hashes.contains(&Some(pipeline));
         applies.then(|| self.shader_replace_dir.join(format!("Shader_{}_replace.spv", hash_text(shader))))
     }
 }
 
-fn parse_hash(text: &str) -> Result<u64, ParseIntError> {
-    u64::from_str_radix(text.trim().to_ascii_lowercase().trim_start_matches("0x"), 16)
+/// Absent for an empty place in the list.
+fn parse_hash(text: &str) -> Result<Option<u64>, ParseIntError> {
+    let text = text.trim().to_ascii_lowercase();
+    (!text.is_empty()).then(|| u64::from_str_radix(text.trim_start_matches("0x"), 16)).transpose()
 }

@@ -68,6 +68,11 @@ impl<'a> Sources<'a> {
         found.filter(|(wanted, file)| seen.insert((wanted.clone(), file.name.clone()))).collect()
     }
 
+    /// Whether the file has been read, under any name.
+    pub fn has_read(&self, path: &Path) -> bool {
+        self.contents.borrow().keys().any(|name| is_same_file(path, Path::new(name)))
+    }
+
     /// The time spent reading included files since the last call.
     pub fn take_include_time(&self) -> Duration {
         self.include_time.take()
@@ -84,6 +89,11 @@ impl<'a> Sources<'a> {
         let contents = self.contents.borrow();
         decode_text(contents.get(name)?).lines().nth(line.checked_sub(1)? as usize).map(String::from)
     }
+}
+
+/// Whether writing to `output` would replace what `input` holds.
+pub fn is_same_file(output: &Path, input: &Path) -> bool {
+    output.is_file() && input.is_file() && same_file::is_same_file(output, input).unwrap_or(false)
 }
 
 /// Reads a file, or for `-` the standard input, stopping one byte past the size that the core refuses.
