@@ -30,6 +30,8 @@ impl Options {
             sgpr_limit: self.sgpr_limit.or(own.sgpr_limit),
             denormals: self.denormals.or(denormals),
             disable_unrolling: self.disable_unrolling || own.disable_unrolling,
+            disable_fma: self.disable_fma || own.disable_fma,
+            workgroup_size: self.workgroup_size.or(own.workgroup_size),
             robust_buffer_access: self.robust_buffer_access || all.robust_buffer_access,
             disable_optimisation: self.disable_optimisation || all.disable_optimisation,
             unlinked: self.unlinked || all.unlinked,
@@ -75,6 +77,8 @@ impl Options {
             sgpr_limit: self.sgpr_limit,
             keep_denormals: self.denormals.map(|mode| mode == Denormals::Keep),
             disable_unrolling: self.disable_unrolling,
+            disable_fma: self.disable_fma,
+            workgroup_size: self.workgroup_size,
         }
     }
 }

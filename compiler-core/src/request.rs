@@ -75,6 +75,10 @@ pub struct Options {
     pub tess_off_chip: bool,
     pub disable_optimisation: bool,
     pub disable_unrolling: bool,
+    /// `fma` rounds its product.
+    pub disable_fma: bool,
+    /// In place of the size that a compute shader declares.
+    pub workgroup_size: Option<[u32; 3]>,
     /// A local array with a run-time index becomes selects, where it would go to memory.
     pub lower_dynamic_indices: bool,
     /// Keeps every output, and does not fit the fragment shader to the stage before it.

@@ -41,6 +41,8 @@ impl Unit {
             is_generated: self.is_generated,
             pipeline: (&self.options.state).into(),
             specialisation: self.specialisation(),
+            disable_fma: self.options.disable_fma,
+            workgroup_size: self.options.workgroup_size,
         };
         let mut shader = self.module.translate(&choice).map_err(|error| error.in_file(&self.name))?;
         self.options.stage = Some(shader.stage);

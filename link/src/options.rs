@@ -8,7 +8,7 @@ use crate::mirror::{Mirror, mirror_enum, mirror_struct};
 
 mirror_struct! {
     /// The target is stored with the link, and the stage, the entry point and the constants with each file.
-    /// Whether to keep the passes follows from the open view.
+    /// Whether to keep the passes follows from the open view. The last two come only from `.pipe` files.
     Options {
         wave_size: Option<u32>,
         vgpr_limit: Option<u32>,
@@ -31,7 +31,7 @@ mirror_struct! {
         auto_layout: bool,
         validate: bool,
         verify_ir: bool,
-    } except target, stage, entry_point, specialisation, keep_passes
+    } except target, stage, entry_point, specialisation, keep_passes, disable_fma, workgroup_size
 }
 
 mirror_struct! {

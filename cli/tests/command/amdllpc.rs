@@ -63,6 +63,86 @@ fn options_take_every_usual_spelling() {
 }
 
 #[test]
+fn empty_values_are_defaults_and_unknown_options_are_named() {
+    let folder = Folder::new("odd-spellings", &[("a.frag", FRAGMENT)]);
+    let empty =
+        "-entry-target= -waves-per-eu= -shader-replace-pipeline-hashes= -shader-replace-dir= -pipeline-dump-dir=";
+    for options in [empty, "-waves-per-eu=0,0", "-vgpr-limit=0x20 -sgpr-limit=0X20", "-pragma-unroll-threshold 4096"] {
+        assert_eq!(folder.hash(&format!("{options} a.frag")), folder.hash("a.frag"), "{options}");
+    }
+    for unknown in ["-optimize", "-emit-llvm"] {
+        let run = folder.run(&format!("{unknown} a.frag"));
+        assert!(run.status == 2 && run.errors.contains(unknown), "{}", run.errors);
+    }
+    assert_eq!(folder.list("."), ["a.frag"]);
+}
+
+#[test]
+fn no_input_is_overwritten() {
+    let folder = Folder::new("overwriting", &[("a.frag", FRAGMENT), ("a.pipe", "[FsGlslFile]\nfileName = a.frag")]);
+    for arguments in [
+        "-o=a.frag a.frag",
+        "-o=./a.frag a.pipe",
+        "--emit-spirv=a.frag a.frag",
+        "-log-file-outs=a.frag a.frag",
+        "-log-file-dbgs=./a.frag a.frag,main",
+    ] {
+        let run = folder.run(arguments);
+        assert!(run.status != 0 && run.errors.contains("input"), "{arguments}: {}", run.errors);
+        assert_eq!(folder.read("a.frag"), FRAGMENT);
+    }
+}
+
+#[test]
+fn a_pipeline_can_split_fma_and_resize_its_workgroups() {
+    let source = compute("v[gl_GlobalInvocationID.x] = fma(v[gl_LocalInvocationIndex], v[1], v[2]);");
+    let folder = Folder::new("overrides", &[]);
+    let compile = |keys: &str| {
+        folder.write("a.pipe", format!("[CsGlsl]\n{source}\n{keys}"));
+        let report = folder.report("-gfxip=10.3 -enable-pipeline-dump a.pipe");
+        let dump = format!("-gfxip=10.3 PipelineCs_{}.pipe", report["hashes"]["pipeline"].as_str().unwrap());
+        assert_eq!((folder.hash(&dump), &report["ignored_keys"]), (folder.hash("-gfxip=10.3 a.pipe"), &json!([])));
+        let size = ["X", "Y", "Z"].map(|axis| field(&report, &format!("COMPUTE_NUM_THREAD_{axis}"), "NUM_THREAD_FULL"));
+        (size, folder.code(&dump).contains("v_fma"))
+    };
+    let of_pipeline =
+        "[ComputePipelineState]\noptions.overrideThreadGroupSizeX = 8\noptions.overrideThreadGroupSizeY = 4";
+    assert_eq!(compile(of_pipeline), ([8, 4, 1], true));
+    assert_eq!(
+        compile("[CsInfo]\noptions.disableFMA = 1\noptions.overrideShaderThreadGroupSizeX = 64"),
+        ([64, 1, 1], false)
+    );
+}
+
+#[test]
+fn the_feedback_section_of_an_older_dump_is_listed() {
+    let folder =
+        Folder::new("older-dump", &[("a.pipe", &format!("{TRIANGLE}[ApiXfbOutInfo]\nforceEnablePrimStats = 0"))]);
+    let report = folder.report("a.pipe");
+    assert_eq!(report["ignored_keys"].as_array().unwrap().last().unwrap(), "ApiXfbOutInfo.forceEnablePrimStats");
+}
+
+#[test]
+fn the_depth_and_colour_blocks_are_told_what_a_fragment_shader_does() {
+    let folder = Folder::new("pixel-registers", &[]);
+    let words = |declarations: &str, body: &str| {
+        let head = "#version 450\nlayout(binding = 0) buffer B { float v; };\nlayout(location = 1) out vec2 colour;";
+        folder.write("a.frag", format!("{head}\n{declarations}\nvoid main() {{ {body} }}"));
+        assert_eq!(folder.run("-gfxip=12.0.1 -o=a.elf a.frag").status, 0);
+        let report = folder.report("a.elf");
+        let registers = report["shaders"][0]["registers"].as_array().unwrap();
+        ["DB_SHADER_CONTROL", "CB_SHADER_MASK", "SPI_BARYC_CNTL"]
+            .map(|name| registers.iter().find(|it| it["name"] == name).unwrap()["value"].as_u64().unwrap())
+    };
+    assert_eq!(words("", "colour = vec2(v);"), [0x810, 0x30, 0]);
+    assert_eq!(words("", "if (v > 0) discard;"), [0x850, 0, 0]);
+    assert_eq!(words("", "v = gl_SampleID;"), [0xa00, 0, 0x2_0000]);
+    assert_eq!(words("layout(early_fragment_tests) in;", "v = 1;"), [0x1c10, 0, 0]);
+    let greater = "layout(depth_greater) out float gl_FragDepth;";
+    assert_eq!(words(greater, "gl_FragDepth = v; gl_SampleMask[0] = 1;"), [0x4911, 0, 0]);
+}
+
+#[test]
 fn entry_target_picks_an_entry_point() {
     let folder = Folder::new("entry-target", &[("a.spvas", TWO_ENTRY_POINTS)]);
     let stages = |arguments| {

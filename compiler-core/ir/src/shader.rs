@@ -1,6 +1,6 @@
 //! A shader: its code, and what that code refers to.
 
-use wavescope_source::{Binding, Diagnostic, Geometry, Position, Stage, Tessellation};
+use wavescope_source::{Binding, Diagnostic, FragmentTests, Geometry, Position, Stage, Tessellation};
 
 use crate::{Body, DebugInfo, Op, Origin, Output, Ports, SourcePosition, Space};
 
@@ -40,6 +40,7 @@ pub struct Shader {
     pub outputs: Ports,
     pub tessellation: Tessellation,
     pub geometry: Geometry,
+    pub fragment_tests: FragmentTests,
     pub feedback: Feedback,
     /// 32-bit arithmetic must keep denormals.
     pub keeps_denormals: bool,
@@ -65,6 +66,7 @@ impl Shader {
             outputs: Ports::default(),
             tessellation: Tessellation::default(),
             geometry: Geometry::default(),
+            fragment_tests: FragmentTests::default(),
             feedback: Feedback::default(),
             keeps_denormals: false,
             has_aliases: false,

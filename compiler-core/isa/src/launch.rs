@@ -2,10 +2,10 @@
 //!
 //! Tables are addressed by 32-bit pointers whose upper half is the program counter's.
 
-use wavescope_source::Stage;
 pub use wavescope_source::{
     Binding, DescriptorKind, DescriptorRange, RangeKind, ResourceMapping, RootContent, Varying,
 };
+use wavescope_source::{FragmentTests, Stage};
 
 use crate::pipeline::Pipeline;
 
@@ -46,8 +46,10 @@ pub enum UserData {
     BaseInstance,
     DrawIndex,
     ViewIndex,
-    /// The number of workgroups dispatched along this axis.
-    WorkgroupCount(u8),
+    /// The lower half of the 64-bit address of three dwords: the numbers of workgroups dispatched along each axis.
+    WorkgroupCountsLow,
+    /// The upper half, in the next SGPR.
+    WorkgroupCountsHigh,
     /// Pointer to the descriptors of the transform feedback buffers, 16 bytes each.
     StreamOutTable,
     /// gfx12: pointer to two dwords per feedback buffer: the ordered id whose turn it is, and the bytes written.
@@ -91,6 +93,16 @@ pub mod export_format {
     pub const UINT16: u32 = 7;
     pub const SINT16: u32 = 8;
     pub const ABGR32: u32 = 9;
+
+    /// A bit for each channel that an export of this format has.
+    pub fn channel_mask(format: u32) -> u32 {
+        match format {
+            R32 => 0b0001,
+            GR32 => 0b0011,
+            AR32 => 0b1001,
+            _ => 0b1111,
+        }
+    }
 }
 
 /// One parameter slot: `param<n>` of a vertex stage or `attr<n>` of a pixel stage.
@@ -141,6 +153,21 @@ pub struct PositionExtras {
     pub clip_distances: u8,
 }
 
+/// What the hardware around a pixel stage must know of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PixelEffects {
+    /// CB_SHADER_MASK: for each colour target, four bits for the channels that its export has.
+    pub colour_channels: u32,
+    pub writes_depth: bool,
+    pub writes_stencil: bool,
+    pub writes_sample_mask: bool,
+    pub writes_memory: bool,
+    pub kills: bool,
+    pub alpha_to_coverage: bool,
+    pub runs_per_sample: bool,
+    pub tests: FragmentTests,
+}
+
 /// What a program asks of the hardware: the quantities from which its register words are computed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
@@ -178,4 +205,5 @@ pub struct Usage {
     pub colour_formats: u32,
     /// SPI_SHADER_Z_FORMAT.
     pub depth_format: u32,
+    pub pixel: PixelEffects,
 }

@@ -74,6 +74,8 @@ pub struct StageOptions {
     pub sgpr_limit: Option<u32>,
     pub keep_denormals: Option<bool>,
     pub disable_unrolling: bool,
+    pub disable_fma: bool,
+    pub workgroup_size: Option<[u32; 3]>,
 }
 
 /// Whether the text starts, after any comments, with a section.
@@ -93,7 +95,7 @@ pub fn read(text: &str, target: &Target) -> Result<(Pipeline, Vec<String>), Diag
 }
 
 /// The sections that are not those of one stage.
-const STATE_SECTIONS: [&str; 8] = [
+const STATE_SECTIONS: [&str; 9] = [
     "Version",
     "ResourceMapping",
     "GraphicsPipelineState",
@@ -102,6 +104,7 @@ const STATE_SECTIONS: [&str; 8] = [
     "WavescopeOptions",
     "RtState",
     "FsOutput",
+    "ApiXfbOutInfo",
 ];
 
 /// The sections of a file, by what they are for.

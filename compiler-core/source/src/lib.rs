@@ -1,6 +1,7 @@
 //! Shader stages, source positions and diagnostics: the vocabulary that every part of the compiler shares.
 
 mod format;
+mod fragment;
 mod interface;
 pub mod limits;
 mod outline;
@@ -10,6 +11,7 @@ mod resources;
 mod translation;
 
 pub use format::{Channel, Format, Numeric};
+pub use fragment::{DepthBound, FragmentTests};
 pub use interface::{Binding, DescriptorKind, Varying};
 pub use outline::{Constant, EntryPoint, Outline};
 pub use pipeline::{ColourTarget, InputRate, PipelineState, Topology, VertexAttribute, VertexBinding};

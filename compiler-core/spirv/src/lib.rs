@@ -39,6 +39,10 @@ pub struct Options {
     /// The user wrote some other language and never saw the module, so messages name none of its words.
     pub is_generated: bool,
     pub pipeline: Pipeline,
+    /// GLSL's `fma` rounds its product.
+    pub disable_fma: bool,
+    /// In place of the size that a compute shader declares. Constants that hold that size keep their values.
+    pub workgroup_size: Option<[u32; 3]>,
 }
 
 /// The part of a pipeline's state that decides what the built-ins and the inputs of a shader mean.

@@ -6,6 +6,7 @@ use wavescope_isa::{Features, Reg};
 use wavescope_source::Stage;
 
 use super::launch::ps_input_bit;
+use super::resources::load_constant;
 use super::{Lowering, bit_field, sgpr, vgpr};
 
 /// Where gfx12 has the workgroup's ids and the wave's index.
@@ -47,7 +48,7 @@ impl Lowering<'_> {
             BuiltIn::BaseInstance => self.user_data(builder, UserData::BaseInstance),
             BuiltIn::DrawIndex => self.user_data(builder, UserData::DrawIndex),
             BuiltIn::ViewIndex => self.user_data(builder, UserData::ViewIndex),
-            BuiltIn::WorkgroupCount(axis) => self.user_data(builder, UserData::WorkgroupCount(axis)),
+            BuiltIn::WorkgroupCount(axis) => self.workgroup_count(builder, axis),
             BuiltIn::LocalInvocationId(axis) => self.local_id(builder, axis),
             BuiltIn::WorkgroupId(0) if in_ttmp => sgpr(builder, TTMP_ID_X),
             BuiltIn::WorkgroupId(axis) if in_ttmp => {
@@ -85,6 +86,13 @@ impl Lowering<'_> {
     fn based_id(&self, builder: &mut Builder, input: u8, base: UserData) -> Value {
         let (id, base) = (self.vertex_input(builder, input), self.user_data(builder, base));
         builder.alu(Alu::IAdd, [id, base])
+    }
+
+    fn workgroup_count(&self, builder: &mut Builder, axis: u8) -> Value {
+        let halves = [UserData::WorkgroupCountsLow, UserData::WorkgroupCountsHigh];
+        let halves = halves.map(|half| self.user_data(builder, half));
+        let (counts, zero) = (builder.alu(Alu::Pack64, halves), builder.u32(0));
+        load_constant(builder, counts, zero, 4 * u32::from(axis), 4)
     }
 
     fn local_id(&self, builder: &mut Builder, axis: u8) -> Value {

@@ -5,6 +5,7 @@
 use smallvec::SmallVec;
 use wavescope_ir::{Alu, Builder, Launch, Output, Packing, Type, Value};
 use wavescope_isa::export_target;
+use wavescope_isa::launch::PixelEffects;
 use wavescope_isa::launch::export_format::*;
 use wavescope_source::{ColourTarget, Format, Numeric, PipelineState};
 
@@ -70,7 +71,7 @@ impl Lowering<'_> {
         if is_dual {
             colours = both_sources(builder, &colours);
         }
-        let mut formats = 0;
+        let (mut formats, mut colour_channels) = (0, 0);
         for (location, channels) in colours {
             // A target without a format below one that has a format hangs the hardware.
             for unused in (0..location).filter(|&lower| formats >> (4 * lower) == 0).collect::<SmallVec<[u8; 8]>>() {
@@ -81,6 +82,7 @@ impl Lowering<'_> {
                 mask => plain_format(mask),
             };
             formats |= format << (4 * location);
+            colour_channels |= channel_mask(format) << (4 * location);
             let target = target_of(state, location).map(|target| target.format);
             exports.push((export_target::MRT0 + location, self.in_format(builder, channels, format, target)));
         }
@@ -90,6 +92,7 @@ impl Lowering<'_> {
             exports.push((self.config.null_export_target(), Channels::default()));
         }
         self.launched.usage.colour_formats = formats;
+        self.launched.usage.pixel = self.pixel_effects(colour_channels);
         let paired = exports.drain(exports.len() - if is_dual && abilities.pairs_dual_sources { 2 } else { 0 }..);
         let paired: SmallVec<[Channels; 2]> = paired.map(|(_, channels)| channels).collect();
         for (index, &(target, channels)) in exports.iter().enumerate() {
@@ -98,6 +101,20 @@ impl Lowering<'_> {
         if let [first, second] = paired[..] {
             let values: SmallVec<[Value; 8]> = first.values.into_iter().chain(second.values).flatten().collect();
             launch(builder, Launch::ExportSources { mask: first.mask() }, Type::Void, &values);
+        }
+    }
+
+    fn pixel_effects(&self, colour_channels: u32) -> PixelEffects {
+        PixelEffects {
+            colour_channels,
+            writes_depth: self.outputs.contains_key(&Output::Depth),
+            writes_stencil: self.outputs.contains_key(&Output::Stencil),
+            writes_sample_mask: self.outputs.contains_key(&Output::SampleMask),
+            writes_memory: self.launched.writes_memory,
+            kills: self.launched.kills,
+            alpha_to_coverage: self.config.options.state.alpha_to_coverage,
+            runs_per_sample: self.launched.runs_per_sample,
+            ..self.launched.usage.pixel
         }
     }
 

@@ -17,6 +17,8 @@ use crate::wave::Word;
 /// These fit the 40-bit addresses of gfx7.
 const RESOURCES_ADDRESS: u64 = 0x10_0000_0000;
 pub const SCRATCH_ADDRESS: u64 = 0xc0_0000_0000;
+/// Out of reach of 32-bit pointers, as the arguments of an indirect dispatch may be.
+const WORKGROUP_COUNTS_ADDRESS: u64 = 0x0f_0000_0004;
 /// The addresses that the caller may choose.
 const CALLER_ADDRESSES: std::ops::Range<u64> = 1 << 40..1 << 47;
 /// Unmapped space around each region, so that overruns fault.
@@ -147,7 +149,8 @@ impl Builder<'_> {
                 UserData::BaseInstance => draw.map(|draw| draw.first_instance),
                 UserData::DrawIndex => draw.map(|draw| draw.draw_index),
                 UserData::ViewIndex => Some(self.constants.view_index),
-                UserData::WorkgroupCount(axis) => self.constants.groups.get(usize::from(axis)).copied(),
+                UserData::WorkgroupCountsLow => Some(self.workgroup_counts() as u32),
+                UserData::WorkgroupCountsHigh => Some((WORKGROUP_COUNTS_ADDRESS >> 32) as u32),
                 UserData::StreamOutTable => {
                     Some(self.place(feedback_descriptors(self.program, self.constants.feedback_bytes).as_flattened())
                         as u32)
@@ -157,6 +160,12 @@ impl Builder<'_> {
             }
             .into(),
         )
+    }
+
+    fn workgroup_counts(&mut self) -> u64 {
+        let bytes = self.constants.groups.map(u32::to_le_bytes).concat();
+        self.memory.map(WORKGROUP_COUNTS_ADDRESS, Kind::ReadOnly, bytes);
+        WORKGROUP_COUNTS_ADDRESS
     }
 
     fn global_table(&mut self) -> u64 {

@@ -345,6 +345,19 @@ fn push_constants_may_lie_in_a_table() {
 }
 
 #[test]
+fn the_numbers_of_workgroups_come_through_an_address() {
+    let source = "layout(binding = 0) buffer B { uvec3 counts; }; void main() { counts = gl_NumWorkGroups; }";
+    for target in TARGETS {
+        let program = compile(target, &PipelineState::default(), "a.comp", source);
+        assert_eq!(program.layout.user_data[2..4], [UserData::WorkgroupCountsLow, UserData::WorkgroupCountsHigh]);
+        let mut resources = Resources::default();
+        resources.bind(0, 0, Resource::Buffer(vec![0; 12]));
+        dispatch(&program, &mut resources, [2, 3, 4], &Options::default()).unwrap();
+        assert_eq!(resources.bytes(0, 0).unwrap(), to_bytes(&[2, 3, 4]), "{target}");
+    }
+}
+
+#[test]
 fn what_the_mapping_lacks_is_an_error() {
     let error = |change: fn(&mut Vec<RootNode>)| {
         let mut state = reader_state(0);

@@ -54,6 +54,7 @@ impl Field {
                 one_of(&["not exported", "1 component", "2 components", "4 compressed components", "4 components"])
             }
             name if name.ends_with("_EXPORT_FORMAT") => one_of(EXPORT_FORMATS),
+            name if name.starts_with("OUTPUT") && name.ends_with("_ENABLE") => channels(value),
             _ if self.high == self.low => one_of(&["off", "on"]),
             _ => value.to_string(),
         }
@@ -96,6 +97,11 @@ fn float_mode(value: u32) -> String {
         format!("round {}, {}", ROUNDING[(value >> shift & 3) as usize], DENORMALS[(value >> (shift + 4) & 3) as usize])
     };
     format!("f32: {}; f16 and f64: {}", mode(0), mode(2))
+}
+
+fn channels(mask: u32) -> String {
+    let letters = (0..).zip("RGBA".chars()).filter(|(bit, _)| mask >> bit & 1 != 0).map(|(_, letter)| letter);
+    if mask == 0 { "not exported".into() } else { letters.collect() }
 }
 
 fn exceptions(value: u32, names: &[&str]) -> String {
@@ -207,6 +213,10 @@ const DESCRIPTIONS: &[(&str, &str)] = &[
     ("COL*_EXPORT_FORMAT", "How the shader exports this colour target"),
     ("POS*_EXPORT_FORMAT", "How the shader exports this position vector"),
     ("Z_EXPORT_FORMAT", "How the shader exports depth, stencil and the sample mask"),
+    ("OUTPUT*_ENABLE", "The channels that the shader exports for this colour target"),
+    ("EXEC_ON_HIER_FAIL", "The shader runs even for tiles that the coarse depth test rejects"),
+    ("EXEC_ON_NOOP", "The shader runs even if no attachment can change"),
+    ("ALPHA_TO_MASK_DISABLE", "Alpha does not become coverage"),
     ("Z_EXPORT_ENABLE", "The shader writes depth"),
     ("MASK_EXPORT_ENABLE", "The shader writes the sample mask"),
     ("KILL_ENABLE", "The shader may discard"),

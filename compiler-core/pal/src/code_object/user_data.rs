@@ -25,7 +25,7 @@ pub(super) fn first_register(stage: HardwareStage, target: &Target) -> u32 {
 }
 
 /// The pipeline's own nodes, or else its push constants. After them come the entries that no node describes: the
-/// pointer to a table of sets, the three workgroup counts, and a pointer per set.
+/// pointer to a table of sets, and a pointer per set.
 pub(super) struct RootTable {
     first_added: u32,
     /// How many of its dwords the shaders need.
@@ -61,15 +61,16 @@ impl RootTable {
             UserData::BaseVertex => DRIVER_VALUES + 3,
             UserData::BaseInstance => DRIVER_VALUES + 4,
             UserData::DrawIndex => DRIVER_VALUES + 5,
+            UserData::WorkgroupCountsLow => DRIVER_VALUES + 6,
             UserData::ViewIndex => DRIVER_VALUES + 0xB,
             UserData::StreamOutTable => DRIVER_VALUES + 0xC,
             UserData::VertexBufferTable => DRIVER_VALUES + 0xF,
             UserData::StreamOutCounters => DRIVER_VALUES + 0x16,
             UserData::Root(index) => index,
             UserData::DescriptorSetTable => self.first_added,
-            UserData::WorkgroupCount(axis) => self.first_added + 1 + u32::from(axis),
-            UserData::DescriptorSet(set) => (self.first_added + 4).saturating_add(set),
-            UserData::Padding => return None,
+            UserData::DescriptorSet(set) => (self.first_added + 1).saturating_add(set),
+            // The driver fills both halves of an address when the first is named.
+            UserData::WorkgroupCountsHigh | UserData::Padding => return None,
         })
     }
 }

@@ -50,6 +50,9 @@ pub const TOPOLOGIES: [(&str, Topology); 11] = [
     ("VK_PRIMITIVE_TOPOLOGY_PATCH_LIST", Topology::PatchList),
 ];
 
+/// They end the keys of a workgroup's size.
+pub const AXES: [char; 3] = ['X', 'Y', 'Z'];
+
 /// Whether the last vertex provokes.
 pub const PROVOKING_VERTICES: [(&str, bool); 2] =
     [("VK_PROVOKING_VERTEX_MODE_FIRST_VERTEX_EXT", false), ("VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT", true)];

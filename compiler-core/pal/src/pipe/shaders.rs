@@ -4,27 +4,29 @@ use wavescope_isa::{Features, Target};
 use wavescope_source::{Diagnostic, Stage};
 
 use super::document::{Keys, Result, Span};
-use super::names::DENORMAL_MODES;
+use super::names::{AXES, DENORMAL_MODES};
 use super::{Constant, File, Shader, Source, StageOptions};
 
 pub(super) fn read(file: &File, target: &Target) -> Result<Vec<Shader>> {
     if file.sources.is_empty() {
         return Err(Diagnostic::error("the pipeline file has no shader: it needs a section such as [CsGlsl]"));
     }
-    file.sources.iter().map(|(&stage, source)| shader(stage, source, file.info(stage), target)).collect()
+    file.sources.iter().map(|(&stage, source)| shader(stage, source, file, target)).collect()
 }
 
-fn shader(stage: Stage, source: &Source, info: &Keys, target: &Target) -> Result<Shader> {
+fn shader(stage: Stage, source: &Source, file: &File, target: &Target) -> Result<Shader> {
+    let info = file.info(stage);
     Ok(Shader {
         stage,
         source: source.clone(),
         entry_point: info.value("entryPoint").map(|name| name.text.into()),
         constants: info.under("specConst").map_or(Ok(Vec::new()), constants)?,
-        options: options(stage, info, target)?,
+        options: options(stage, file, target)?,
     })
 }
 
-fn options(stage: Stage, info: &Keys, target: &Target) -> Result<StageOptions> {
+fn options(stage: Stage, file: &File, target: &Target) -> Result<StageOptions> {
+    let info = file.info(stage);
     // Older files have the limits outside `options`, and a driver writes all ones for none.
     let limit = |name: &str| -> Result<_> {
         let limit = info.nonzero(&format!("options.{name}"))?.or(info.nonzero(name)?);
@@ -35,6 +37,7 @@ fn options(stage: Stage, info: &Keys, target: &Target) -> Result<StageOptions> {
         sgpr_limit: limit("sgprLimit")?,
         keep_denormals: info.choice("options.fp32DenormalMode", &DENORMAL_MODES)?.flatten(),
         disable_unrolling: info.flag("options.disableLoopUnroll")?,
+        disable_fma: info.flag("options.disableFMA")?,
         ..StageOptions::default()
     };
     if target.has(Features::WAVE32) {
@@ -43,7 +46,20 @@ fn options(stage: Stage, info: &Keys, target: &Target) -> Result<StageOptions> {
     if target.has(Features::WGP) && stage == Stage::Compute {
         options.wgp_mode = info.flag("options.wgpMode")?.then_some(true);
     }
+    if stage == Stage::Compute {
+        options.workgroup_size = match workgroup_size(info, "options.overrideShaderThreadGroupSize")? {
+            None => workgroup_size(file.section("ComputePipelineState"), "options.overrideThreadGroupSize")?,
+            own => own,
+        };
+    }
     Ok(options)
+}
+
+/// Absent unless an axis is given. The others are then 1.
+fn workgroup_size(keys: &Keys, prefix: &str) -> Result<Option<[u32; 3]>> {
+    let [x, y, z] = AXES.map(|axis| keys.number(&format!("{prefix}{axis}")));
+    let size = [x?, y?, z?];
+    Ok((size != [0; 3]).then(|| size.map(|length| length.max(1))))
 }
 
 fn wave_size(info: &Keys, key: &str) -> Result<Option<u32>> {

@@ -79,7 +79,11 @@ fn write_shader(f: &mut fmt::Formatter, shader: &Shader) -> fmt::Result {
         .optional("options.vgprLimit", options.vgpr_limit)
         .optional("options.sgprLimit", options.sgpr_limit)
         .optional("options.fp32DenormalMode", options.keep_denormals.map(|keep| name_of(&DENORMAL_MODES, Some(keep))))
-        .nonzero("options.disableLoopUnroll", options.disable_unrolling);
+        .nonzero("options.disableLoopUnroll", options.disable_unrolling)
+        .nonzero("options.disableFMA", options.disable_fma);
+    for (axis, length) in AXES.iter().zip(options.workgroup_size.iter().flatten()) {
+        lines.set(&format!("options.overrideShaderThreadGroupSize{axis}"), length);
+    }
     if !shader.constants.is_empty() {
         lines.set("specConst.uint64Data", list(shader.constants.iter().map(|constant| constant.bits)));
     }

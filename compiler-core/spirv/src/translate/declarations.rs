@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirv::{BuiltIn, Decoration, Dim, ExecutionMode, Op, StorageClass};
 use wavescope_ir::Origin;
-use wavescope_source::Stage;
+use wavescope_source::{DepthBound, Stage};
 
 use super::Translator;
 use super::extended::InstructionSet;
@@ -187,6 +187,10 @@ impl<'a> Translator<'a> {
                 bail!("flushing the denormals of {}-bit floats is not supported", inst.word(2)?)
             }
             Some(ExecutionMode::RoundingModeRTZ) => bail!("rounding towards zero (RoundingModeRTZ) is not supported"),
+            Some(ExecutionMode::EarlyFragmentTests) => self.shader.fragment_tests.are_early = true,
+            Some(ExecutionMode::PostDepthCoverage) => self.shader.fragment_tests.narrow_coverage = true,
+            Some(ExecutionMode::DepthLess) => self.shader.fragment_tests.depth_bound = DepthBound::Less,
+            Some(ExecutionMode::DepthGreater) => self.shader.fragment_tests.depth_bound = DepthBound::Greater,
             Some(ExecutionMode::Xfb) => self.interface.has_feedback = true,
             Some(mode) => self.primitive_mode(mode, inst)?,
             None => {}
@@ -194,9 +198,11 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    /// A constant that is decorated as the size overrides the execution mode.
+    /// A constant that is decorated as the size overrides the execution mode, and the options override both.
     fn settle_workgroup_size(&mut self) -> Result<()> {
-        if let Some(id) = self.interface.workgroup_size {
+        if let Some(size) = self.options.workgroup_size {
+            self.shader.workgroup_size = size;
+        } else if let Some(id) = self.interface.workgroup_size {
             let size = self.vector_of(id, Class::Exactly(Scalar::I32), 3)?;
             self.shader.workgroup_size = std::array::from_fn(|axis| size[axis].constant().unwrap_or(0) as u32);
         }

@@ -101,6 +101,7 @@ impl<'a> Translator<'a> {
             FMix => self.map(inst, Float, |[x, y, weight]| x.mix(y, weight)),
             Step => self.map(inst, Float, |[edge, x]| x.lt(edge).select(x.like(0.0), 1.0)),
             SmoothStep => self.map(inst, Float, |[low, high, x]| x.smoothstep(low, high)),
+            Fma if self.options.disable_fma => self.map(inst, Float, |[a, b, c]| a.code.exactly(|| a * b + c)),
             Fma => self.map(inst, Float, |[a, b, c]| a.ternary(Alu::FMulAdd, b, c)),
             Sqrt => self.map(inst, Float, |[x]| x.sqrt()),
             InverseSqrt => self.map(inst, Float, |[x]| x.unary(Alu::FRsq)),

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavescope_ir::{BuiltIn, Effect, Op, Output, SamplePoint, Shader, Space, Value};
 use wavescope_isa::Features;
-use wavescope_isa::launch::{HardwareStage, Layout, Parameter, Reading, Usage, UserData};
+use wavescope_isa::launch::{HardwareStage, Layout, Parameter, PixelEffects, Reading, Usage, UserData};
 use wavescope_source::{Diagnostic, InputRate, PipelineState, Stage, Varying};
 
 pub(super) use self::descriptors::{Element, Home, Place, PushConstants};
@@ -115,6 +115,7 @@ impl Launched {
                 float_mode: config.float_mode(),
                 wgp_mode: config.wgp_mode,
                 xnack: config.options.xnack,
+                pixel: PixelEffects { tests: shader.fragment_tests, ..PixelEffects::default() },
                 ..Usage::default()
             },
             first_user_sgpr: if is_merged { MERGED_SYSTEM_SGPRS } else { 0 },
@@ -267,7 +268,10 @@ impl Launched {
             BuiltIn::BaseInstance => wishes.add(UserData::BaseInstance),
             BuiltIn::DrawIndex => wishes.add(UserData::DrawIndex),
             BuiltIn::ViewIndex => wishes.add(UserData::ViewIndex),
-            BuiltIn::WorkgroupCount(axis) => wishes.add(UserData::WorkgroupCount(axis)),
+            BuiltIn::WorkgroupCount(_) => {
+                wishes.add(UserData::WorkgroupCountsLow);
+                wishes.add(UserData::WorkgroupCountsHigh);
+            }
             BuiltIn::WorkgroupId(axis) => usage.workgroup_ids[usize::from(axis)] = true,
             BuiltIn::SubgroupId if stage == Stage::Compute => {
                 usage.workgroup_info = ids_in_sgprs && config.workgroup_threads > config.wave_size
