@@ -132,9 +132,9 @@ impl Lane {
 
     /// What the lane may be after an instruction at which lanes may part. EXEC is known in each.
     pub fn outcomes(self, inst: &Inst, logic: Option<Logic>, wave_size: u32) -> SmallVec<[Lane; 4]> {
-        // Code that sets EXEC outright knows that the wave is full, or treats every lane as it treats the active ones.
-        let is_move = matches!(inst.opcode, Opcode::s_mov_b32 | Opcode::s_mov_b64);
-        if self.is_absent && !self.is_borrowed && is_move && inst.src(0).constant().is_some() {
+        // Code that sets EXEC from a constant knows that the wave is full, or treats every lane as it treats the active ones.
+        let sets_exec = logic.is_some() && inst.defs[0].overlaps(self.exec());
+        if self.is_absent && !self.is_borrowed && sets_exec && inst.src(0).constant().is_some() {
             return SmallVec::new();
         }
         let mut lanes: SmallVec<[Lane; 4]> = smallvec![self];
