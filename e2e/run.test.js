@@ -170,6 +170,7 @@ for (const colorScheme of ["light", "dark"]) {
     `axe-core finds nothing serious in the Run view in the ${colorScheme} theme`,
     async (page) => {
       await openToRun(page, "own.comp", example("histogram.comp"));
+      await pane(page).getByRole("spinbutton", { name: "Workgroups X" }).waitFor();
       await run(page);
       await page.evaluate(axe.source);
       const tabs = { Results: "td", Step: ".scalars", Counters: ".counter" };

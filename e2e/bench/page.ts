@@ -261,17 +261,19 @@ function timeRun(): Promise<number> {
 
 /** The worker has been loaded, as opening the view does that, but has run nothing. */
 async function running(page: Page): Promise<void> {
+  const views = page.getByRole("navigation", { name: "Views" });
+  const show = (name: string) => views.getByRole("button", { name }).click();
   await open(page, "lit.frag", litShader());
+  await show("Run");
+  await page.getByRole("combobox", { name: "normal_map" }).waitFor();
+  const ms = await page.evaluate(timeRun);
+  const status = await page.getByTestId("run-status").textContent();
+  await show("Code");
   const instructions = Number(await page.locator('[data-statistic="instructions"]').textContent());
   if (instructions < RUN_INSTRUCTIONS)
     throw new Error(`the shader to run has only ${String(instructions)} instructions`);
-  const views = page.getByRole("navigation", { name: "Views" });
-  await views.getByRole("button", { name: "Run" }).click();
-  await page.getByRole("spinbutton", { name: "Picture size X" }).waitFor();
-  console.log(`256 by 256 pixels of a shader of ${String(instructions)} instructions`);
-  report("first click on Run to painted picture", await page.evaluate(timeRun), BARS_MS.run);
-  console.log(`  ${(await page.getByTestId("run-status").textContent()) ?? ""}`);
-  await views.getByRole("button", { name: "Code" }).click();
+  console.log(`256 by 256 pixels of a shader of ${String(instructions)} instructions: ${status ?? ""}`);
+  report("first click on Run to painted picture", ms, BARS_MS.run);
 }
 
 const [site = "", folder] = process.argv.slice(2);
