@@ -24,7 +24,10 @@ test("the first view fits its budget", { skip: setting("WAVESCOPE_PROFILE") === 
 
 pageTest(
   "the first view, which the build compiled, is the command's result",
-  (page) => expectExample(page, "lighting.frag"),
+  async (page) => {
+    await expectExample(page, "lighting.frag");
+    await page.getByText("compiled in advance").waitFor({ state: "attached" });
+  },
   { prepare: (page) => page.context().route("**/worker_loader.js", () => {}) },
 );
 

@@ -19,8 +19,7 @@ pub async fn fetch(task: &Task) -> Option<Box<Compiled>> {
     }
     let response = gloo::net::http::Request::get(&asset("first-answer.bin")).send().await.ok()?;
     let bytes = response.binary().await.ok().filter(|_| response.ok())?;
-    match message::decode(&Uint8Array::from(&bytes[..])).ok()? {
-        Answer::Report(compiled) => Some(compiled),
-        _ => None,
-    }
+    let Answer::Report(mut compiled) = message::decode(&Uint8Array::from(&bytes[..])).ok()? else { return None };
+    compiled.report.cached = true;
+    Some(compiled)
 }

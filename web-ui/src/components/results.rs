@@ -182,14 +182,15 @@ fn compared_with(store: &Store) -> Option<Html> {
 
 fn statistics_header(result: &GoodResult, shader: &ShaderReport) -> Html {
     // Browsers blur their clocks to 0.1 ms or worse.
-    let time = match (result.compile_us + 50) / 100 {
-        0 => "under 0.1".to_owned(),
-        tenths => format!("{}.{}", tenths / 10, tenths % 10),
+    let time = match result.compile_us.map(|us| (us + 50) / 100) {
+        None => "in advance".to_owned(),
+        Some(0) => "in under 0.1 ms".to_owned(),
+        Some(tenths) => format!("in {}.{} ms", tenths / 10, tenths % 10),
     };
     html! {
         <>
             <code class="hint" title="Code hash">{ &shader.statistics.hash }</code>
-            <span class="hint tools summary">{ format!("compiled in {time} ms") }</span>
+            <span class="hint tools summary">{ format!("compiled {time}") }</span>
         </>
     }
 }

@@ -77,7 +77,8 @@ pub struct GoodResult {
     /// What was compiled, with WGSL already translated.
     pub input: Rc<Input>,
     pub target: String,
-    pub compile_us: u32,
+    /// Absent if it was compiled when the site was built.
+    pub compile_us: Option<u32>,
     pub assumptions: Vec<String>,
     pub ignored_keys: Vec<String>,
     pub shaders: Vec<Rc<ShaderReport>>,
@@ -299,13 +300,14 @@ impl State {
     }
 
     fn take_report(&mut self, input: Rc<Input>, Compiled { report, explanations, outline, .. }: Compiled) {
-        let Report { target, compile_us, diagnostics, assumptions, ignored_keys, shaders, .. } = report;
+        let Report { target, compile_us, cached, diagnostics, assumptions, ignored_keys, shaders, .. } = report;
         self.diagnostics = diagnostics.into();
         self.stale = shaders.is_empty();
         if !self.stale {
             self.shader_index = self.shader_index.min(shaders.len() - 1);
             let shaders = shaders.into_iter().map(Rc::new).collect();
             let explanations = explanations.into_iter().map(Rc::new).collect();
+            let compile_us = (!cached).then_some(compile_us);
             let result = GoodResult { input, target, compile_us, assumptions, ignored_keys, shaders, explanations };
             let earlier = self.last_good.replace(Rc::new(result));
             self.refocus(earlier.as_deref());
