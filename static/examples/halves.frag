@@ -16,8 +16,14 @@ void main() {
     // Four lights, one in each component.
     VEC x = VEC(uv.x) - VEC(0.3, 0.7, 0.5, 0.5);
     VEC y = VEC(uv.y) - VEC(0.35, 0.35, 0.7, 0.5);
-    VEC light = VEC(1.0) - VEC(7.0) * (x * x + y * y);
-    light = max(light, VEC(0.0));
-    light = light * light * (VEC(3.0) - VEC(2.0) * light);
-    color = vec4(light.rgb * light.a, 1.0);
+    VEC squared = x * x + y * y;
+
+    // Each is a stack of ever narrower glows.
+    VEC light = VEC(0.0);
+    for (int i = 1; i <= 12; i++) {
+        VEC glow = VEC(1.0) - VEC(5 * i) * squared;
+        glow = max(glow, VEC(0.0));
+        light += glow * glow;
+    }
+    color = vec4(0.1 * vec3(light.rgb + light.a), 1.0);
 }

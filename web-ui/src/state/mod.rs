@@ -149,7 +149,7 @@ impl Default for State {
             view: View::default(),
             selected_lines: None,
             overlay: Rc::default(),
-            swept: vec![Swept::new(SweptKind::Target)],
+            swept: Vec::new(),
             selection: None,
             pointed_line: None,
             editor_jump: None,
@@ -227,7 +227,7 @@ impl State {
     fn apply(&mut self, action: Action) {
         match action {
             Action::ShowTool(tool) => self.tool = tool,
-            Action::Show(view) => self.view = view,
+            Action::Show(view) => self.show(view),
             Action::Resume(session) => self.resume(*session),
             Action::SetOverlay(overlay) => self.overlay = overlay,
             Action::Edit { text, is_whole } => self.work.tabs.edit(text, is_whole),
@@ -279,6 +279,14 @@ impl State {
             Action::AppendWord(register) => self.decoding.append(register),
             Action::ChangeWord(position, word) => self.decoding.change(position, word),
         }
+    }
+
+    /// A sweep without axes would show nothing new, so it starts over the generations.
+    fn show(&mut self, view: View) {
+        if view == View::Sweep && self.swept.is_empty() {
+            self.swept.push(Swept::new(SweptKind::Target));
+        }
+        self.view = view;
     }
 
     fn resume(&mut self, mut session: Session) {
