@@ -93,7 +93,7 @@ fn a_divergent_loop_masks_lanes_and_keeps_its_counter_scalar() {
         s_cbranch_execz .L2
         s_getpc_b64 s[4:5]
         s_mov_b32 s4, s1
-        s_load_dwordx4 s[4:7], s[4:5], 0x0
+        s_load_dwordx4 s[4:7], s[4:5], null
         s_lshl_b32 s8, s0, 2
         s_waitcnt lgkmcnt(0)
         buffer_load_dword v2, off, s[4:7], s8
@@ -105,7 +105,7 @@ fn a_divergent_loop_masks_lanes_and_keeps_its_counter_scalar() {
         s_mov_b64 exec, s[2:3]
         s_getpc_b64 s[2:3]
         s_mov_b32 s2, s1
-        s_load_dwordx4 s[0:3], s[2:3], 0x0
+        s_load_dwordx4 s[0:3], s[2:3], null
         v_lshlrev_b32_e32 v0, 2, v0
         s_waitcnt lgkmcnt(0)
         buffer_store_dword v1, v0, s[0:3], 0 offen
@@ -124,7 +124,7 @@ fn helpers_run_until_the_last_derivative() {
         s_getpc_b64 s[4:5]
         s_mov_b32 s4, s1
         s_clause 0x1
-        s_load_dwordx8 s[8:15], s[4:5], 0x0
+        s_load_dwordx8 s[8:15], s[4:5], null
         s_load_dwordx4 s[4:7], s[4:5], 0x20
         v_interp_p1_f32_e32 v2, v0, attr0.x
         v_interp_p1_f32_e32 v0, v0, attr0.y
