@@ -95,8 +95,7 @@ pub fn compile(mut stages: Vec<(Shader, Options)>) -> Result<Vec<Compiled>, Fail
     let linking = (common.optimise && common.link).then(|| configs[0].optimiser());
     // Stages that may share a program or a ring must agree even when they are unlinked.
     let linked = first_linked..shaders.iter().filter(|it| common.link || it.stage != Stage::Fragment).count();
-    wavescope_ir::link(&mut shaders[linked], linking.as_ref())
-        .map_err(|errors| Failure { stage: None, errors })?;
+    wavescope_ir::link(&mut shaders[linked], linking.as_ref()).map_err(|errors| Failure { stage: None, errors })?;
 
     let control = units.iter().zip(&configs).find(|(unit, _)| unit.stage == HardwareStage::Hs);
     let mut plan = Plan::new(&shaders, common, is_ngg, control.map_or(64, |(_, config)| config.wave_size))?;
