@@ -10,6 +10,7 @@ use wavescope_core::Diagnostic;
 use wavescope_run::{Outcome, Picture, Settings, Slot, Upload, WaveMap};
 
 use super::arguments::{BoundFile, Inputs, Outputs};
+use crate::sources::Sources;
 
 pub fn settings(inputs: &Inputs) -> Result<Settings, Diagnostic> {
     let &Inputs { groups, size, vertices, elements, budget, .. } = inputs;
@@ -28,6 +29,14 @@ pub fn settings(inputs: &Inputs) -> Result<Settings, Diagnostic> {
         add(Slot::PushConstants, Upload::Bytes(read(path)?));
     }
     Ok(settings)
+}
+
+/// Buffers and images may be updated in place, but no result replaces a shader or a file of definitions.
+pub fn check_outputs(outputs: &Outputs, sources: &Sources) -> Result<(), Diagnostic> {
+    let mut paths = outputs.save.iter().map(|saved| &saved.path).chain(&outputs.picture).chain(&outputs.heat_map);
+    paths
+        .find(|path| sources.has_read(path))
+        .map_or(Ok(()), |path| Err(cannot("write", path, "it is one of the inputs")))
 }
 
 pub fn save(outputs: &Outputs, outcome: &Outcome) -> Result<(), Diagnostic> {

@@ -38,6 +38,8 @@ fn run_says_why_it_cannot() {
         ("a.comp --set=factor=-2", 1, "factor: `-2` does not fit the type u32"),
         ("a.comp --elements=4000000000", 1, "limit of 256 MiB"),
         ("a.comp --picture=a.png", 1, "0 colour targets"),
+        ("a.frag --picture=./a.frag", 1, "it is one of the inputs"),
+        ("a.comp --buffer=1.2=z.bin --save=1.2=a.comp", 1, "it is one of the inputs"),
         ("a.comp --counters=z.bin", 1, "`zzzz` comes before the first `name=` line"),
         ("a.frag --image=0.0=z.bin", 1, "cannot read z.bin"),
         ("a.frag --size=0,5000", 1, "from 1 to 4096 pixels"),
