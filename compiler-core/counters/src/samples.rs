@@ -29,6 +29,9 @@ impl Sample {
         rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
         let table = Table { text, names };
         let (first, rest) = rows.split_first().ok_or_else(|| Diagnostic::error("the file holds no values"))?;
+        if first.iter().any(|cell| cell.contains([';', '\t'])) {
+            return Err(table.error(first, "commas must separate the cells, not semicolons or tabs".into()));
+        }
         if let Some(row) = rest.iter().find(|row| row.len() != first.len()) {
             return Err(
                 table.error(row, format!("this row has {} cells, but the first has {}", row.len(), first.len()))

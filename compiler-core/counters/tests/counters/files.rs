@@ -128,7 +128,7 @@ fn values_come_in_rows_or_columns() {
 
 #[test]
 fn malformed_values_and_names_get_an_error_at_their_line() {
-    let values = ["A,1\r\n\r\n# note\r\nB,-1", "A,1\na,2", "A,B\n1,2\n1,2,3", "A,B\n1,x", "A,B,C"];
+    let values = ["A,1\r\n\r\n# note\r\nB,-1", "A,1\na,2", "A,B\n1,2\n1,2,3", "A,B\n1,x", "A,B,C", "A;7\nB;2"];
     let values = values.map(|text| Sample::parse_csv(text, &Names::default()).unwrap_err());
     let names = ["1 , A", "x , A , gpa_uint64", "1,A,gpa_uint64\n1,B,gpa_uint64", "1 , A , int"];
     let names = names.map(|text| Names::parse(text).unwrap_err());
@@ -139,6 +139,7 @@ fn malformed_values_and_names_get_an_error_at_their_line() {
         3:0: this row has 3 cells, but the first has 2
         2:0: the value `x` of `B` is not a whole number from 0 to 2^64 - 1
         1:0: no row of values follows this row of names
+        1:0: commas must separate the cells, not semicolons or tabs
         1:1: `1 , A` is not of the form number , name , type
         1:1: `x` is not a counter's number
         2:1: `1` is the number of an earlier counter
