@@ -42,8 +42,9 @@ async function storedFirst(request: Request, path: string): Promise<Response> {
   return (await caches.match(path)) ?? fetch(request);
 }
 
+/** The browser's own cache may hold an earlier release's page, whose files are gone, so the server is always asked. */
 async function networkFirst(request: Request, path: string): Promise<Response> {
-  const fresh = await fetch(request).catch(() => undefined);
+  const fresh = await fetch(request, { cache: "no-cache" }).catch(() => undefined);
   if (fresh && fresh.status < 500) return fresh;
   return (await caches.match(path, { cacheName: CACHE })) ?? fresh ?? Response.error();
 }
