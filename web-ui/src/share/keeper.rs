@@ -168,10 +168,12 @@ impl Keeper {
         }
         let (old, new) = (&self.last.link, &work.link);
         let files_differ = !old.files.iter().map(content).eq(new.files.iter().map(content));
-        let settings_differ = (&old.target, &old.options) != (&new.target, &new.options);
-        if old.files != new.files || settings_differ {
+        let input_differs =
+            (&old.files, &old.target, &old.options, old.linked) != (&new.files, &new.target, &new.options, new.linked);
+        if input_differs {
             self.expected = None;
         }
+        let settings_differ = input_differs || old.comparison != new.comparison;
         let is_work = files_differ || old.register_words != new.register_words || (settings_differ && !self.is_link);
         if self.current.is_some() || is_work {
             self.last = work;
