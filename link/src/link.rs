@@ -1,4 +1,4 @@
-//! What a link holds. `docs/links.md` describes the same for those who write one.
+//! What a link holds. `docs/link-format.md` describes the same for those who write one.
 
 use std::collections::BTreeSet;
 

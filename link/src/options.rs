@@ -1,6 +1,6 @@
 //! The compiler's options as they are stored. Each type mirrors the one of its name in `wavescope-core`.
 //!
-//! A new option needs a line here, a row in `docs/links.md` and a member in `package/src/input.ts`.
+//! A new option needs a line here, a row in `docs/link-format.md` and a member in `package/src/input.ts`.
 
 use serde::{Deserialize, Serialize};
 

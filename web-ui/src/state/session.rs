@@ -45,7 +45,7 @@ impl View {
     pub const ALL: [View; 7] =
         [View::Code, View::Occupancy, View::Graph, View::Passes, View::Compare, View::Sweep, View::Run];
 
-    /// Its label. Stored sessions name a view by this too.
+    /// Its label.
     pub fn name(self) -> &'static str {
         match self {
             View::Code => "Code",
