@@ -141,7 +141,8 @@ pub const EXCESSES: &[Excess] = &[
         spirv("", "", &(opening + &closing))
     }),
     excess("points.pipe", "at most 32 control points", || {
-        b"[VsGlsl]\nvoid main() {}\n[GraphicsPipelineState]\ntopology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST\npatchControlPoints = 33\n".into()
+        let state = "topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST\npatchControlPoints = 33";
+        format!("[TcsGlsl]\nlayout(vertices = 1) out; void main() {{}}\n[GraphicsPipelineState]\n{state}\n").into()
     }),
     excess("listing.s", "longer than 4194304 words", || b"s_nop 0\n(then repeated 5000000 times)\ns_endpgm\n".into()),
 ];
