@@ -94,7 +94,7 @@ async function moveTo(page: Page, text: string, offset: number): Promise<void> {
 }
 
 /** Two kinds of key, each then taken back: a new line above all code, and a digit in the last number with a point. */
-async function edit(page: Page, text: string, patienceMs: number): Promise<Sample[]> {
+async function edit(page: Page, text: string, patienceMs: number): Promise<(Sample | undefined)[]> {
   const code = text.replace(/\/\/.*|\/\*[^]*?\*\//g, (comment) => comment.replace(/./g, " "));
   const point = [...code.matchAll(/(?<=\d\.)\d/g)].at(-1)?.index;
   const samples: (Sample | undefined)[] = [];
@@ -103,7 +103,7 @@ async function edit(page: Page, text: string, patienceMs: number): Promise<Sampl
     await moveTo(page, text, offset);
     samples.push(await press(page, key, patienceMs), await press(page, "Backspace", patienceMs));
   }
-  return samples.filter((sample) => sample !== undefined);
+  return samples;
 }
 
 function percentile(values: number[], share: number): number {
@@ -119,17 +119,19 @@ function report(what: string, ms: number, bar?: number): void {
 async function typing(page: Page, folder: string): Promise<void> {
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
   const shaders = names.filter((name) => /\.(vert|tesc|tese|geom|frag|comp)$/.test(name));
-  const samples: Sample[] = [];
+  const keys: (Sample | undefined)[] = [];
   let compiled = 0;
   for (const name of shaders) {
     const text = readFileSync(join(folder, name), "utf8").replaceAll("\r\n", "\n");
     if (!(await open(page, basename(name), text))) continue;
     compiled += 1;
-    samples.push(...(await edit(page, text, 1000)));
+    keys.push(...(await edit(page, text, 1000)));
   }
+  const samples = keys.filter((sample) => sample !== undefined);
   console.log(
     `${String(samples.length)} keys in the ${String(compiled)} of ${String(shaders.length)} shaders that compile alone`,
   );
+  console.log(`  ${String(keys.length - samples.length)} more keys changed no listing within a second`);
   const painted = samples.map((sample) => sample.painted);
   report(
     "key to updated document, median",
