@@ -125,6 +125,15 @@ fn samples(
     }
     let Some(path) = &arguments.values else { return Ok(vec![Sample::default()]) };
     let mut samples = parse_file(path, sources, |text| Sample::parse_csv(text, &names))?;
+    // A table in some other shape reads as values of other names, and would leave every counter unavailable.
+    let is_read = |sample| {
+        let mut inputs = definitions.read(section, sample).into_iter().flat_map(|reading| reading.inputs).peekable();
+        inputs.peek().is_none() || inputs.any(|input| input.total.is_some())
+    };
+    if !samples.iter().any(is_read) {
+        let message = "no formula has an input here: give rows of `name,value`, or a row of names and rows of values";
+        return Err(in_file(path, Diagnostic::error(message)));
+    }
     for sample in &mut samples {
         arguments.device.iter().for_each(|(name, value)| _ = sample.set(name, *value));
     }

@@ -61,10 +61,10 @@ pub struct Outputs {
     #[arg(long, value_name = "SET.BINDING=OUT.bin", value_parser = parse_binding)]
     pub save: Vec<BoundFile>,
     /// Writes the first colour target or storage image; giving it again takes the next
-    #[arg(long, value_name = "OUT.png")]
+    #[arg(long, value_name = "OUT.png", value_parser = parse_picture)]
     pub picture: Vec<PathBuf>,
     /// Writes a picture of the cost of each pixel's wave
-    #[arg(long, value_name = "OUT.png")]
+    #[arg(long, value_name = "OUT.png", value_parser = parse_picture)]
     pub heat_map: Option<PathBuf>,
     /// Further derived counters, in GPUPerfAPI's format
     #[arg(long, value_name = "DEFINITIONS.txt")]
@@ -113,4 +113,11 @@ fn parse_binding(text: &str) -> Result<BoundFile, &'static str> {
         Some(BoundFile { slot: (set.parse().ok()?, binding.parse().ok()?), path: path.into() })
     });
     parts.ok_or("expected a set, a binding and a file, such as 0.1=data.bin")
+}
+
+/// With the name forgotten, the next argument would be taken for it, and a shader overwritten.
+fn parse_picture(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let is_png = path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("png"));
+    is_png.then_some(path).ok_or("a picture is written as PNG, so its name must end in .png")
 }

@@ -38,7 +38,8 @@ fn run_says_why_it_cannot() {
         ("a.comp --set=factor=-2", 1, "factor: `-2` does not fit the type u32"),
         ("a.comp --elements=4000000000", 1, "limit of 256 MiB"),
         ("a.comp --picture=a.png", 1, "0 colour targets"),
-        ("a.frag --picture=./a.frag", 1, "it is one of the inputs"),
+        ("--picture a.comp a.frag", 2, "must end in .png"),
+        ("a.comp --save=0.0=./a.comp", 1, "it is one of the inputs"),
         ("a.comp --buffer=1.2=z.bin --save=1.2=a.comp", 1, "it is one of the inputs"),
         ("a.comp --counters=z.bin", 1, "`zzzz` comes before the first `name=` line"),
         ("a.frag --image=0.0=z.bin", 1, "cannot read z.bin"),
@@ -111,4 +112,11 @@ blur,1,2,3,4\r\n";
     assert!(folder.run("counters own.txt values.csv").output.contains("no value is given for num_cus"));
     let faulty = folder.run("counters bad.txt");
     assert!(faulty.status == 1 && faulty.errors.contains("bad.txt:3:11"), "{}", faulty.errors);
+}
+
+#[test]
+fn a_table_in_another_shape_is_an_error() {
+    let files = [("own.txt", "name=A\nX\neqn=0\n"), ("values.csv", "Counter,Total\nX,7\n")];
+    let outcome = Folder::new("counters-shape", &files).run("counters own.txt values.csv");
+    assert!(outcome.output.contains("no formula has an input here"), "{}", outcome.output);
 }
