@@ -39,7 +39,7 @@ fn run_says_why_it_cannot() {
         ("a.comp --elements=4000000000", 1, "limit of 256 MiB"),
         ("a.comp --picture=a.png", 1, "0 colour targets"),
         ("--picture a.comp a.frag", 2, "must end in .png"),
-        ("a.comp --save=0.0=./a.comp", 1, "it is one of the inputs"),
+        ("a.comp --buffer=0.0=a.comp --save=0.0=./a.comp", 1, "it is one of the inputs"),
         ("a.comp --buffer=1.2=z.bin --save=1.2=a.comp", 1, "it is one of the inputs"),
         ("a.comp --counters=z.bin", 1, "`zzzz` comes before the first `name=` line"),
         ("a.frag --image=0.0=z.bin", 1, "cannot read z.bin"),
@@ -118,5 +118,5 @@ blur,1,2,3,4\r\n";
 fn a_table_in_another_shape_is_an_error() {
     let files = [("own.txt", "name=A\nX\neqn=0\n"), ("values.csv", "Counter,Total\nX,7\n")];
     let outcome = Folder::new("counters-shape", &files).run("counters own.txt values.csv");
-    assert!(outcome.output.contains("no formula has an input here"), "{}", outcome.output);
+    assert!(outcome.status == 1 && outcome.errors.contains("no formula has an input here"), "{}", outcome.errors);
 }
