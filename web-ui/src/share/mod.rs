@@ -106,10 +106,10 @@ fn use_visits(keeper: &Rc<RefCell<Keeper>>, store: &Store, notice: UseStateSette
             render.force_update();
         }
     });
-    use_effect_with(leave.clone(), |leave| {
+    // An effect would start to listen only after the first render, and miss an address that changes during it.
+    use_memo(leave.clone(), |leave| {
         let leave = leave.clone();
-        let on_history = EventListener::new(&gloo::utils::window(), "popstate", move |_| leave.emit(()));
-        move || drop(on_history)
+        EventListener::new(&gloo::utils::window(), "popstate", move |_| leave.emit(()))
     });
     let (keeper, store, has_left) = (keeper.clone(), store.dispatcher(), keeper.borrow().has_left());
     use_effect(move || {
