@@ -80,7 +80,7 @@ mod tests {
     #[wasm_bindgen_test]
     fn a_guess_tells_integers_floats_and_other_bits_apart() {
         let values = [Some(7), Some(u32::MAX), Some(0x3fc0_0000), Some(0x8000_0000), Some(0x7fc0_0000), None];
-        assert_eq!([-0.414_891_93, 0.000_465_19, 3.314e-15].map(narrow), ["-0.4148919", "4.652e-4", "3.314e-15"]);
+        assert_eq!([-0.414_891_93, 0.000_465_193, 3.314e-15].map(narrow), ["-0.4148919", "4.652e-4", "3.314e-15"]);
         assert_eq!(
             values.map(|bits| write(bits, Notation::Guess)),
             ["7", "-1", "1.5", "0x80000000", "0x7fc00000", "–"]
