@@ -13,9 +13,11 @@ use wavescope_core::{File, Options, Request, Stage, Target, compile};
 use wavescope_isa::occupancy::Workgroup;
 use wavescope_isa::{Features, Machine};
 
+/// Those that the driver compiles with no stage before them.
 fn shaders_under(folder: impl AsRef<Path>) -> impl Iterator<Item = PathBuf> {
     let paths = WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
-    paths.filter(|path| stage_from_name(&path.to_string_lossy()).is_some())
+    let stands_alone = |stage| matches!(stage, Stage::Vertex | Stage::Fragment | Stage::Compute);
+    paths.filter(move |path| stage_from_name(&path.to_string_lossy()).is_some_and(stands_alone))
 }
 
 /// Tests run side by side, so each names a folder of its own.
