@@ -62,6 +62,12 @@ impl Translator<'_> {
         let entry = self.bind_parameters(function, args)?;
         self.push_exit(function, self.module.facts(function).arrivals > 1)?;
         self.run(entry, function)?;
+        // Its own variables go first, or each would be merged over all of its returns.
+        for cell in self.cells.drain(first_cell..) {
+            if let Cell::Variable { variable, .. } = cell {
+                self.code.builder().retire(variable);
+            }
+        }
         self.pop_exit();
         self.regions.close_scope();
 
@@ -70,11 +76,6 @@ impl Translator<'_> {
         let result = frame.result.as_ref().filter(|_| returns).map(|(ty, carrier)| self.unload(carrier, *ty));
         let carriers = frame.phis.values().chain(frame.escapes.values());
         carriers.chain(frame.result.iter().map(|(_, carrier)| carrier)).for_each(|carrier| self.retire(carrier));
-        for cell in self.cells.drain(first_cell..) {
-            if let Cell::Variable { variable, .. } = cell {
-                self.code.builder().retire(variable);
-            }
-        }
         Ok(result)
     }
 
