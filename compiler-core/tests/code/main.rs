@@ -222,6 +222,13 @@ fn a_vgpr_limit_spills_to_scratch_or_to_agprs() {
 }
 
 #[test]
+fn far_spill_slots_share_their_offset() {
+    let shader = kernel(&pressure(1500), Options { vgpr_limit: Some(24), ..on("gfx900") });
+    assert!(shader.statistics.scratch_bytes > Some(4096));
+    assert!((1..10).contains(&count(&shader, "s_add_u32")), "{}", count(&shader, "s_add_u32"));
+}
+
+#[test]
 fn an_sgpr_limit_spills_to_lanes() {
     let loads: String = (0..40).map(|k| format!("uint s{k} = n * {}u + m;", 2 * k + 3)).collect();
     let uses: String = (0..40).map(|k| format!("r[x + s{k}] = s{};", 39 - k)).collect();

@@ -48,6 +48,7 @@ pub fn emit(program: &Program, fitted: &Fitted, launched: &Launched, config: &Co
         config,
         scratch_descriptor: Reg::sgpr(descriptor as u16, 4),
         spare: Reg::sgpr(usage.sgprs as u16 - u16::from(needs_descriptor), 1),
+        spare_leads_to: None,
         first_whole_wave: fitted.registers[File::Vector] as u16,
         first_lane_vgpr: first_lane_vgpr as u16,
         local_bytes,
@@ -70,6 +71,8 @@ struct Emitter<'a> {
     /// The wave's offset into scratch follows it.
     scratch_descriptor: Reg,
     spare: Reg,
+    /// The offset into scratch that this block has last put in the spare register.
+    spare_leads_to: Option<u32>,
     first_whole_wave: u16,
     /// The first of the VGPRs whose lanes hold spilled SGPRs.
     first_lane_vgpr: u16,
@@ -85,6 +88,7 @@ struct Emitter<'a> {
 
 impl Emitter<'_> {
     fn block(&mut self, block: &mir::Block) -> Block {
+        self.spare_leads_to = None;
         self.out.reserve(block.insts.len() + 8);
         for &id in &block.insts {
             self.instruction(&self.program.insts[id as usize], None);
@@ -107,6 +111,7 @@ impl Emitter<'_> {
     }
 
     fn use_spare(&mut self) -> Reg {
+        self.spare_leads_to = None;
         self.usage.sgprs = self.usage.sgprs.max(u32::from(self.spare.index) + 1);
         self.spare
     }

@@ -47,20 +47,31 @@ impl Emitter<'_> {
         (Reg::vgpr(self.first_lane_vgpr + (slot / wave_size) as u16, 1), (slot % wave_size).into())
     }
 
+    /// An SGPR that leads this many bytes into each lane's scratch. Neighbouring slots share it.
+    fn far_offset(&mut self, base: u32) -> Reg {
+        if self.spare_leads_to == Some(base) {
+            return self.spare;
+        }
+        let spare = self.use_spare();
+        if self.config.has_scratch_instructions() {
+            self.copy(spare, base.into());
+        } else {
+            // The wave's offset is added after swizzling, so it counts the bytes of all lanes.
+            self.plain(s_add_u32, &[spare], &[self.scratch_offset().into(), (base * self.config.wave_size).into()]);
+        }
+        self.spare_leads_to = Some(base);
+        spare
+    }
+
     fn scratch_access(&mut self, slot: u32, register: Reg, is_store: bool) {
         const MAX_OFFSET: u32 = 0xfff;
         let offset = self.local_bytes + 4 * (slot - self.usage.agprs);
-        let far = (offset > MAX_OFFSET).then(|| (self.use_spare(), offset & !MAX_OFFSET));
+        let far = (offset > MAX_OFFSET).then(|| self.far_offset(offset & !MAX_OFFSET));
         let mut inst = if self.config.has_scratch_instructions() {
-            far.into_iter().for_each(|(spare, base)| self.copy(spare, base.into()));
             let opcode = if is_store { scratch_store_dword } else { scratch_load_dword };
-            Inst::new(opcode, &[], &[Operand::Off, far.map_or(Operand::Off, |(spare, _)| spare.into())])
+            Inst::new(opcode, &[], &[Operand::Off, far.map_or(Operand::Off, Operand::from)])
         } else {
-            // The wave's offset is added after swizzling, so it counts the bytes of all lanes.
-            if let Some((spare, base)) = far {
-                self.plain(s_add_u32, &[spare], &[self.scratch_offset().into(), (base * self.config.wave_size).into()]);
-            }
-            let wave_offset = far.map_or(self.scratch_offset(), |(spare, _)| spare);
+            let wave_offset = far.unwrap_or(self.scratch_offset());
             let opcode = if is_store { buffer_store_dword } else { buffer_load_dword };
             Inst::new(opcode, &[], &[self.scratch_descriptor.into(), Operand::Off, wave_offset.into()])
         };
