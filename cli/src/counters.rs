@@ -126,7 +126,7 @@ fn samples(
     let Some(path) = &arguments.values else { return Ok(vec![Sample::default()]) };
     let mut samples = parse_file(path, sources, |text| Sample::parse_csv(text, &names))?;
     // A table in some other shape reads as values of other names, and would leave every counter unavailable.
-    let is_read = |sample| {
+    let is_read = |sample: &Sample| {
         let mut inputs = definitions.read(section, sample).into_iter().flat_map(|reading| reading.inputs).peekable();
         inputs.peek().is_none() || inputs.any(|input| input.total.is_some())
     };
