@@ -229,6 +229,20 @@ fn far_spill_slots_share_their_offset() {
 }
 
 #[test]
+fn what_follows_an_endless_loop_is_dropped() {
+    let body = "float v = 1.3;
+        for (int a = 0; a < 2; a++) {
+            for (int b = 0; b < 2; b++) { f[b] = v; for (int c = 0; c < 2;) { f[a + b + c] = v; v += 0.4; } }
+            f[a] = v;
+            v += 0.4;
+        }
+        r[9] = 2u;";
+    for target in ["gfx803", "gfx1100"] {
+        assert_eq!(count(&kernel(body, on(target)), "offset:36"), 0);
+    }
+}
+
+#[test]
 fn an_sgpr_limit_spills_to_lanes() {
     let loads: String = (0..40).map(|k| format!("uint s{k} = n * {}u + m;", 2 * k + 3)).collect();
     let uses: String = (0..40).map(|k| format!("r[x + s{k}] = s{};", 39 - k)).collect();

@@ -42,7 +42,7 @@ use self::pixel::Helpers;
 use self::transfers::Transfers;
 use crate::config::Config;
 use crate::lower::Launched;
-use crate::mir::{Block, Kind, Operand, Order, PerFile, Program, Temp};
+use crate::mir::{Block, File, Kind, Operand, Order, PerFile, Program, Temp};
 
 pub fn select(shader: &Shader, launched: &Launched, config: &Config) -> Result<Program, Diagnostic> {
     let body = &shader.body;
@@ -87,7 +87,20 @@ pub fn select(shader: &Shader, launched: &Launched, config: &Config) -> Result<P
         at = selector.instruction(at)?.next();
     }
     selector.epilogue();
+    empty_unreachable_blocks(&mut selector.program);
     Ok(selector.program)
+}
+
+/// What follows an endless loop has no edges, and may read values that nothing else keeps alive.
+fn empty_unreachable_blocks(program: &mut Program) {
+    let mut is_reached = vec![false; program.blocks.len()];
+    is_reached[0] = true;
+    for (index, block) in program.blocks.iter_mut().enumerate() {
+        if !is_reached[index] {
+            block.insts.clear();
+        }
+        block.successors[File::Scalar].iter().for_each(|&next| is_reached[next] = true);
+    }
 }
 
 fn used_components(body: &Body) -> Vec<u8> {
