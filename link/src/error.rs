@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{MAX_FILES, MAX_UNPACKED_BYTES};
+use crate::{MAX_FILES, MAX_UNPACKED_BYTES, MAX_VALUES};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {
@@ -14,6 +14,7 @@ pub enum Error {
     Damaged,
     TooLarge,
     TooManyFiles,
+    TooManyValues,
     /// It unpacks, but to something other than the format allows.
     Invalid(String),
 }
@@ -29,6 +30,7 @@ impl fmt::Display for Error {
             Error::Damaged => write!(f, "the link is damaged: some of its characters were changed or lost"),
             Error::TooLarge => write!(f, "the link is too large: it may unpack to {} MiB", MAX_UNPACKED_BYTES >> 20),
             Error::TooManyFiles => write!(f, "the link is too large: it may hold {MAX_FILES} files"),
+            Error::TooManyValues => write!(f, "the link is too large: it may hold {MAX_VALUES} keys and list items"),
             Error::Invalid(cause) => write!(f, "the content is damaged or not valid: {cause}"),
         }
     }

@@ -6,10 +6,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::Value;
 use wavescope_core::input::{Content, decode_text, identify};
 
-use crate::json::{decode_base64, is_default};
+use crate::json::{decode_base64, is_default, read_typed_values};
 use crate::options::Stage;
 
 /// It has either `text` or `base64`.
@@ -27,7 +26,7 @@ pub struct File {
     #[serde(skip_serializing_if = "is_default")]
     pub entry_point: Option<String>,
     /// The values of specialisation constants, by id or name.
-    #[serde(skip_serializing_if = "is_default", deserialize_with = "read_constants")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "read_typed_values")]
     pub constants: BTreeMap<String, String>,
 }
 
@@ -53,19 +52,4 @@ fn write_bytes<S: Serializer>(bytes: &Option<Vec<u8>>, serializer: S) -> Result<
 fn read_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<u8>>, D::Error> {
     let text = String::deserialize(deserializer)?;
     decode_base64(text.bytes()).map(Some).map_err(|_| D::Error::custom("a file's `base64` is not base64"))
-}
-
-/// A value may be written as a string, a number or a Boolean.
-fn read_constants<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, String>, D::Error> {
-    let mut constants = BTreeMap::new();
-    for (key, value) in serde_json::Map::deserialize(deserializer)? {
-        let text = match value {
-            Value::String(text) => text,
-            Value::Number(number) => number.to_string(),
-            Value::Bool(flag) => flag.to_string(),
-            _ => return Err(D::Error::custom(format!("the constant `{key}` is no number, Boolean or string"))),
-        };
-        constants.insert(key, text);
-    }
-    Ok(constants)
 }

@@ -5,6 +5,7 @@ use base64::{DecodeError, Engine};
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 use percent_encoding::percent_decode_str;
+use wavescope_core::input::decode_text;
 
 use crate::json::{self, Opened};
 use crate::{Error, Link};
@@ -13,7 +14,10 @@ use crate::{Error, Link};
 pub const MAX_UNPACKED_BYTES: usize = 16 << 20;
 /// The most files that a link may hold. What it pins may have as many again.
 pub const MAX_FILES: usize = 256;
+/// The most keys and list items that a link may hold. A few bytes of JSON for each take hundreds once they are read.
+pub const MAX_VALUES: usize = 100_000;
 
+/// The best that DEFLATE has, since a link is made once and passed on often.
 const COMPRESSION_LEVEL: u8 = 9;
 
 impl Link {
@@ -21,9 +25,7 @@ impl Link {
     pub fn to_fragment(&self) -> Result<String, Error> {
         self.check_with_limits()?;
         let json = self.to_json();
-        if json.len() > MAX_UNPACKED_BYTES {
-            return Err(Error::TooLarge);
-        }
+        check_size(&json)?;
         Ok(format!("v1={}", URL_SAFE_NO_PAD.encode(compress_to_vec(json.as_bytes(), COMPRESSION_LEVEL))))
     }
 
@@ -44,7 +46,9 @@ impl Link {
     }
 
     pub fn from_json(json: &[u8]) -> Result<Opened<Link>, Error> {
-        let opened = json::read::<Link>(json)?;
+        let json = decode_text(json);
+        check_size(&json)?;
+        let opened = json::read::<Link>(&json)?;
         opened.content.check_with_limits()?;
         Ok(opened)
     }
@@ -54,6 +58,16 @@ impl Link {
             return Err(Error::TooManyFiles);
         }
         self.check()
+    }
+}
+
+fn check_size(json: &str) -> Result<(), Error> {
+    if json.len() > MAX_UNPACKED_BYTES {
+        Err(Error::TooLarge)
+    } else if json::count_values(json) > MAX_VALUES {
+        Err(Error::TooManyValues)
+    } else {
+        Ok(())
     }
 }
 

@@ -1,14 +1,16 @@
 //! Reads and writes the JSON of both formats, as leniently as is safe.
 
+use std::collections::BTreeMap;
+
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use base64::{DecodeError, Engine, alphabet};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
-use wavescope_core::input::decode_text;
 
 use crate::Error;
 
+/// A warning names no more than this.
 const MOST_NAMED_KEYS: usize = 10;
 
 /// What was read, and what had to be passed over.
@@ -28,9 +30,9 @@ impl<T> Opened<T> {
     }
 }
 
-pub(crate) fn read<T: DeserializeOwned>(json: &[u8]) -> Result<Opened<T>, Error> {
+pub(crate) fn read<T: DeserializeOwned>(json: &str) -> Result<Opened<T>, Error> {
     let invalid = |error: serde_json::Error| Error::Invalid(error.to_string());
-    let mut value: Value = serde_json::from_str(&decode_text(json)).map_err(invalid)?;
+    let mut value: Value = serde_json::from_str(json).map_err(invalid)?;
     remove_nulls(&mut value);
     let mut unknown_keys = Vec::new();
     // The path has a `?` for each optional value on the way.
@@ -41,6 +43,20 @@ pub(crate) fn read<T: DeserializeOwned>(json: &[u8]) -> Result<Opened<T>, Error>
 
 pub(crate) fn write(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("the stored types have only strings for keys")
+}
+
+/// How many members and items the objects and arrays have, an empty one counting as one. It allocates nothing.
+pub(crate) fn count_values(json: &str) -> usize {
+    let (mut bytes, mut is_in_string, mut count) = (json.bytes(), false, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_in_string = !is_in_string,
+            b'{' | b'[' | b',' if !is_in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
 }
 
 /// Scripts write `null` for what they leave out.
@@ -58,6 +74,16 @@ fn remove_nulls(value: &mut Value) {
 /// Keys with their default value are not written.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// Values that the user types, by name. A script may write each as a string, a number or a Boolean.
+pub(crate) fn read_typed_values<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, String>, D::Error> {
+    let as_text = |(key, value)| match value {
+        Value::String(text) => Ok((key, text)),
+        Value::Number(_) | Value::Bool(_) => Ok((key, value.to_string())),
+        _ => Err(D::Error::custom(format!("the value of `{key}` is no number, Boolean or string"))),
+    };
+    serde_json::Map::deserialize(from)?.into_iter().map(as_text).collect()
 }
 
 /// Takes either alphabet, with or without padding and line breaks.

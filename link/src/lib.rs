@@ -20,12 +20,14 @@ mod json;
 mod link;
 mod mirror;
 pub mod options;
+mod run;
 mod saved;
 
 pub use error::Error;
 pub use file::File;
-pub use fragment::{MAX_FILES, MAX_UNPACKED_BYTES};
+pub use fragment::{MAX_FILES, MAX_UNPACKED_BYTES, MAX_VALUES};
 pub use json::Opened;
 pub use link::{Axis, Comparison, Compiler, Lines, Link};
 pub use mirror::Mirror;
+pub use run::Run;
 pub use saved::SavedWork;

@@ -7,7 +7,7 @@ use wavescope_core::{Report, Request};
 
 use crate::json::is_default;
 use crate::options::Options;
-use crate::{Error, File, Mirror};
+use crate::{Error, File, Mirror, Run};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -40,6 +40,8 @@ pub struct Link {
     pub lines: Option<Lines>,
     #[serde(skip_serializing_if = "is_default")]
     pub sweep: Vec<Axis>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub run: Run,
     /// The text in the register decoder.
     #[serde(skip_serializing_if = "is_default")]
     pub register_words: String,

@@ -32,7 +32,7 @@ impl SavedWork {
     }
 
     pub fn from_json(json: &str) -> Result<Opened<Self>, Error> {
-        let opened = json::read::<Self>(json.as_bytes())?;
+        let opened = json::read::<Self>(json)?;
         opened.content.link.check()?;
         Ok(opened)
     }

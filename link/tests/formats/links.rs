@@ -3,7 +3,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use expect_test::expect;
 use wavescope_core::{InputRate, Request, RootContent};
 use wavescope_link::options::Options;
-use wavescope_link::{Compiler, Error, File, Link, MAX_FILES, MAX_UNPACKED_BYTES, Mirror};
+use wavescope_link::{Compiler, Error, File, Link, MAX_FILES, MAX_UNPACKED_BYTES, MAX_VALUES, Mirror};
 
 use crate::random::Random;
 use crate::{fixture, value};
@@ -15,7 +15,7 @@ fn fragment(json: &str) -> String {
 /// Python's zlib and base64 made each line of a `.links` file, in the manner that the line names.
 #[test]
 fn the_fixtures_open_whole() {
-    for name in ["minimal", "options", "pipeline", "sweep"] {
+    for name in ["minimal", "options", "pipeline", "run", "sweep"] {
         let expected = value(&fixture(&format!("{name}.json")));
         for line in fixture(&format!("{name}.links")).lines() {
             let (manner, address) = line.split_once(": ").unwrap();
@@ -84,8 +84,9 @@ fn faults_are_explained() {
         fragment(r#"{"files": [{"name": "a", "base64": "*"}]}"#),
         fragment(&format!(r#"{{"files": [{file}, {file}]}}"#)),
         fragment(&format!(r#"{{"files": [{file}], "options": {{"wave_size": "wide"}}}}"#)),
-        fragment(&"[".repeat(100_000)),
+        fragment(&"[".repeat(MAX_VALUES)),
         fragment(&format!(r#"{{"files": [{}]}}"#, [file; MAX_FILES + 1].join(","))),
+        fragment(&format!(r#"{{"files": [{file}], "x": [{}0]}}"#, r#"{"a":0},"#.repeat(MAX_VALUES / 2))),
         fragment(&" ".repeat(MAX_UNPACKED_BYTES + 1)),
     ];
     let messages = addresses.map(|address: String| format!("{}\n", Link::from_address(&address).unwrap_err()));
@@ -101,6 +102,7 @@ fn faults_are_explained() {
         the content is damaged or not valid: invalid type: string "wide", expected u32
         the content is damaged or not valid: recursion limit exceeded at line 1 column 128
         the link is too large: it may hold 256 files
+        the link is too large: it may hold 100000 keys and list items
         the link is too large: it may unpack to 16 MiB
     "#]]
     .assert_eq(&messages.concat());
@@ -110,6 +112,15 @@ fn faults_are_explained() {
 fn no_link_is_made_that_would_not_open() {
     let files = vec![File { name: "a".into(), text: Some("a".repeat(MAX_UNPACKED_BYTES)), ..File::default() }];
     assert_eq!(Link { files, ..Link::default() }.to_fragment(), Err(Error::TooLarge));
+    let (files, shown_before) = (vec![File::new("a", b"")], vec![String::new(); MAX_VALUES]);
+    assert_eq!(Link { files, shown_before, ..Link::default() }.to_fragment(), Err(Error::TooManyValues));
+}
+
+#[test]
+fn punctuation_in_a_file_counts_towards_no_limit() {
+    let files = vec![File::new("a\\", r#"\"[{,"#.repeat(MAX_VALUES).as_bytes())];
+    let link = Link { files, ..Link::default() };
+    assert_eq!(Link::from_json(link.to_json().as_bytes()).unwrap().content, link);
 }
 
 #[test]

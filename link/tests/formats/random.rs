@@ -4,7 +4,7 @@ use wavescope_core::{
     ColourTarget, Denormals, DescriptorRange, Format, ImmutableSampler, InputRate, Options, PipelineState, RangeKind,
     ResourceMapping, RootContent, RootNode, Stage, Topology, VertexAttribute, VertexBinding,
 };
-use wavescope_link::{Axis, Comparison, Compiler, File, Lines, Link, Mirror};
+use wavescope_link::{Axis, Comparison, Compiler, File, Lines, Link, Mirror, Run};
 
 pub struct Random(fastrand::Rng);
 
@@ -34,8 +34,21 @@ impl Random {
             }),
             shown_before: self.list(Self::text),
             sweep: self.list(|it| Axis { setting: it.text(), name: it.text(), values: it.text() }),
+            run: self.run(),
             register_words: self.text(),
             compiler: self.maybe(|it| Compiler { version: it.text(), hashes: it.list(Self::text) }),
+        }
+    }
+
+    fn run(&mut self) -> Run {
+        Run {
+            groups: self.maybe(|it| std::array::from_fn(|_| it.number())),
+            size: self.maybe(|it| std::array::from_fn(|_| it.number())),
+            vertices: self.maybe(Self::number),
+            elements: self.maybe(Self::number),
+            budget: self.maybe(|it| it.0.u64(..)),
+            values: self.list(|it| (it.text(), it.text())).into_iter().collect(),
+            counters: self.maybe(Self::text),
         }
     }
 
