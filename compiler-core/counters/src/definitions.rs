@@ -10,6 +10,8 @@ use crate::text::{self, Piece};
 
 /// AMD's largest file has a fourteenth of this.
 const MOST_BYTES: usize = 1 << 20;
+/// Of the inputs that all formulas list and the values that they compute, which is what an evaluation costs.
+const MOST_VALUES: usize = 1 << 20;
 const MOST_ERRORS: usize = 100;
 const USAGES: [&str; 8] =
     ["items", "percentage", "ratio", "cycles", "nanoseconds", "milliseconds", "bytes", "kilobytes"];
@@ -52,8 +54,16 @@ impl Definitions {
             return definitions;
         }
         let (lines, mut names): (Vec<Piece>, _) = (text::lines(text).collect(), HashSet::new());
+        let mut values = 0;
         for lines in lines.chunk_by(|_, &next| name_in(next).is_none()) {
-            match Counter::parse(lines, &mut names) {
+            let parsed = Counter::parse(lines, &mut names);
+            values += parsed.iter().flat_map(|counter| &counter.variants).map(Variant::values).sum::<usize>();
+            match parsed {
+                _ if values > MOST_VALUES => {
+                    let limit = format!("takes the file past the limit of {MOST_VALUES} inputs and computed values");
+                    definitions.errors.push(lines[0].is_wrong(&limit));
+                    break;
+                }
                 Ok(counter) => definitions.counters.push(counter),
                 Err(error) if definitions.errors.len() < MOST_ERRORS => definitions.errors.push(error),
                 Err(_) => break,
@@ -128,7 +138,9 @@ impl Counter {
             "type" if !self.variants.is_empty() => return Err(key.is_wrong("must come before the formulas")),
             "type" => self.is_integer = choose(&["gpa_float64", "gpa_uint64"])? == "gpa_uint64",
             // These say how hardware may sample the counter, which has no bearing on its value.
-            "spm" | "discrete" => _ = choose(&["0", "1"])?,
+            "spm" | "discrete" | "pixonly" => {
+                value.text.parse::<u32>().map_err(|_| value.is_wrong("is not a number, such as 0 or 1"))?;
+            }
             _ => return Err(key.is_wrong("is not one of name, desc, group, type, usage, spm, discrete, eqn")),
         }
         Ok(())
@@ -147,6 +159,10 @@ impl Counter {
 }
 
 impl Variant {
+    fn values(&self) -> usize {
+        self.inputs.len() + self.tokens.iter().map(Token::results).sum::<usize>()
+    }
+
     fn add_section(&mut self, line: Piece) -> Result<(), Diagnostic> {
         let name = line.text[1..].strip_suffix(']').ok_or_else(|| line.is_wrong("lacks its closing bracket"))?;
         if self.inputs.len() > 0 {

@@ -71,7 +71,7 @@ pub fn evaluate(tokens: &[Token], is_integer: bool, inputs: &[u64], device: impl
             Token::Constant(value) => stack.push(value),
             Token::Device(name) => stack.push(convert(device(name))),
             Token::Operator(operator, width) => {
-                let operands = stack.split_off(stack.len() - operator.operands(width).iter().sum::<usize>());
+                let operands = stack.split_off(stack.len() - token.operands());
                 stack.extend(operate(operator, width, &operands, convert));
             }
         }

@@ -39,6 +39,25 @@ pub enum Token {
     Operator(Operator, usize),
 }
 
+impl Token {
+    /// How many values it takes from the stack.
+    pub fn operands(&self) -> usize {
+        match *self {
+            Token::Operator(operator, width) => operator.operands(width).iter().sum(),
+            _ => 0,
+        }
+    }
+
+    /// How many values it puts on the stack.
+    pub fn results(&self) -> usize {
+        match *self {
+            Token::Inputs(ref indices) => indices.len(),
+            Token::Constant(_) | Token::Device(_) => 1,
+            Token::Operator(operator, width) => operator.results(width),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
     /// On two vectors, element by element. The plain operators have a width of one.
@@ -110,11 +129,7 @@ pub fn parse(formula: Piece, inputs: &Inputs, is_integer: bool) -> Result<Vec<To
     let (mut tokens, mut depth, mut values, mut last) = (Vec::new(), 0, 0, formula);
     for word in formula.text.split([',', ' ', '\t']).filter(|word| !word.is_empty()).map(|word| formula.part(word)) {
         for token in read_word(word, inputs, is_integer)? {
-            let (taken, given) = match &token {
-                Token::Inputs(indices) => (0, indices.len()),
-                Token::Constant(_) | Token::Device(_) => (0, 1),
-                &Token::Operator(operator, width) => (operator.operands(width).iter().sum(), operator.results(width)),
-            };
+            let (taken, given) = (token.operands(), token.results());
             if taken > depth {
                 return Err(word.is_wrong(&format!("takes {taken} values, but the stack holds {depth}")));
             }

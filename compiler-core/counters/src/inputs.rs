@@ -8,13 +8,15 @@ use crate::text::{Piece, range};
 
 /// One counter has fewer than 1000 in AMD's files.
 const MOST_INPUTS: usize = 4096;
+const MOST_FAMILIES: usize = 1024;
+const LONGEST_NAME: usize = 128;
 
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     pub families: Vec<Family>,
 }
 
-/// The instances that one line lists.
+/// A run of instances that one line lists.
 #[derive(Clone, Debug)]
 pub struct Family {
     /// A `*` stands for the instance's number.
@@ -31,30 +33,46 @@ impl Inputs {
     }
 
     pub fn add(&mut self, line: Piece) -> Result<(), Diagnostic> {
-        let (pattern, instances) = split_instances(line)?;
+        let (pattern, mut runs) = split_instances(line)?;
         let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || letter == '_' || letter == '*';
         if !pattern.text.chars().all(is_allowed) || !pattern.text.starts_with(char::is_alphabetic) {
             return Err(line.is_wrong("is not the name of a hardware counter, a [section] or a key=value line"));
         }
-        if pattern.text.matches('*').count() != usize::from(instances.is_some()) {
+        if pattern.text.len() > LONGEST_NAME {
+            return Err(pattern.is_wrong(&format!("is longer than the limit of {LONGEST_NAME} letters")));
+        }
+        if pattern.text.matches('*').count() != usize::from(!runs.is_empty()) {
             return Err(line.is_wrong("must have both one `*` and a range of instances such as [0..3], or neither"));
         }
-        let instances = instances.unwrap_or(0..1);
+        if runs.is_empty() {
+            runs.push(0..1);
+        }
+        runs.into_iter().try_for_each(|instances| self.add_run(pattern.text, instances, line))
+    }
+
+    fn add_run(&mut self, pattern: &str, instances: Range<usize>, line: Piece) -> Result<(), Diagnostic> {
         let indices = self.len()..self.len() + instances.len();
         if indices.end > MOST_INPUTS {
             return Err(line.is_wrong(&format!("takes the counter past the limit of {MOST_INPUTS} inputs")));
         }
-        let (pattern, line) = (pattern.text.into(), line.line);
-        self.families.push(Family { pattern, first_instance: instances.start, indices, line });
+        if self.families.len() == MOST_FAMILIES {
+            return Err(line.is_wrong(&format!("takes the counter past the limit of {MOST_FAMILIES} lines of inputs")));
+        }
+        self.families.push(Family {
+            pattern: pattern.into(),
+            first_instance: instances.start,
+            indices,
+            line: line.line,
+        });
         Ok(())
     }
 
     /// The inputs that a formula's token names: one, all the instances of a pattern, or a range of them.
     pub fn find(&self, token: Piece) -> Result<Vec<Range<usize>>, Diagnostic> {
-        let (name, instances) = split_instances(token)?;
+        let (name, mut runs) = split_instances(token)?;
         let name = name.text;
         let of_pattern = self.families.iter().filter(|family| family.pattern.eq_ignore_ascii_case(name));
-        Ok(match instances {
+        Ok(match runs.pop() {
             None if name.contains('*') => of_pattern.map(|family| family.indices.clone()).collect(),
             None => self.families.iter().find_map(|family| family.named(name)).into_iter().collect(),
             Some(instances) => of_pattern.filter_map(|family| family.place(instances.clone())).take(1).collect(),
@@ -71,12 +89,19 @@ impl Inputs {
     }
 }
 
-fn split_instances(piece: Piece) -> Result<(Piece, Option<Range<usize>>), Diagnostic> {
-    let Some((name, rest)) = piece.split_once('[') else { return Ok((piece, None)) };
-    let instances = rest.text.strip_suffix(']').and_then(|inside| range(inside.trim()));
-    let instances =
-        instances.ok_or_else(|| piece.is_wrong("must end in a rising range of instances, such as [0..3]"))?;
-    Ok((name, Some(instances)))
+/// `X*[0,1..3,6]` is `X*` and the runs of neighbouring instances, 0 to 3 and 6. A plain name has no runs.
+fn split_instances(piece: Piece) -> Result<(Piece, Vec<Range<usize>>), Diagnostic> {
+    let Some((name, rest)) = piece.split_once('[') else { return Ok((piece, Vec::new())) };
+    let malformed = || piece.is_wrong("must end in a rising range of instances, such as [0..3]");
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for item in rest.text.strip_suffix(']').ok_or_else(malformed)?.split(',') {
+        let instances = range(item.trim()).ok_or_else(malformed)?;
+        match runs.last_mut() {
+            Some(run) if run.end == instances.start => run.end = instances.end,
+            _ => runs.push(instances),
+        }
+    }
+    Ok((name, runs))
 }
 
 impl Family {

@@ -10,6 +10,7 @@ mod inputs;
 mod names;
 mod notation;
 mod reading;
+mod rows;
 mod samples;
 mod text;
 

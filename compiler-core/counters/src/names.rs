@@ -36,8 +36,9 @@ impl Names {
         self.by_number.iter().map(|(&number, name)| (number, name.as_str()))
     }
 
-    pub(crate) fn name_of(&self, number: u32) -> Option<&str> {
-        self.by_number.get(&number).map(String::as_str)
+    /// The name of a counter that may be given by its number.
+    pub(crate) fn resolve<'a>(&'a self, name: &'a str) -> &'a str {
+        name.parse().ok().and_then(|number| self.by_number.get(&number)).map_or(name, String::as_str)
     }
 
     /// A warning for each line of a section that lists a hardware counter which the GPU lacks.

@@ -42,7 +42,7 @@ pub fn write(tokens: &[Token], inputs: &Inputs) -> String {
                 let counts = operator.operands(width).into_iter().rev();
                 let mut operands: Vec<_> = counts.map(|count| take(&mut stack, count)).collect();
                 operands.reverse();
-                stack.push(Run::Computed(combine(operator, operands), operator.results(width)));
+                stack.push(Run::Computed(combine(operator, operands).shortened(), operator.results(width)));
             }
         }
     }
@@ -93,6 +93,12 @@ impl Run<'_> {
 impl Term {
     fn atom(text: String) -> Self {
         Term { text, binding: Binding::Atom }
+    }
+
+    /// Each operator copies its operands' text, so a term without bound would take quadratic time.
+    fn shortened(self) -> Self {
+        const LONGEST: usize = 1 << 13;
+        if self.text.len() > LONGEST { Term::atom("…".into()) } else { self }
     }
 
     /// The text, in parentheses unless it binds more tightly than this.

@@ -12,8 +12,13 @@ pub struct Piece<'a> {
 
 /// The lines of a file without the space around them, leaving out comments and those that are empty.
 pub fn lines(text: &str) -> impl Iterator<Item = Piece<'_>> {
-    let all = (1..).zip(text.lines()).map(|(line, whole)| Piece { text: whole.trim(), line, whole });
+    let all = (1..).zip(split_lines(text)).map(|(line, whole)| Piece { text: whole.trim(), line, whole });
     all.filter(|piece| !piece.text.is_empty() && !piece.text.starts_with('#'))
+}
+
+/// A line ends in a line feed, a carriage return or both.
+pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
 }
 
 impl<'a> Piece<'a> {

@@ -127,6 +127,43 @@ fn values_come_in_rows_or_columns() {
 }
 
 #[test]
+fn a_row_that_starts_with_a_number_sign_may_be_a_sample() {
+    let read = |text: &str| -> Vec<_> {
+        let samples = Sample::parse_csv(text, &Names::default()).unwrap();
+        samples.into_iter().map(|sample| (sample.counter("X").unwrap(), sample.label.unwrap_or_default())).collect()
+    };
+    for text in ["Draw,X\n#1,5\n# note, \"open\n#sky,9\n#2,6", "#,X,\r#1,5,\r#2,6,\r"] {
+        assert_eq!(read(text), [(5, "#1".into()), (6, "#2".into())], "{text}");
+    }
+    assert_eq!(read("Y,X\n#1,5\n2,6"), [(6, String::new())]);
+    assert_eq!(read("name,value,\nX,7,"), [(7, String::new())]);
+    assert_eq!(read("Draw,X\n[sky],8"), [(8, "[sky]".into())]);
+}
+
+#[test]
+fn a_line_may_list_instances_with_gaps() {
+    let definitions = Definitions::parse("name=C\rpixonly=1\rspm=2\rX*[0, 1..2,5]\reqn=X*,sum4,3,*,X*[0..1],+,+");
+    let sample = &Sample::parse_csv("X0,X1,X2,X5\n1,2,3,10", &Names::default()).unwrap()[0];
+    assert_eq!(definitions.read(None, sample)[0].value, Ok(Value::Float(163.0)));
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let wide: String = (0..200).map(|index| format!("name=C{index}\nX*[0..4095]\neqn=X*,sum4096\n")).collect();
+    for (text, limit) in [
+        ("#".repeat(2 << 20), "1 MiB"),
+        (wide, "1048576 inputs"),
+        (format!("name=C\n{}", "X".repeat(129)), "128 letters"),
+        (format!("name=C\n{}", "X\n".repeat(1025)), "1024 lines"),
+        (format!("name=C\nX\neqn=0{}", ",0,+".repeat(512)), "1024 tokens"),
+    ] {
+        assert!(Definitions::parse(&text).errors[0].message.contains(&format!("limit of {limit}")), "{limit}");
+    }
+    let error = Sample::parse_csv(&"1\n".repeat(300_000), &Names::default()).unwrap_err();
+    assert!(error.message.contains("limit of 262144 lines"));
+}
+
+#[test]
 fn malformed_values_and_names_get_an_error_at_their_line() {
     let values = ["A,1\r\n\r\n# note\r\nB,-1", "A,1\na,2", "A,B\n1,2\n1,2,3", "A,B\n1,x", "A,B,C", "A;7\nB;2"];
     let values = values.map(|text| Sample::parse_csv(text, &Names::default()).unwrap_err());
