@@ -18,7 +18,8 @@ pub fn combine_atomics(shader: &mut Shader) {
     let is_shared = shared_atomics(body, &divergence);
     if is_shared.contains(&true) {
         let runs_helpers = |value: Value| body[value].op.needs_whole_quads() || body[value].op == Op::IsHelper;
-        let has_helpers = shader.stage == Stage::Fragment && body.values().any(runs_helpers);
+        let has_helpers =
+            shader.subgroups_include_helpers || shader.stage == Stage::Fragment && body.values().any(runs_helpers);
         let mut rebuild = Rebuild::new(body);
         rebuild.run(&mut Combine { divergence, is_shared, uses: body.use_counts(), has_helpers });
         shader.body = rebuild.builder.finish();

@@ -2,11 +2,12 @@
 //! a phi that can only have one value gives way to it, and whatever has no effect goes, whole regions included.
 //!
 //! Liveness spreads from the effects: to arguments, to the enclosing region, from a phi to its edges, and from a
-//! region to every break that aims at it. A loop with no effect is taken to end.
+//! region to every break that aims at it. A loop with no effect is taken to end, unless it reads coherent memory:
+//! it may be waiting for another wave.
 
 use smallvec::SmallVec;
 
-use crate::{Body, Effect, Op, Value};
+use crate::{AccessFlags, Body, Effect, Op, Value};
 
 const NONE: Value = Value(u32::MAX);
 
@@ -56,7 +57,7 @@ impl<'a> Graph<'a> {
     fn new(body: &'a Body) -> Self {
         let mut graph = Graph { body, nodes: Vec::with_capacity(body.len()), ties: Vec::new(), ends: Vec::new() };
         let mut open = NONE;
-        let mut edges = Vec::new();
+        let (mut edges, mut waits) = (Vec::new(), Vec::new());
         for value in body.values() {
             let op = &body[value].op;
             let effect = op.effect();
@@ -69,12 +70,22 @@ impl<'a> Graph<'a> {
             if kind == Kind::Control {
                 open = graph.tie(value, open);
                 edges.extend(body.edge_destination(value).map(|destination| (value, destination)));
+            } else if effect == Effect::Reads && op.access_flags().contains(AccessFlags::COHERENT) {
+                waits.push(value);
             }
         }
+        waits.into_iter().for_each(|load| graph.keep_loop_around(load));
         for (edge, destination) in edges {
             graph.ties_mut(destination).edges.push(edge);
         }
         graph
+    }
+
+    fn keep_loop_around(&mut self, value: Value) {
+        let parent = |value: &Value| Some(self.nodes[value.index()].parent).filter(|&parent| parent != NONE);
+        if let Some(begin) = std::iter::successors(parent(&value), parent).find(|&region| self.body.repeats(region)) {
+            self.nodes[begin.index()].is_live = true;
+        }
     }
 
     /// Takes in a marker or a phi, and returns the region that is open after it.

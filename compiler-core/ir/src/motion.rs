@@ -76,15 +76,25 @@ impl<'a> Motion<'a> {
         arm != NONE && matches!(self.body[arm].op, Op::Loop { .. })
     }
 
+    /// Nothing checks an address of the shader's own, and a discard may be what keeps lanes from a bad one.
+    fn may_fault(&self, value: Value) -> bool {
+        let body = self.body;
+        matches!(body[value].op, Op::Load(access) if access.space == Space::Global)
+            && body[body.args(value)[0]].op != Op::Launch(Launch::Table)
+    }
+
     fn hoist(&mut self) {
         let body = self.body;
-        let mut last_break = Value(0);
+        let (mut last_break, mut last_discard) = (Value(0), Value(0));
         for value in body.values() {
             let mut arm = self.arms[value.index()];
-            if let Op::Break { .. } = body[value].op {
-                last_break = value;
+            match body[value].op {
+                Op::Break { .. } => last_break = value,
+                Op::Discard | Op::Demote => last_discard = value,
+                _ => {}
             }
-            while self.is_loop(arm) && last_break <= arm && body[value].op.effect() == Effect::Pure {
+            let last_exit = if last_discard > last_break && self.may_fault(value) { last_discard } else { last_break };
+            while self.is_loop(arm) && last_exit <= arm && body[value].op.effect() == Effect::Pure {
                 let is_outside = |arg: &Value| self.anchors[arg.index()] <= arm;
                 if !body.args(value).iter().all(is_outside) || matches!(body[value].op, Op::Launch(Launch::Vgpr(_))) {
                     break;

@@ -248,6 +248,8 @@ bitflags! {
         const COHERENT = 2;
         /// Never merged, moved or removed.
         const VOLATILE = 4;
+        /// One of two volatile dwords in a row that are an atomic access of 64 bits, and must become one instruction.
+        const PAIRED = 8;
     }
 }
 
@@ -444,6 +446,15 @@ impl Op {
             ) => Effect::Pure,
             Op::Launch(_) => Effect::Writes,
             _ => Effect::Pure,
+        }
+    }
+
+    /// Empty for what does not access memory.
+    pub(crate) fn access_flags(self) -> AccessFlags {
+        match self {
+            Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => access.flags,
+            Op::Image(image) => image.flags,
+            _ => AccessFlags::empty(),
         }
     }
 

@@ -121,10 +121,16 @@ impl Body {
             Op::Alu(alu @ (FAdd | FMul | FMulZero | FMin | FMax | Select)) if steps > 0 => {
                 let (a, b) = (of(args.len() - 2), of(args.len() - 1));
                 let both = known(a.not_negative && b.not_negative, a.at_most_one && b.at_most_one);
+                // Exact code may be there to replace a NaN, and then gives the other argument.
+                let either = match self[value].exact {
+                    false => known(a.not_negative || b.not_negative, a.at_most_one || b.at_most_one),
+                    true if self.constant(args[1]).is_some() => b,
+                    true => both,
+                };
                 match alu {
                     FAdd => known(both.not_negative, false),
-                    FMin => known(both.not_negative, a.at_most_one || b.at_most_one),
-                    FMax => known(a.not_negative || b.not_negative, both.at_most_one),
+                    FMin => known(both.not_negative, either.at_most_one),
+                    FMax => known(either.not_negative, both.at_most_one),
                     Select => both,
                     _ => known(both.not_negative || args[0] == args[1], both.not_negative && both.at_most_one),
                 }

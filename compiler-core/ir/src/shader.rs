@@ -46,6 +46,8 @@ pub struct Shader {
     pub keeps_denormals: bool,
     /// Two bindings may be the same memory.
     pub has_aliases: bool,
+    /// In a fragment shader: helper lanes must be running for every subgroup operation.
+    pub subgroups_include_helpers: bool,
     pub debug: DebugInfo,
     /// What was taken for granted because the source does not say.
     pub assumptions: Vec<String>,
@@ -70,6 +72,7 @@ impl Shader {
             feedback: Feedback::default(),
             keeps_denormals: false,
             has_aliases: false,
+            subgroups_include_helpers: false,
             debug: DebugInfo::default(),
             assumptions: Vec::new(),
         }

@@ -49,7 +49,7 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pipeline {
     device_index: u32,
-    has_one_view: bool,
+    multiview: Option<bool>,
     has_one_sample: bool,
     shades_each_sample: bool,
 }
@@ -58,7 +58,7 @@ impl From<&PipelineState> for Pipeline {
     fn from(state: &PipelineState) -> Self {
         Pipeline {
             device_index: state.device_index,
-            has_one_view: state.multiview == Some(false),
+            multiview: state.multiview,
             has_one_sample: state.samples == Some(1),
             shades_each_sample: state.per_sample_shading,
         }

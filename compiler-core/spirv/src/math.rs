@@ -34,8 +34,7 @@ impl<'a> Term<'a> {
 
     /// In exact code it is always fused, which keeps it invariant.
     fn multiply_add(self, factor: Self, addend: Self) -> Self {
-        let exact = self.code.builder().exact;
-        if exact { self.ternary(Alu::FMulAdd, factor, addend) } else { self * factor + addend }
+        if self.code.is_exact() { self.ternary(Alu::FMulAdd, factor, addend) } else { self * factor + addend }
     }
 
     pub fn sqrt(self) -> Self {
@@ -74,6 +73,10 @@ impl<'a> Term<'a> {
         self.code.exactly(|| !self.eq(self))
     }
 
+    pub fn is_infinite(self) -> Self {
+        self.code.exactly(|| self.abs().eq(f64::INFINITY))
+    }
+
     pub fn less_or_greater(self, other: Self) -> Self {
         self.binary(Alu::FLessOrGreater, other).retyped(Scalar::Bool)
     }
@@ -95,6 +98,8 @@ impl<'a> Term<'a> {
     pub fn copy_sign(self, other: Self) -> Self {
         match self.scalar {
             Scalar::F32 => self.code.u32(0x7fff_ffff).ternary(Alu::BitSelect, self, other).retyped(Scalar::F32),
+            // A comparison takes -0 to be positive.
+            _ if self.code.is_exact() => other.to_bits().signed_lt(0).select(-self.abs(), self.abs()),
             _ => other.lt(0.0).select(-self.abs(), self.abs()),
         }
     }
@@ -149,8 +154,7 @@ impl<'a> Term<'a> {
     }
 
     pub fn mix(self, other: Self, weight: Self) -> Self {
-        let exact = self.code.builder().exact;
-        if exact || weight.constant().is_some() {
+        if self.code.is_exact() || weight.constant().is_some() {
             self * (-weight + 1.0) + other * weight
         } else {
             (other - self) * weight + self
@@ -164,10 +168,29 @@ impl<'a> Term<'a> {
 
     /// Rounds to what a half holds, flushing denormals.
     pub fn quantise_to_half(self) -> Self {
-        self.code.exactly(|| {
-            let rounded = self.to_float(Scalar::F16).to_float(self.scalar);
-            self.abs().lt(1.0 / 16384.0).select(self.like(0.0).copy_sign(self), rounded)
-        })
+        const SMALLEST_NORMAL_HALF: f64 = 1.0 / 16384.0;
+        let rounded = self.code.exactly(|| self.to_float(Scalar::F16).to_float(self.scalar));
+        self.zero_if_below(SMALLEST_NORMAL_HALF, rounded)
+    }
+
+    /// A double as a single whose lowest bit stands for all that are lost, so that it can be rounded again.
+    pub fn rounded_to_odd_single(self) -> Self {
+        let nearest = self.to_float(Scalar::F32);
+        let back = nearest.to_float(self.scalar);
+        let truncated = nearest.to_bits() - self.abs().lt(back.abs()).to_bits();
+        (truncated | self.less_or_greater(back).to_bits()).reinterpret(Scalar::F32)
+    }
+
+    /// A zero of this sign if the magnitude is below the limit.
+    pub fn zero_if_below(self, limit: f64, otherwise: Self) -> Self {
+        self.code.exactly(|| self.abs().lt(limit).select(self.like(0.0).copy_sign(self), otherwise))
+    }
+
+    /// What is left after the whole part, with this sign. In exact code, nothing is left of an infinity.
+    pub fn signed_fraction(self) -> Self {
+        let fraction = self.abs().unary(Alu::FFract);
+        if self.code.is_exact() { self.is_infinite().select(self.like(0.0), fraction) } else { fraction }
+            .copy_sign(self)
     }
 
     /// The remainder that has the divisor's sign.

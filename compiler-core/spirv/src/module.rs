@@ -2,7 +2,7 @@
 //! decorations, where each block and function lies, and how pointers are used.
 
 use bitflags::bitflags;
-use spirv::{Decoration, FPRoundingMode, Op, StorageClass};
+use spirv::{Decoration, FPFastMathMode, FPRoundingMode, Op, StorageClass};
 use wavescope_source::{Diagnostic, Stage};
 
 use crate::binary::{self, HEADER_WORDS, Id, Instruction};
@@ -37,6 +37,9 @@ bitflags! {
         /// Types that are decorated so.
         const BLOCK = 1 << 11;
         const BUFFER_BLOCK = 1 << 12;
+        /// It, or a member of it, is decorated `Patch`.
+        const PATCH = 1 << 13;
+        const ROUNDS_TO_EVEN = 1 << 14;
     }
 }
 
@@ -203,9 +206,9 @@ impl<'a> Module<'a> {
                 self.facts.get_mut(inst.word(0)? as usize).into_iter().for_each(|facts| facts.name_at = at as u32)
             }
             Op::ModuleProcessed | Op::Capability | Op::Extension | Op::MemoryModel | Op::DecorationGroup => {}
-            Op::DecorateId | Op::DecorateString | Op::MemberDecorateString => {}
+            Op::DecorateString | Op::MemberDecorateString => {}
             Op::EntryPoint => cursor.entry_points.push(at),
-            Op::Decorate => self.decorate(inst, None, 1)?,
+            Op::Decorate | Op::DecorateId => self.decorate(inst, None, 1)?,
             Op::MemberDecorate => self.decorate(inst, Some(inst.word(1)?), 2)?,
             Op::GroupDecorate => {
                 inst.rest(1).iter().try_for_each(|&target| self.apply_group(inst.word(0)?, target, None))?;
@@ -316,6 +319,7 @@ impl<'a> Module<'a> {
             Some(Decoration::FPRoundingMode) if inst.word(first + 1)? != FPRoundingMode::RTE as u32 => {
                 bail!("only rounding to nearest even is supported (FPRoundingMode)")
             }
+            Some(decoration) if is_unsupported(decoration) => bail!("the decoration {decoration:?} is not supported"),
             Some(decoration) => {
                 let value = inst.rest(first + 1).first().copied().unwrap_or(0);
                 self.annotate(inst.word(0)?, Annotation { member, decoration, value, previous: 0 })
@@ -337,7 +341,10 @@ impl<'a> Module<'a> {
             Decoration::NonUniform => facts.marks |= Marks::NON_UNIFORM,
             Decoration::Block => facts.marks |= Marks::BLOCK,
             Decoration::BufferBlock => facts.marks |= Marks::BUFFER_BLOCK,
+            Decoration::Patch => facts.marks |= Marks::PATCH,
+            Decoration::FPRoundingMode => facts.marks |= Marks::ROUNDS_TO_EVEN,
             Decoration::NoContraction => facts.marks |= Marks::EXACT,
+            Decoration::FPFastMathMode if !allows_fast_math(annotation.value) => facts.marks |= Marks::EXACT,
             Decoration::Invariant => facts.marks |= Marks::INVARIANT | Marks::EXACT,
             _ => {}
         }
@@ -346,6 +353,22 @@ impl<'a> Module<'a> {
         self.has_invariants |= annotation.decoration == Decoration::Invariant;
         Ok(())
     }
+}
+
+/// Whether a fast-math mask allows all that the inexact rules do.
+pub fn allows_fast_math(mask: u32) -> bool {
+    use FPFastMathMode as Mode;
+    let mask = Mode::from_bits_retain(mask);
+    mask.contains(Mode::FAST) || mask.contains(Mode::NOT_NAN | Mode::NOT_INF | Mode::NSZ | Mode::ALLOW_TRANSFORM)
+}
+
+/// Those that would change what a shader does, and that no instruction or type would give away.
+fn is_unsupported(decoration: Decoration) -> bool {
+    use Decoration::*;
+    matches!(
+        decoration,
+        ArrayStrideIdEXT | OverrideCoverageNV | PassthroughNV | ViewportRelativeNV | SecondaryViewportRelativeNV
+    )
 }
 
 fn may_be_buffer(class: u32) -> bool {

@@ -22,12 +22,14 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    pub const FLOATS: [Scalar; 3] = [Scalar::F16, Scalar::F32, Scalar::F64];
+
     pub fn integer(bits: u32) -> Option<Scalar> {
         [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64].into_iter().find(|scalar| scalar.bits() == bits)
     }
 
     pub fn float(bits: u32) -> Option<Scalar> {
-        [Scalar::F16, Scalar::F32, Scalar::F64].into_iter().find(|scalar| scalar.bits() == bits)
+        Scalar::FLOATS.into_iter().find(|scalar| scalar.bits() == bits)
     }
 
     /// Its width in memory.
@@ -119,6 +121,10 @@ impl Code {
     /// An instruction that has no result.
     pub fn effect(&self, op: Op, args: &[Value]) {
         self.builder().emit(op, Type::Void, args);
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.builder().exact
     }
 
     /// Builds code that no rewrite may change.

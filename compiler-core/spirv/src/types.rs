@@ -277,6 +277,10 @@ impl Types {
         Ok(())
     }
 
+    pub fn has_scalar(&self, scalar: Scalar) -> bool {
+        self.types.iter().any(|ty| ty.scalar == Some(scalar))
+    }
+
     pub fn members(&self, ty: TypeId) -> &[Member] {
         match self[ty].kind {
             Kind::Struct { first_member } => &self.members[first_member as usize..][..self[ty].length as usize],

@@ -38,6 +38,7 @@ impl Selector<'_> {
                 Op::End { .. } => depth -= 1,
                 Op::Interpolate { .. } | Op::VertexValue { .. } => is_convenient |= loads_parameters,
                 Op::IsHelper => is_needed = true,
+                Op::Subgroup(_) if self.shader.subgroups_include_helpers => is_needed = true,
                 Op::Atomic(..) | Op::Image(ImageOp { action: ImageAction::Atomic(_), .. }) => has_atomics = true,
                 op => is_needed |= op.needs_whole_quads(),
             }

@@ -111,7 +111,10 @@ impl Finder<'_> {
             Some((_, members)) => members.push((constant, value)),
             None => self.ordered.push((address, Members::from_slice(&[(constant, value)]))),
         }
-        if access.flags.contains(AccessFlags::VOLATILE) {
+        let awaits_half = |(other, members): &(Address, Members)| {
+            access.flags.contains(AccessFlags::PAIRED) && *other == address && members.len() == 1
+        };
+        if access.flags.contains(AccessFlags::VOLATILE) && !self.ordered.iter().any(awaits_half) {
             self.close_ordered(|_| true);
         }
     }

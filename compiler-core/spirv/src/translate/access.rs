@@ -2,6 +2,7 @@
 
 use spirv::{MemoryAccess, Op};
 use wavescope_ir::{self as ir, Access, AccessFlags, Space, Value};
+use wavescope_source::DescriptorKind;
 
 use super::Translator;
 use super::image::Handle;
@@ -17,7 +18,7 @@ use crate::types::{Kind, Layout};
 
 impl<'a> Translator<'a> {
     pub(super) fn load_instruction(&mut self, inst: Instruction) -> Result<()> {
-        let mut pointer = self.pointer(inst.word(2)?)?.with(operand_flags(inst.rest(3)));
+        let mut pointer = self.pointer(inst.word(2)?)?.with(memory_operands(inst.rest(3)).0);
         if let Root::Descriptors(resource) = &mut pointer.place.root {
             resource.non_uniform |= self.module.is(inst.word(1)?, Marks::NON_UNIFORM);
         }
@@ -30,11 +31,13 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn store_instruction(&mut self, inst: Instruction) -> Result<()> {
-        let ([target, source], flags) = (inst.take(0)?, operand_flags(inst.rest(2)));
+        let ([target, source], (flags, rest)) = (inst.take(0)?, memory_operands(inst.rest(2)));
+        // A copy may have a second set of operands for its source.
+        let source_flags = if rest.is_empty() { flags } else { memory_operands(rest).0 };
         let target = self.pointer(target)?.with(flags);
         let value = match inst.op {
             Op::Store => self.value(source)?,
-            _ => self.pointer(source).and_then(|source| self.load(source.with(flags)))?,
+            _ => self.pointer(source).and_then(|source| self.load(source.with(source_flags)))?,
         };
         self.store(target, value)?;
         if matches!(target.place.root, Root::Cells { .. } | Root::Memory { space: Space::Local(_), .. }) {
@@ -61,7 +64,7 @@ impl<'a> Translator<'a> {
         let Root::Cells { step, reach } = pointer.place.root else { bail!("the pointer does not lead to an input") };
         let count = reach.checked_div(step).unwrap_or(0);
         if count != 0 {
-            self.charge(3 * count as usize * self.types[pointer.place.ty].scalars())?;
+            self.charge((3 * count as usize).saturating_mul(self.types[pointer.place.ty].scalars()))?;
         }
         Ok((1..=count).map(move |index| index * step))
     }
@@ -184,15 +187,19 @@ impl<'a> Translator<'a> {
     pub(super) fn load_scalar(&self, pointer: Pointer, scalar: Scalar) -> Result<Term<'a>> {
         let (mut access, address) = self.address(pointer, scalar)?;
         if matches!(access.space, Space::Buffer | Space::Global) {
-            access.flags = self.load_flags(access.flags);
+            let is_uniform =
+                matches!(pointer.place.root, Root::Buffer(it) if self.kind_of(it) == DescriptorKind::UniformBuffer);
+            access.flags = self.load_flags(access.flags, is_uniform);
         }
         let load = |index| ir::Op::Load(Access { offset: access.offset + 4 * index, ..access });
         Ok(Term::from_dwords(scalar, |index| self.code.emit(load(index), Scalar::I32, &address)))
     }
 
-    /// Memory that the shader never writes cannot change under it, unless it is told to expect that.
-    pub(super) fn load_flags(&self, mut flags: AccessFlags) -> AccessFlags {
-        let unwritten = flags.contains(AccessFlags::READ_ONLY) || !self.module.writes_memory;
+    /// Memory that the shader never writes cannot change under it, unless it is told to expect that. Storage that is
+    /// declared read-only may still be written through an alias.
+    pub(super) fn load_flags(&self, mut flags: AccessFlags, is_uniform: bool) -> AccessFlags {
+        let is_protected = flags.contains(AccessFlags::READ_ONLY) && (is_uniform || !self.module.has_aliases);
+        let unwritten = is_protected || !self.module.writes_memory;
         flags
             .set(AccessFlags::READ_ONLY, unwritten && !flags.intersects(AccessFlags::COHERENT | AccessFlags::VOLATILE));
         flags
@@ -219,7 +226,9 @@ impl<'a> Translator<'a> {
         let (space, base, flags) = match place.root {
             Root::Buffer(resource) => (Space::Buffer, self.descriptor(resource, base, false), place.flags),
             Root::Memory { space: space @ Space::Local(_), .. } => (space, base, AccessFlags::empty()),
-            Root::Memory { space: Space::Shared, .. } => (Space::Shared, base, place.flags & AccessFlags::VOLATILE),
+            Root::Memory { space: Space::Shared, .. } => {
+                (Space::Shared, base, place.flags & (AccessFlags::VOLATILE | AccessFlags::PAIRED))
+            }
             Root::Memory { space: Space::PushConstant, .. } => (Space::PushConstant, base, AccessFlags::READ_ONLY),
             Root::Memory { space, .. } => (space, base, place.flags),
             Root::Cells { .. } | Root::Vertices | Root::Descriptors(_) => {
@@ -233,14 +242,15 @@ impl<'a> Translator<'a> {
     }
 }
 
-/// What an instruction's optional memory operands ask for.
-fn operand_flags(operands: &[u32]) -> AccessFlags {
-    let Some(&mask) = operands.first() else { return AccessFlags::empty() };
+/// What an instruction's optional memory operands ask for, and the words after them.
+fn memory_operands(operands: &[u32]) -> (AccessFlags, &[u32]) {
+    let Some((&mask, rest)) = operands.split_first() else { return (AccessFlags::empty(), &[]) };
     let (mask, mut flags) = (MemoryAccess::from_bits_retain(mask), AccessFlags::empty());
     // A barrier may make any access that is not private available or visible, and barriers leave the caches alone.
     let synchronises =
         MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE | MemoryAccess::NON_PRIVATE_POINTER;
     flags.set(AccessFlags::VOLATILE, mask.contains(MemoryAccess::VOLATILE));
     flags.set(AccessFlags::COHERENT, mask.intersects(synchronises | MemoryAccess::VOLATILE));
-    flags
+    let with_word = MemoryAccess::ALIGNED | MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE;
+    (flags, rest.get((mask & with_word).bits().count_ones() as usize..).unwrap_or_default())
 }

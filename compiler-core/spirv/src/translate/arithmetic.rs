@@ -127,7 +127,7 @@ impl<'a> Translator<'a> {
             ConvertFToS => self.convert(inst, [Float, Integer], |a, to| a.to_integer(to, true)),
             ConvertUToF => self.convert(inst, [Integer, Float], Term::to_float),
             ConvertSToF => self.convert(inst, [Integer, Float], Term::signed_to_float),
-            FConvert => self.convert(inst, [Float; 2], Term::to_float),
+            FConvert => self.convert_float(inst),
             UConvert | ConvertPtrToU | ConvertUToPtr => self.convert(inst, [Integer; 2], Term::resize),
             SConvert => self.convert(inst, [Integer; 2], Term::resize_signed),
             Bitcast => self.bitcast(inst),
@@ -169,7 +169,7 @@ impl<'a> Translator<'a> {
             FUnordLessThanEqual => self.map(inst, Float, |[a, b]| !b.lt(a)),
             FUnordGreaterThanEqual => self.map(inst, Float, |[a, b]| !a.lt(b)),
             IsNan => self.map(inst, Float, |[a]| a.is_nan()),
-            IsInf => self.map(inst, Float, |[a]| a.code.exactly(|| a.abs().eq(f64::INFINITY))),
+            IsInf => self.map(inst, Float, |[a]| a.is_infinite()),
             op => Err(Error::unsupported(op)),
         }
     }
@@ -199,7 +199,7 @@ impl<'a> Translator<'a> {
     pub(super) fn has_derivatives(&self) -> bool {
         match self.shader.stage {
             Stage::Fragment => true,
-            Stage::Compute => self.interface.derivative_group.is_some(),
+            Stage::Compute => self.modes.derivative_group.is_some(),
             _ => false,
         }
     }

@@ -41,7 +41,7 @@ impl<'a> Translator<'a> {
 
     pub(super) fn supplied(&self, built_in: ir::BuiltIn) -> Term<'a> {
         match built_in {
-            ir::BuiltIn::ViewIndex if self.options.pipeline.has_one_view => self.code.u32(0),
+            ir::BuiltIn::ViewIndex if self.options.pipeline.multiview == Some(false) => self.code.u32(0),
             ir::BuiltIn::SampleId if self.options.pipeline.has_one_sample => self.code.u32(0),
             _ => self.code.emit(Op::BuiltIn(built_in), Scalar::I32, &[]),
         }
@@ -85,6 +85,9 @@ impl<'a> Translator<'a> {
     fn fragment_built_in(&self, built_in: BuiltIn, component: u8) -> Option<Term<'a>> {
         let flat = |varying| self.varying(varying, 0, Sampling::FLAT, None).retyped(Scalar::I32);
         Some(match (built_in, component) {
+            (BuiltIn::FragCoord, 0..2) if self.modes.has_integer_centres => {
+                self.supplied(ir::BuiltIn::FragCoord(component)).retyped(Scalar::F32) - 0.5
+            }
             (BuiltIn::FragCoord, 0..4) => self.supplied(ir::BuiltIn::FragCoord(component)).retyped(Scalar::F32),
             (BuiltIn::BaryCoordPullModelAMD, 0..3) => {
                 self.supplied(ir::BuiltIn::PullModel(component)).retyped(Scalar::F32)
@@ -163,7 +166,7 @@ impl<'a> Translator<'a> {
             1 => self.code.u32(0),
             _ => self.supplied(ir::BuiltIn::LocalInvocationId(axis)),
         };
-        if axis == 2 || self.interface.derivative_group != Some(ExecutionMode::DerivativeGroupQuadsKHR) {
+        if axis == 2 || self.modes.derivative_group != Some(ExecutionMode::DerivativeGroupQuadsKHR) {
             return launched(axis);
         }
         // Lanes are launched row by row, but each four in a row must form a square.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::Op;
 
@@ -25,6 +25,9 @@ pub struct Frame {
     pub first_exit: usize,
     /// The carriers of the phis whose blocks have been branched to, but not yet left behind.
     pub phis: FxHashMap<Id, Carrier>,
+    /// The cases of open switches that have not had their turn. One that a case other than its neighbour falls into
+    /// is translated there too, and must keep its phis for the lanes that come straight from the switch.
+    pub waiting_cases: FxHashSet<Id>,
     /// The carriers of the values that outlive their regions.
     pub escapes: FxHashMap<Id, Carrier>,
     result: Option<(TypeId, Carrier)>,
@@ -91,7 +94,7 @@ impl Translator<'_> {
             match (inst.op, args.as_slice()) {
                 (Op::Label, []) => return inst.word(0),
                 (Op::FunctionParameter, &[arg, ..]) => {
-                    self.define_copy(inst, arg)?;
+                    self.bind_parameter(inst, arg)?;
                     args.next();
                 }
                 (Op::Line | Op::NoLine, _) => self.line(inst)?,
@@ -101,6 +104,15 @@ impl Translator<'_> {
             }
             at += inst.word_count();
         }
+    }
+
+    fn bind_parameter(&mut self, parameter: Instruction, arg: Object) -> Result<()> {
+        if arg.place.is_none() {
+            return self.define_copy(parameter, arg);
+        }
+        let id = parameter.word(1)?;
+        self.charge(self.module.annotations(id).count())?;
+        self.define_pointer(parameter, self.pointer_in(arg)?.with(self.sharing(id)))
     }
 
     pub(super) fn return_value(&mut self, id: Id) -> Result<()> {

@@ -27,7 +27,9 @@ impl Translator<'_> {
             }
             Op::CompositeExtract => {
                 let whole = self.value(inst.word(2)?)?;
-                self.part(whole, inst.rest(3))?
+                let part = self.part(whole, inst.rest(3))?;
+                self.admit(part.ty)?;
+                part
             }
             Op::CompositeInsert => self.insert(inst, ty)?,
             Op::Select => self.select(inst, ty)?,

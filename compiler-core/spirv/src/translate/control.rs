@@ -13,7 +13,6 @@ use super::objects::{Carrier, Class};
 use super::regions::{NOWHERE, hint};
 use crate::binary::{Id, Instruction};
 use crate::error::{Result, bail, ensure};
-
 use crate::module::Marks;
 use crate::term::Term;
 
@@ -59,7 +58,7 @@ impl<'a> Translator<'a> {
             at += inst.word_count();
             match inst.op {
                 Op::Phi => self.phi(inst, label)?,
-                Op::LoopMerge => {}
+                Op::LoopMerge => self.regions.note_loop_position(self.code.builder().origin),
                 Op::SelectionMerge => {
                     merge = Some(inst.take(0).map(|[label, control]| Merge { label, hint: hint(control) })?)
                 }
@@ -185,6 +184,8 @@ impl<'a> Translator<'a> {
         let next = self.block(header, continuing)?;
         self.run_from(next, continuing)?;
         self.pop_exit();
+        // Going round again is the work of the loop's own line, not of the last in its body.
+        self.code.builder().origin = self.regions.loop_position();
         if continuing != header && self.regions.has_lanes() {
             self.push_exit(header, false)?;
             self.run(continuing, header)?;
@@ -192,7 +193,7 @@ impl<'a> Translator<'a> {
         }
         self.pop_exit();
         for (_, phi) in self.phis(header)? {
-            self.retire_phi(phi.word(1)?);
+            self.retire_phi(phi.word(1)?, header);
         }
         Ok(self.arrive(merge, until))
     }
@@ -265,7 +266,9 @@ impl<'a> Translator<'a> {
         cases.retain(|case| case.label != merge);
         cases.sort_by_key(|case| self.module.facts(case.label).at);
         let mut fell = self.code.bool(false);
+        self.frame.waiting_cases.extend(cases.iter().map(|case| case.label));
         for (index, case) in cases.iter().enumerate() {
+            self.frame.waiting_cases.remove(&case.label);
             let until = match cases.get(index + 1) {
                 Some(next) if self.module.facts(next.label).arrivals > 0 => next.label,
                 Some(_) => NOWHERE,
@@ -333,13 +336,15 @@ impl<'a> Translator<'a> {
         let carrier = self.phi_carrier(phi)?;
         let value = self.unload(&carrier, self.result_type(phi)?);
         if self.module.facts(block).end_at == 0 {
-            self.retire_phi(phi.word(1)?);
+            self.retire_phi(phi.word(1)?, block);
         }
         self.define_value(phi, value)
     }
 
-    fn retire_phi(&mut self, id: Id) {
-        if let Some(carrier) = self.frame.phis.remove(&id) {
+    fn retire_phi(&mut self, id: Id, block: Id) {
+        if !self.frame.waiting_cases.contains(&block)
+            && let Some(carrier) = self.frame.phis.remove(&id)
+        {
             self.retire(&carrier);
         }
     }

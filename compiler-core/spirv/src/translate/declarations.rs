@@ -1,9 +1,8 @@
-//! The instructions before the first function: types, constants, global variables and execution modes.
+//! The instructions before the first function: types, constants and global variables.
 
 use smallvec::SmallVec;
-use spirv::{BuiltIn, Decoration, Dim, ExecutionMode, Op, StorageClass};
+use spirv::{BuiltIn, Decoration, Dim, Op, StorageClass};
 use wavescope_ir::Origin;
-use wavescope_source::{DepthBound, Stage};
 
 use super::Translator;
 use super::extended::InstructionSet;
@@ -11,7 +10,6 @@ use super::objects::{Class, Item};
 use super::variables::access_flags;
 use crate::binary::{Id, Instruction};
 use crate::error::{Error, Result, bail, ensure};
-use crate::limits;
 use crate::term::{Scalar, Term};
 use crate::types::{ImageType, Kind, Member, TypeId};
 
@@ -26,16 +24,7 @@ impl<'a> Translator<'a> {
             }
         }
         self.code.builder().origin = Origin::NONE;
-        modes.into_iter().try_for_each(|at| self.execution_mode(at))?;
-        self.at = self.module.entry_point.at;
-        match self.shader.stage {
-            Stage::Compute => self.settle_workgroup_size()?,
-            Stage::Geometry => {
-                ensure!(self.shader.geometry.max_vertices != 0, "a geometry shader needs OutputVertices")
-            }
-            _ => {}
-        }
-        Ok(())
+        self.execution_modes(&modes)
     }
 
     fn declaration(&mut self, inst: Instruction<'a>) -> Result<()> {
@@ -146,7 +135,7 @@ impl<'a> Translator<'a> {
     fn constant_composite(&mut self, op: Op, inst: Instruction<'a>) -> Result<()> {
         let id = inst.word(1)?;
         if self.module.decoration(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) {
-            self.interface.workgroup_size = Some(id);
+            self.modes.size_constant = Some(id);
         }
         self.composite(Instruction { op, ..inst })
     }
@@ -164,55 +153,6 @@ impl<'a> Translator<'a> {
             }
             _ => bail!("opcode {opcode} cannot make a specialisation constant"),
         }
-    }
-
-    fn execution_mode(&mut self, at: usize) -> Result<()> {
-        let inst = self.read(at)?;
-        let [function, mode] = inst.take(0)?;
-        if function != self.module.entry_point.function {
-            return Ok(());
-        }
-        match ExecutionMode::from_u32(mode) {
-            Some(ExecutionMode::LocalSize) => self.shader.workgroup_size = inst.args()?,
-            Some(ExecutionMode::LocalSizeId) => {
-                let [x, y, z] = inst.args()?;
-                self.shader.workgroup_size = [self.constant(x)?, self.constant(y)?, self.constant(z)?];
-            }
-            Some(mode @ (ExecutionMode::DerivativeGroupQuadsKHR | ExecutionMode::DerivativeGroupLinearKHR)) => {
-                self.interface.derivative_group = Some(mode);
-            }
-            Some(ExecutionMode::DenormPreserve) => self.shader.keeps_denormals |= inst.word(2)? == 32,
-            Some(ExecutionMode::SignedZeroInfNanPreserve) => self.is_all_exact = true,
-            Some(ExecutionMode::DenormFlushToZero) if inst.word(2)? != 32 => {
-                bail!("flushing the denormals of {}-bit floats is not supported", inst.word(2)?)
-            }
-            Some(ExecutionMode::RoundingModeRTZ) => bail!("rounding towards zero (RoundingModeRTZ) is not supported"),
-            Some(ExecutionMode::EarlyFragmentTests) => self.shader.fragment_tests.are_early = true,
-            Some(ExecutionMode::PostDepthCoverage) => self.shader.fragment_tests.narrow_coverage = true,
-            Some(ExecutionMode::DepthLess) => self.shader.fragment_tests.depth_bound = DepthBound::Less,
-            Some(ExecutionMode::DepthGreater) => self.shader.fragment_tests.depth_bound = DepthBound::Greater,
-            Some(ExecutionMode::Xfb) => self.interface.has_feedback = true,
-            Some(mode) => self.primitive_mode(mode, inst)?,
-            None => {}
-        }
-        Ok(())
-    }
-
-    /// A constant that is decorated as the size overrides the execution mode, and the options override both.
-    fn settle_workgroup_size(&mut self) -> Result<()> {
-        if let Some(size) = self.options.workgroup_size {
-            self.shader.workgroup_size = size;
-        } else if let Some(id) = self.interface.workgroup_size {
-            let size = self.vector_of(id, Class::Exactly(Scalar::I32), 3)?;
-            self.shader.workgroup_size = std::array::from_fn(|axis| size[axis].constant().unwrap_or(0) as u32);
-        }
-        let [x, y, z] = self.shader.workgroup_size;
-        let limit = limits::WORKGROUP_INVOCATIONS;
-        let fits = (1..=limit).contains(&x.saturating_mul(y).saturating_mul(z));
-        ensure!(fits, "a workgroup has 1 to {limit} invocations, not {x} × {y} × {z}");
-        let in_quads = self.interface.derivative_group == Some(ExecutionMode::DerivativeGroupQuadsKHR);
-        ensure!(!in_quads || (x | y) & 1 == 0, "a workgroup of quads needs an even width and height");
-        Ok(())
     }
 }
 

@@ -212,7 +212,7 @@ impl<'a> Translator<'a> {
         };
         let exponent_type = self.types[second_type].scalar.filter(|scalar| scalar.is_integer()).unwrap_or(Scalar::I32);
         let split = |x: &Term<'a>| match op {
-            Modf | ModfStruct => (x.abs().unary(Alu::FFract).copy_sign(*x), x.unary(Alu::FTrunc)),
+            Modf | ModfStruct => (x.signed_fraction(), x.unary(Alu::FTrunc)),
             _ => (
                 x.unary(Alu::FrexpMantissa),
                 x.unary(Alu::FrexpExponent).retyped(Scalar::I32).resize_signed(exponent_type),

@@ -40,6 +40,8 @@ struct Request {
     ty: ImageType,
     /// The four offsets of `textureGatherOffsets`.
     gather_offsets: Option<Object>,
+    /// Whether integer texels are signed, if an operand says.
+    is_signed: Option<bool>,
 }
 
 impl Request {
@@ -152,11 +154,11 @@ impl<'a> Translator<'a> {
             "this image cannot have layers"
         );
         let (handle, index) = self.handle(id, image.first)?;
-        let is_buffer = self.shader.bindings[usize::from(handle.resource.binding)].kind == DescriptorKind::TexelBuffer;
+        let is_buffer = self.kind_of(handle.resource) == DescriptorKind::TexelBuffer;
         ensure!(is_buffer == (dimension == Dimension::Buffer), "%{id} does not match its binding");
         let flags = match action {
             ImageAction::Store | ImageAction::Atomic(_) => handle.flags - AccessFlags::READ_ONLY,
-            ImageAction::Load if ty.storage => self.load_flags(handle.flags),
+            ImageAction::Load if ty.storage => self.load_flags(handle.flags, false),
             _ => AccessFlags::READ_ONLY,
         };
         let op = ImageOp {
@@ -171,7 +173,7 @@ impl<'a> Translator<'a> {
             flags,
             slots: 0,
         };
-        let mut request = Request { op, args: ImageArgs::default(), ty, gather_offsets: None };
+        let mut request = Request { op, args: ImageArgs::default(), ty, gather_offsets: None, is_signed: None };
         request.args[Slot::Image] = Some(self.descriptor(handle.resource, index, false));
         if request.samples() {
             ensure!(kind == Kind::SampledImage(ty), "%{id} has no sampler");
@@ -215,6 +217,11 @@ impl<'a> Translator<'a> {
         }
         request.set(&Slot::COORDINATES, &point);
         request.args[Slot::Layer] = last.filter(|_| has_layer).map(|layer| layer.value);
+        // Each view has its own layer of an input attachment.
+        if request.ty.dim == Dim::DimSubpassData && self.options.pipeline.multiview == Some(true) {
+            request.op.arrayed = true;
+            request.set(&[Slot::Layer], &[self.built_in(BuiltIn::ViewIndex, 0)?]);
+        }
         Ok(divisor)
     }
 
@@ -264,7 +271,9 @@ impl<'a> Translator<'a> {
                     request.op.flags = AccessFlags::COHERENT | request.op.flags & AccessFlags::VOLATILE;
                 }
                 ImageOperands::VOLATILE_TEXEL => request.op.flags = AccessFlags::COHERENT | AccessFlags::VOLATILE,
-                ImageOperands::NONTEMPORAL | ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND => {}
+                ImageOperands::SIGN_EXTEND => request.is_signed = Some(true),
+                ImageOperands::ZERO_EXTEND => request.is_signed = Some(false),
+                ImageOperands::NONTEMPORAL => {}
                 _ => bail!("image operand {:#x} does not belong here", operand.bits()),
             }
         }
@@ -392,12 +401,16 @@ impl<'a> Translator<'a> {
         let mut request = self.request(image, ImageAction::Store)?;
         self.coordinates(&mut request, point, false)?;
         self.image_operands(&mut request, inst.rest(3))?;
-        let signed = self.value(texel).map(|texel| self.types.is_signed(texel.ty))?;
+        let texel_type = self.value(texel)?.ty;
+        let signed = request.is_signed.unwrap_or(self.types.is_signed(texel_type));
         let texel = self.vector(texel, Class::Any)?;
         let data: Vector = match texel[0].scalar {
             Scalar::Bool | Scalar::F64 => bail!("an image cannot hold this type"),
             Scalar::I64 => texel[0].halves().into_iter().collect(),
-            _ => texel.iter().map(|x| if signed { x.signed() } else { x.to_32_bits() }).collect(),
+            _ => texel
+                .iter()
+                .map(|x| if signed && x.scalar.is_integer() { x.signed() } else { x.to_32_bits() })
+                .collect(),
         };
         self.store_texel(request, &data);
         Ok(())

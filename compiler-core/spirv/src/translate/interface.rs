@@ -1,6 +1,6 @@
 //! What the walk knows of a stage's inputs and outputs, and how an input is read: where it is used.
 
-use spirv::{BuiltIn, ExecutionMode};
+use spirv::BuiltIn;
 use wavescope_ir::{Op, Origin, SamplePoint, Value};
 use wavescope_source::{Stage, Varying};
 
@@ -15,9 +15,6 @@ use crate::term::{Scalar, Term};
 
 #[derive(Default)]
 pub struct Interface {
-    /// The constant that is decorated as the workgroup's size.
-    pub workgroup_size: Option<Id>,
-    pub derivative_group: Option<ExecutionMode>,
     /// How many bytes at the start of shared memory begin as zeros.
     pub zeroed_bytes: u32,
     /// By `Side`.
@@ -26,7 +23,6 @@ pub struct Interface {
     pub outputs: Vec<(usize, Slot)>,
     /// How many of them had been stored to when a geometry shader first emitted a vertex.
     pub stored_at_first_vertex: Option<usize>,
-    pub has_feedback: bool,
     pub captured: Vec<Captured>,
     pub hindsight: Hindsight,
     /// Code was made without something that `hindsight` has since learnt, so the walk must be made again.

@@ -13,12 +13,13 @@ mod control;
 mod debug;
 mod declarations;
 mod extended;
+mod float_controls;
 mod image;
 mod interface;
+mod modes;
 mod objects;
 mod outputs;
 mod pointers;
-mod primitives;
 mod regions;
 mod slots;
 mod subgroup;
@@ -31,6 +32,7 @@ use wavescope_source::{Diagnostic, Stage};
 
 use self::calls::Frame;
 use self::interface::{Hindsight, Interface};
+use self::modes::Modes;
 use self::objects::Definition;
 use self::pointers::Place;
 use self::regions::Regions;
@@ -72,8 +74,7 @@ struct Translator<'a> {
     /// The word offset of the instruction in hand.
     at: usize,
     work: usize,
-    /// The module asks that signed zeros, infinities and NaNs be kept.
-    is_all_exact: bool,
+    modes: Modes,
     /// Marks that this walk should have had. If there are any, its code is worthless.
     lessons: Vec<(Id, Marks)>,
 
@@ -104,7 +105,7 @@ impl<'a> Translator<'a> {
             shader,
             at: module.entry_point.at,
             work,
-            is_all_exact: false,
+            modes: Modes::default(),
             lessons: Vec::new(),
             types: Types::new(),
             definitions: vec![Definition::NONE; module.id_bound()],
@@ -180,7 +181,7 @@ impl<'a> Translator<'a> {
         use Op::*;
         let within = |first, last| (first..=last).contains(&inst.op);
         self.code.builder().exact =
-            self.is_all_exact || inst.operands.get(1).is_some_and(|&id| self.module.is(id, Marks::EXACT));
+            self.modes.floats.is_all_exact || inst.operands.get(1).is_some_and(|&id| self.module.is(id, Marks::EXACT));
         if let Some(source) = self.module.source.filter(|_| !self.module.has_lines) {
             self.set_text_position(source);
         }

@@ -304,17 +304,25 @@ impl<'a> Translator<'a> {
         Ok(object)
     }
 
-    pub(super) fn define_vector(&mut self, inst: Instruction, vector: &[Term]) -> Result<()> {
-        let object = self.push_vector(self.result_type(inst)?, vector)?;
+    #[inline]
+    fn push_result(&mut self, inst: Instruction, ty: TypeId, vector: &[Term<'a>]) -> Result<Object> {
+        if !self.modes.floats.flushes_denormals {
+            return self.push_vector(ty, vector);
+        }
+        self.push_vector(ty, &vector.iter().map(|&result| self.flushed(inst.op, result)).collect::<Vector>())
+    }
+
+    pub(super) fn define_vector(&mut self, inst: Instruction, vector: &[Term<'a>]) -> Result<()> {
+        let object = self.push_result(inst, self.result_type(inst)?, vector)?;
         self.define(inst.word(1)?, object)
     }
 
     /// Defines a matrix from its columns, or a struct from its members.
-    pub(super) fn define_vectors(&mut self, inst: Instruction, vectors: &[Vector]) -> Result<()> {
+    pub(super) fn define_vectors(&mut self, inst: Instruction, vectors: &[Vector<'a>]) -> Result<()> {
         let object = self.next_value(self.result_type(inst)?);
         ensure!(self.types[object.ty].length as usize == vectors.len(), "the result must have {} parts", vectors.len());
         for (index, vector) in (0..).zip(vectors) {
-            self.push_vector(self.types.child(object.ty, index)?.0, vector)?;
+            self.push_result(inst, self.types.child(object.ty, index)?.0, vector)?;
         }
         self.define(inst.word(1)?, object)
     }

@@ -158,7 +158,7 @@ impl<'a> Translator<'a> {
     /// Fills in the shader's transform feedback, if its entry point asks for it.
     fn capture_outputs(&mut self) -> Result<()> {
         let can_capture = matches!(self.shader.stage, Stage::Vertex | Stage::TessellationEvaluation | Stage::Geometry);
-        if !self.interface.has_feedback || !can_capture {
+        if !self.modes.has_feedback || !can_capture {
             return Ok(());
         }
         let mut captured = std::mem::take(&mut self.interface.captured);

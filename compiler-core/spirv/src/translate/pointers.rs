@@ -2,6 +2,7 @@
 
 use spirv::{Op, StorageClass};
 use wavescope_ir::{AccessFlags, Space, Value};
+use wavescope_source::DescriptorKind;
 
 use super::Translator;
 use super::objects::{Class, Object};
@@ -276,6 +277,10 @@ impl<'a> Translator<'a> {
             }
         }
         Ok(pointer)
+    }
+
+    pub(super) fn kind_of(&self, resource: Resource) -> DescriptorKind {
+        self.shader.bindings[usize::from(resource.binding)].kind
     }
 
     pub(super) fn descriptor(&self, resource: Resource, index: Value, sampler: bool) -> Value {

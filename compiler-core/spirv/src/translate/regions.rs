@@ -1,7 +1,7 @@
 //! Keeps track of the IR's open regions: which constructs can be broken out of, which values are in scope, and
 //! whether any lane can get to the point in hand.
 
-use wavescope_ir::{Hint, Value};
+use wavescope_ir::{Hint, Origin, Value};
 
 use super::Translator;
 use crate::binary::Id;
@@ -27,6 +27,8 @@ struct Exit {
     label: Id,
     region: Region,
     is_broken_to: bool,
+    /// Of a loop: the source position of its `OpLoopMerge`.
+    origin: Origin,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +75,17 @@ impl Regions {
 
     pub fn is_inside(&self, function: Id) -> bool {
         self.exits.iter().any(|exit| exit.label == function)
+    }
+
+    pub fn note_loop_position(&mut self, origin: Origin) {
+        if let Some(exit) = self.exits.iter_mut().rfind(|exit| matches!(exit.region, Region::Loop(_))) {
+            exit.origin = origin;
+        }
+    }
+
+    /// Of the innermost construct, which is a loop.
+    pub fn loop_position(&self) -> Origin {
+        self.exits.last().map_or(Origin::NONE, |exit| exit.origin)
     }
 
     pub fn open_scope(&mut self, is_bypassed: bool) {
@@ -131,7 +144,7 @@ impl Translator<'_> {
         self.open_wanted_block();
         let wanted = label != NOWHERE && (expects_breaks || self.module.is(label, Marks::BREAK_TARGET));
         let region = if wanted { Region::Wanted } else { Region::None };
-        self.regions.exits.push(Exit { label, region, is_broken_to: false });
+        self.regions.exits.push(Exit { label, region, is_broken_to: false, origin: Origin::NONE });
         Ok(())
     }
 

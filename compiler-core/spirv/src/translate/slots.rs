@@ -72,11 +72,13 @@ impl Qualifiers {
                 ensure!(self.built_in.is_some(), "unknown built-in {value}");
             }
             Decoration::Location => self.location = Some(value),
-            Decoration::Component => self.component = value & 3,
+            Decoration::Component => self.component = value,
             Decoration::Index => self.index = value & 1,
             Decoration::PerVertexKHR => self.per_vertex = true,
             Decoration::Patch => self.per_patch = true,
-            Decoration::Flat | Decoration::ExplicitInterpAMD => self.sampling.vertex = Some(0),
+            Decoration::Flat | Decoration::ExplicitInterpAMD | Decoration::PerPrimitiveEXT => {
+                self.sampling.vertex = Some(0)
+            }
             Decoration::NoPerspective => self.sampling.perspective = false,
             Decoration::Centroid => self.sampling.at = SamplePoint::Centroid,
             Decoration::Sample => self.sampling.at = SamplePoint::Sample,
@@ -146,14 +148,10 @@ impl Translator<'_> {
             Stage::TessellationEvaluation | Stage::Geometry => side == Side::Input,
             _ => false,
         };
-        let is_patch_block = || {
-            let mut annotations = self.module.annotations(self.types[self.innermost(ty)].id);
-            annotations.any(|annotation| annotation.decoration == Decoration::Patch)
-        };
         sees_many_vertices
             && matches!(qualifiers.built_in, None | Some(Position | PointSize | ClipDistance | CullDistance))
             && !qualifiers.per_patch
-            && !is_patch_block()
+            && !self.module.is(self.types[self.innermost(ty)].id, Marks::PATCH)
     }
 
     fn innermost(&self, ty: TypeId) -> TypeId {
@@ -224,10 +222,13 @@ impl Translator<'_> {
         let Some(location) = qualifiers.location else { bail!("an input or output has no location") };
         ensure!(location < limits::LOCATIONS, "location {location} is past the limit of {}", limits::LOCATIONS);
         let (signed, width) = (self.types.is_signed(ty), scalar.bits().div_ceil(32));
+        let (component, needed) = (qualifiers.component, width * self.types[ty].scalars() as u32);
+        let fits = component == 0 || (component.is_multiple_of(width) && component.saturating_add(needed) <= 4);
+        ensure!(fits, "type %{} does not fit at component {component} of a location", self.types[ty].id);
         let port = Port {
             name: declared.name.clone(),
             location: (location + qualifiers.index) as u8,
-            component: qualifiers.component as u8,
+            component: component as u8,
             per_patch: qualifiers.per_patch,
             number: match signed {
                 _ if scalar.is_float() => Number::Float,

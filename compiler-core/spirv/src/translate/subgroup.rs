@@ -2,6 +2,7 @@
 
 use spirv::{GroupOperation, Op, Scope, SpvAmdShaderBallotOp};
 use wavescope_ir::{self as ir, Alu, Scan, Subgroup};
+use wavescope_source::Stage;
 
 use super::Translator;
 use super::objects::Class;
@@ -139,13 +140,8 @@ impl<'a> Translator<'a> {
                 let agrees = |all, x: &Term<'a>| x.eq(x.across(Subgroup::ReadFirst, None)) & all;
                 self.vector(first?, Class::Any)?.iter().fold(self.code.bool(true), agrees).all()
             }
-            GroupNonUniformQuadAllKHR | GroupNonUniformQuadAnyKHR => {
-                let (own, alu) = (
-                    self.scalar(first?, Class::Bool)?,
-                    if args.op == GroupNonUniformQuadAllKHR { Alu::And } else { Alu::Or },
-                );
-                [1, 2].into_iter().fold(own, |so_far, bits| so_far.binary(alu, so_far.quad_neighbour(bits)))
-            }
+            GroupNonUniformQuadAllKHR => !self.scalar(first?, Class::Bool).map(|own| self.any_in_quad(!own))?,
+            GroupNonUniformQuadAnyKHR => self.scalar(first?, Class::Bool).map(|own| self.any_in_quad(own))?,
             GroupNonUniformInverseBallot => self.mask(first?)?.bit(self.lane()),
             GroupNonUniformBallotBitExtract => self.mask(first?)?.bit(self.integer(args.word(1)?)?),
             GroupNonUniformBallotFindLSB => self.mask(first?)?.lowest_bit(),
@@ -163,6 +159,12 @@ impl<'a> Translator<'a> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Reading the neighbours would not do, since only the active ones count.
+    fn any_in_quad(&mut self, holds: Term<'a>) -> Term<'a> {
+        self.shader.subgroups_include_helpers |= self.shader.stage == Stage::Fragment;
+        !((holds.ballot() >> (self.lane() & !3)).resize(Scalar::I32) & 0xf).eq(0)
     }
 
     /// The operations that give each lane the value of another.

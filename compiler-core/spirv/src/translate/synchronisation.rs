@@ -86,7 +86,8 @@ impl<'a> Translator<'a> {
         if semantics.intersects(RELEASES) {
             self.barrier(barrier);
         }
-        let seen_by_all = AccessFlags::COHERENT | AccessFlags::VOLATILE;
+        let mut seen_by_all = AccessFlags::COHERENT | AccessFlags::VOLATILE;
+        seen_by_all.set(AccessFlags::PAIRED, scalar.bits() == 64);
         let old = match (inst.op, target) {
             (Op::AtomicLoad, Target::Memory(pointer)) => self.load_scalar(pointer.with(seen_by_all), scalar)?,
             (Op::AtomicLoad, Target::Texel(pointer)) => self.load_through(pointer, scalar)?,

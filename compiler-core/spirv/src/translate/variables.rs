@@ -58,6 +58,8 @@ impl Translator<'_> {
         let (class, ty) = self.pointee(pointer_type)?;
         let initialiser = inst.rest(3).first().copied();
         ensure!((class == Function) != (self.regions.scope() == 0), "a {class:?} variable cannot be declared here");
+        let may_be_initialised = matches!(class, Output | Function | Private | Workgroup);
+        ensure!(initialiser.is_none() || may_be_initialised, "a {class:?} variable cannot have an initialiser");
         let pointer = match class {
             Input | Output if !self.module.is(id, Marks::INTERFACE) => return Ok(()),
             Input => self.interface_variable(id, ty, Side::Input)?,
@@ -161,9 +163,15 @@ impl Translator<'_> {
             limits::SHARED_BYTES
         );
         self.shader.shared_bytes = self.shader.shared_bytes.max(end);
-        let object = self.push_pointer(pointer_type, self.memory(Space::Shared, layout, pointee).at(start));
+        let pointer = self.memory(Space::Shared, layout, pointee).at(start).with(self.sharing(id));
+        let object = self.push_pointer(pointer_type, pointer);
         self.definitions[id as usize].item = Item::Object { object, scope: 0 };
         Ok(object)
+    }
+
+    /// Whether a variable or a parameter is decorated as coherent or volatile.
+    pub(super) fn sharing(&self, id: Id) -> AccessFlags {
+        self.module.annotations(id).map(|it| access_flags(it.decoration) - AccessFlags::READ_ONLY).collect()
     }
 
     fn resource(&mut self, id: Id, ty: TypeId, class: StorageClass) -> Result<Pointer> {

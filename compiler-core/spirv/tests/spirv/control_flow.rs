@@ -1,8 +1,10 @@
 //! The regions that each shape of control flow becomes.
 
 use expect_test::{Expect, expect};
+use wavescope_ir::{Op, Pass, Rebuild, Shader, Value};
+use wavescope_source::Stage;
 
-use crate::{from_assembly, listing, module};
+use crate::{constant_outputs, from_assembly, from_glsl, listing, module};
 
 #[track_caller]
 fn check(declarations: &str, code: &str, ir: Expect) {
@@ -237,4 +239,40 @@ fn pointers_and_images_outlive_their_construct() {
             Output { output: Location(0), component: 0 } %9
         "#]],
     );
+}
+
+#[test]
+fn a_case_keeps_its_phi_wherever_the_case_that_falls_into_it_lies() {
+    let [first, other] = ["%first = OpLabel OpBranch %second", "%other = OpLabel OpBranch %end"];
+    let second = "%second = OpLabel %p = OpPhi %u32 %c1 %first %c7 %entry OpStore %out %p OpBranch %end";
+    for [a, b, c] in [[first, second, other], [first, other, second], [second, other, first]] {
+        for (selector, output) in [(0, 1), (1, 7)] {
+            let switch = "OpSelectionMerge %end None OpSwitch %x %other 0 %first 1 %second";
+            let code = format!("{switch} {a} {b} {c} %end = OpLabel OpReturn");
+            let mut shader = from_assembly(&module("", &code)).unwrap();
+            let mut rebuild = Rebuild::new(&shader.body);
+            rebuild.run(&mut KnownInput(selector));
+            shader.body = rebuild.builder.finish();
+            assert_eq!(constant_outputs(&shader), [output], "{code}");
+        }
+    }
+}
+
+struct KnownInput(u32);
+
+impl Pass for KnownInput {
+    fn rewrite(&mut self, rebuild: &mut Rebuild, old: Value) -> Option<Value> {
+        matches!(rebuild.old[old].op, Op::VertexValue { .. }).then(|| rebuild.builder.u32(self.0))
+    }
+}
+
+#[test]
+fn a_loop_goes_round_at_its_own_line() {
+    let code = "layout(location = 0) out float o; void main() { o = 0;
+        while (o < gl_FragCoord.x) {
+            o = cos(o);
+        } }";
+    let Shader { body, debug, .. } = from_glsl(Stage::Fragment, code);
+    let begin = body.values().find(|&value| matches!(body[value].op, Op::Loop { .. })).unwrap();
+    assert_eq!(debug.position(body[body.region_end(begin)].origin).unwrap().line, 4);
 }

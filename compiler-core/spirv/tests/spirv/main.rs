@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod control_flow;
+mod decorations;
 mod interface;
 mod linking;
 mod primitives;
