@@ -7,7 +7,7 @@ import { serveSite } from "./server.js";
 
 export const MAX_GZIPPED_BYTES = 1_000_000;
 
-/** The milliseconds from navigation until a listing has been painted. */
+/** @returns {Promise<number>} The milliseconds from navigation until a listing has been painted. */
 export async function timeToListing(context, address) {
   const page = await context.newPage();
   await page.addInitScript(() => {
@@ -21,7 +21,10 @@ export async function timeToListing(context, address) {
   return page.evaluate(() => window.painted);
 }
 
-/** The gzipped size of each file that is fetched up to the first listing. Those that `withholds` never arrive. */
+/**
+ * The gzipped size of each file that is fetched up to the first listing. Those that `withholds` never arrive.
+ * @returns {Promise<{path: string, bytes: number}[]>}
+ */
 export async function downloads(context, folder, fragment, withholds) {
   const site = await serveSite(folder, { withholds });
   await timeToListing(context, site.address + fragment).finally(site.close);
@@ -32,4 +35,5 @@ export async function downloads(context, folder, fragment, withholds) {
 /** It is asked for once the first listing is there. Withholding it shows that the listing does not need it. */
 export const isCompiler = (path) => /\/worker[_.]/.test(path);
 
+/** @param {{bytes: number}[]} files */
 export const total = (files) => files.reduce((sum, { bytes }) => sum + bytes, 0);

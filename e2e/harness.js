@@ -8,8 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { chromium } from "playwright-core";
-import { CHROMIUM_FLAGS, serveSite } from "./server.js";
+import { launchChromium, serveSite, VIEWPORT } from "./server.js";
 
 export const setting = (name) => process.env[name] ?? assert.fail(`${name} is not set; run \`cargo xtask test browser\``);
 
@@ -22,7 +21,7 @@ let server, browser, scratch;
 
 before(async () => {
   server = await serveSite(setting("WAVESCOPE_SITE"));
-  browser = await chromium.launch({ executablePath: setting("CHROMIUM"), args: CHROMIUM_FLAGS });
+  browser = await launchChromium();
   scratch = mkdtempSync(join(tmpdir(), "wavescope-e2e-"));
 });
 
@@ -37,8 +36,7 @@ export const siteAddress = () => server.address;
 /** A browser profile for one test. It has no service worker unless asked, since one would answer in place of routes. */
 export async function newContext(t, options) {
   const permissions = ["clipboard-read", "clipboard-write"];
-  const viewport = { width: 1440, height: 900 };
-  const context = await browser.newContext({ viewport, permissions, serviceWorkers: "block", ...options });
+  const context = await browser.newContext({ viewport: VIEWPORT, permissions, serviceWorkers: "block", ...options });
   t.after(() => context.close());
   context.setDefaultTimeout(PATIENCE_MS);
   return context;

@@ -1,13 +1,18 @@
-// A plain static server on loopback that notes what it is asked for.
+// What the tests and the benchmarks start: Chromium, and a static server on loopback that notes what it is asked for.
 
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { chromium } from "playwright-core";
 import sirv from "sirv";
 
 /** A site is served from this folder alone, so any address that is not relative fails every test. */
 const FOLDER = "/some/sub-folder/";
-export const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+export const VIEWPORT = { width: 1440, height: 900 };
 
+export const launchChromium = () => chromium.launch({ executablePath: process.env.CHROMIUM, args: CHROMIUM_FLAGS });
+
+/** @param {import("node:http").RequestListener} handle */
 export async function listen(handle) {
   const server = createServer(handle);
   await once(server.listen(0, "127.0.0.1"), "listening");

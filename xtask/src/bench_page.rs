@@ -1,4 +1,5 @@
-//! `cargo xtask bench-page` and `bench-load`: build the site and have the scripts in `e2e` time it in Chromium.
+//! `cargo xtask bench-page`, `bench-load` and `bench-memory`: build the site and have the scripts in `e2e/bench`
+//! measure it in Chromium.
 
 use std::path::{self, PathBuf};
 
@@ -32,6 +33,10 @@ pub fn run(options: &BenchPage) -> Result<()> {
 
 pub fn run_load(site: &Site) -> Result<()> {
     run_script("bench-load", site, &[])
+}
+
+pub fn run_memory(site: &Site) -> Result<()> {
+    run_script("bench-memory", site, &[])
 }
 
 fn run_script(name: &str, Site { site, profile }: &Site, arguments: &[PathBuf]) -> Result<()> {

@@ -44,6 +44,8 @@ enum Task {
     BenchPage(bench_page::BenchPage),
     /// Measures the first view: its download, and the time from navigation to its listing
     BenchLoad(bench_page::Site),
+    /// Measures what the page and its workers hold along 5,000 edits
+    BenchMemory(bench_page::Site),
     /// Measures how many wave instructions the emulator runs in a second
     BenchEmulator,
     /// Fuzzes the parsers and the compiler with libFuzzer
@@ -74,6 +76,7 @@ fn main() -> Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::BenchPage(options) => bench_page::run(&options),
         Task::BenchLoad(site) => bench_page::run_load(&site),
+        Task::BenchMemory(site) => bench_page::run_memory(&site),
         Task::BenchEmulator => {
             process::run(process::command("cargo").args(["bench", "--package=wavescope-emulator", "--bench=alu"]))
         }
