@@ -9,9 +9,9 @@ mod mutate;
 mod seeds;
 
 pub use checks::compile;
-pub use limits::EXCESSES;
+pub use limits::{REQUESTS, SHADERS};
 pub use mutate::tokens;
-pub use seeds::{bytes_of, files};
+pub use seeds::{bytes_of, files, own_folders};
 
 /// A parser, and whatever runs on its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

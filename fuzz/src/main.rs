@@ -4,16 +4,16 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use fastrand::Rng;
-use wavescope_fuzz::{EXCESSES, Target, bytes_of, compile, files, tokens};
+use wavescope_fuzz::{REQUESTS, SHADERS, Target, bytes_of, compile, files, own_folders, tokens};
 
 #[derive(Parser)]
 enum Task {
-    /// Fills a folder with a target's seeds
+    /// Fills a folder with a target's seeds, from the project's own files and those in other folders
     Seeds { target: Target, into: PathBuf, folders: Vec<PathBuf> },
     /// Times the command's refusal of an input past each limit, with 1 GB of memory
     Limits {
@@ -37,7 +37,7 @@ fn main() -> Result<()> {
         Task::Seeds { target, into, folders } => {
             fs::create_dir_all(&into)?;
             let write = |seed: Vec<u8>| fs::write(into.join(format!("seed-{:08x}", crc32fast::hash(&seed))), seed);
-            Ok(target.seeds(&folders).into_iter().try_for_each(write)?)
+            Ok(target.seeds(&[own_folders(), folders].concat()).into_iter().try_for_each(write)?)
         }
         Task::Limits { command } => limits(&command),
         Task::Cut { count, work, folders } => cut(count, &work, &folders),
@@ -46,24 +46,16 @@ fn main() -> Result<()> {
 
 fn limits(command: &Path) -> Result<()> {
     const PATIENCE: Duration = Duration::from_secs(2);
-    let folder = Path::new("target/limits");
-    fs::create_dir_all(folder)?;
     let mut failures = 0;
-    for excess in EXCESSES {
-        let file = folder.join(excess.file);
-        fs::write(&file, (excess.make)())?;
-        let start = Instant::now();
-        let output =
-            Command::new("sh").args(["-c", "ulimit -v 1000000; exec \"$@\"", "sh"]).arg(command).arg(&file).output()?;
-        let (time, said) = (start.elapsed(), [output.stdout, output.stderr].concat());
-        let is_refused = output.status.code() == Some(1) && String::from_utf8_lossy(&said).contains(excess.refusal);
-        println!(
-            "{:24}{:6} ms{}",
-            excess.file,
-            time.as_millis(),
-            if is_refused { "" } else { "  not refused by name" }
-        );
-        failures += u32::from(!is_refused || time > PATIENCE);
+    for excess in SHADERS.iter().chain(REQUESTS) {
+        let mut capped = Command::new("sh");
+        capped.args(["-c", "ulimit -v 1000000; exec \"$@\"", "sh"]).arg(std::path::absolute(command)?);
+        let outcome = excess.time_refusal(capped, Path::new("target/limits"));
+        match &outcome {
+            Ok(time) => println!("{:24}{:6} ms", excess.file, time.as_millis()),
+            Err(error) => println!("{error}"),
+        }
+        failures += u32::from(!outcome.is_ok_and(|time| time <= PATIENCE));
     }
     ensure!(failures == 0, "{failures} inputs were not refused within {PATIENCE:?}");
     Ok(())

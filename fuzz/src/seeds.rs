@@ -12,6 +12,12 @@ use crate::{Target, checks};
 const MAX_SEED_BYTES: usize = 16 << 10;
 const GLSL_ENDINGS: [&str; 7] = ["vert", "tesc", "tese", "geom", "frag", "comp", "glsl"];
 
+/// Where the project keeps inputs of every kind.
+pub fn own_folders() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    ["static/examples", "difftest/tests", "compiler-core", "link/tests"].map(|folder| root.join(folder)).into()
+}
+
 /// The files under some folders that have one of these endings, in a fixed order.
 pub fn files(folders: &[PathBuf], endings: &[&str]) -> Vec<(PathBuf, Vec<u8>)> {
     let entries = folders.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()).flatten();
@@ -31,7 +37,7 @@ impl Target {
             Target::IsaText => &["s"],
             Target::IsaWords => &["elf"],
             Target::Counters => &["txt", "csv"],
-            Target::Link => &["json", "link"],
+            Target::Link => &["json", "links"],
         }
     }
 

@@ -1,7 +1,7 @@
 //! Each limit refuses what is past it by name, and no refusal needs more stack than a browser gives.
 
 use wavescope_core::{File, Request, compile_with_includes};
-use wavescope_fuzz::EXCESSES;
+use wavescope_fuzz::SHADERS;
 
 const BROWSER_STACK_BYTES: usize = 1 << 20;
 
@@ -18,7 +18,7 @@ fn messages(file: &'static str, bytes: Vec<u8>) -> String {
 
 #[test]
 fn what_is_past_a_limit_is_refused_with_its_name() {
-    let wrong = EXCESSES.iter().filter_map(|excess| {
+    let wrong = SHADERS.iter().filter_map(|excess| {
         let messages = messages(excess.file, (excess.make)());
         (!messages.contains(excess.refusal)).then(|| format!("{}: {messages}", excess.file))
     });

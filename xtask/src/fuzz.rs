@@ -9,7 +9,6 @@ use crate::process::{self, root};
 use crate::setup;
 
 const CARGO_FUZZ_VERSION: &str = "0.13.2";
-const OWN_SEEDS: [&str; 4] = ["static/examples", "difftest/tests", "compiler-core", "link/tests"];
 
 #[derive(clap::Args)]
 pub struct Fuzz {
@@ -32,7 +31,7 @@ pub fn run(options: &Fuzz) -> Result<()> {
         let (corpus, faults) = (work.join("corpus"), work.join("fault-"));
         let mut seed = process::command("cargo");
         seed.args(["run", "--quiet", "--package=wavescope-fuzz", "--", "seeds", target]).arg(&corpus);
-        process::run(seed.args(OWN_SEEDS).args(&folders))?;
+        process::run(seed.args(&folders))?;
 
         // The code has no `unsafe`, so a sanitiser would only slow it down.
         let mut fuzz = process::command(&cargo_fuzz);

@@ -3,6 +3,7 @@
 mod amdllpc;
 mod analyses;
 mod languages;
+mod limits;
 mod pipelines;
 mod running;
 mod sharing;

@@ -1,37 +1,8 @@
-//! An input past each limit that `docs/limits.md` states, with the words that must be in its refusal.
+//! The limits of what the compiler's core reads.
 
+use super::text::{chain, each, glsl, nested};
+use super::{Excess, excess};
 use crate::bytes_of;
-
-pub struct Excess {
-    /// Its ending says what it is.
-    pub file: &'static str,
-    pub refusal: &'static str,
-    pub make: fn() -> Vec<u8>,
-}
-
-const fn excess(file: &'static str, refusal: &'static str, make: fn() -> Vec<u8>) -> Excess {
-    Excess { file, refusal, make }
-}
-
-/// `pattern` once for each number below `count`, with `@` for that number and `$` for the one before it.
-fn each(count: usize, pattern: &str) -> String {
-    let fill = |at: usize| pattern.replace('@', &at.to_string()).replace('$', &at.saturating_sub(1).to_string());
-    (0..count).map(fill).collect()
-}
-
-/// As [`each`], from 1.
-fn chain(count: usize, pattern: &str) -> String {
-    each(count, pattern)[each(1, pattern).len()..].into()
-}
-
-fn nested(depth: usize, open: &str, middle: &str, close: &str) -> String {
-    format!("{}{middle}{}", open.repeat(depth), close.repeat(depth))
-}
-
-fn glsl(globals: &str, body: &str) -> Vec<u8> {
-    format!("#version 450\nlayout(binding = 0) buffer B {{ int n, r[]; }};\n{globals}\nvoid main() {{ {body} }}\n")
-        .into()
-}
 
 fn spirv(annotations: &str, declarations: &str, code: &str) -> Vec<u8> {
     let text = format!(
@@ -43,9 +14,18 @@ fn spirv(annotations: &str, declarations: &str, code: &str) -> Vec<u8> {
     text.into()
 }
 
+fn vertex_input(binding: u32, offset: u32) -> Vec<u8> {
+    let text = format!(
+        "[VsGlsl]\nlayout(location = 0) in vec4 p; void main() {{ gl_Position = p; }}\n[VertexInputState]\n\
+         binding[0].binding = {binding}\nbinding[0].stride = 8192\nattribute[0].binding = {binding}\n\
+         attribute[0].format = VK_FORMAT_R32G32B32A32_SFLOAT\nattribute[0].offset = {offset}\n"
+    );
+    text.into()
+}
+
 const GEOMETRY: &str = "layout(points) in; layout(points) out;";
 
-pub const EXCESSES: &[Excess] = &[
+pub const SHADERS: &[Excess] = &[
     excess("file.comp", "limit of 64 MiB", || vec![b' '; (64 << 20) + 1]),
     excess("source.comp", "larger than 8 MB", || glsl(&" ".repeat(9 << 20), "")),
     excess("files.comp", "more than 4096 files", || glsl(&each(5000, "#line 1 \"f@\"\n"), "")),
@@ -126,6 +106,10 @@ pub const EXCESSES: &[Excess] = &[
         let globals = format!("{GEOMETRY} layout(max_vertices = 256) out; layout(location = 0) out mat4 a[2];");
         glsl(&globals, "a = mat4[](mat4(n) + n, mat4(n) + n); EmitVertex();")
     }),
+    excess("streams.geom", "from 0 to 3", || {
+        glsl(&format!("{GEOMETRY} layout(max_vertices = 1) out; layout(stream = 4) out;"), "")
+    }),
+    excess("buffers.vert", "from 0 to 3", || glsl("layout(xfb_buffer = 4) out;", "")),
     excess("stride.vert", "from 0 to 2048", || glsl("layout(xfb_buffer = 0, xfb_stride = 4096) out;", "")),
     excess("bound.spv", "limit of 1048576", || bytes_of(&[0x0723_0203, 0x1_0000, 0, u32::MAX, 0])),
     excess("decorations.spvasm", "more than 1048576 decorations", || {
@@ -144,5 +128,11 @@ pub const EXCESSES: &[Excess] = &[
         let state = "topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST\npatchControlPoints = 33";
         format!("[TcsGlsl]\nlayout(vertices = 1) out; void main() {{}}\n[GraphicsPipelineState]\n{state}\n").into()
     }),
+    excess("keys.pipe", "more keys than the limit of 65536", || {
+        let nodes = each(70_000, "userDataNode[@].sizeInDwords = 1\n");
+        format!("[CsGlsl]\nvoid main() {{}}\n[ResourceMapping]\n{nodes}").into()
+    }),
+    excess("binding.pipe", "limit of 64 bindings", || vertex_input(64, 0)),
+    excess("offset.pipe", "limit of 4063 bytes", || vertex_input(0, 4064)),
     excess("listing.s", "longer than 4194304 words", || b"s_nop 0\n(then repeated 5000000 times)\ns_endpgm\n".into()),
 ];
