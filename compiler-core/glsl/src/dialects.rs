@@ -10,9 +10,16 @@ const SHADERTOY_MAIN: &str =
     "void main() { vec4 color = vec4(0); mainImage(color, gl_FragCoord.xy); gl_FragColor = color; }";
 
 /// The structs of old OpenGL's fixed-function state, each with the words that call for it.
-const LEGACY_STATE: [(&[&str], &str); 7] = [
+const LEGACY_STATE: [(&[&str], &str); 8] = [
     (&["gl_DepthRange"], "uniform struct gl_DepthRangeParameters { float near, far, diff; } gl_DepthRange;"),
     (&["gl_Fog"], "uniform struct gl_FogParameters { vec4 color; float density, start, end, scale; } gl_Fog;"),
+    (
+        &["gl_Point"],
+        "uniform struct gl_PointParameters {
+            float size, sizeMin, sizeMax, fadeThresholdSize;
+            float distanceConstantAttenuation, distanceLinearAttenuation, distanceQuadraticAttenuation;
+        } gl_Point;",
+    ),
     (&["gl_LightModel"], "uniform struct gl_LightModelParameters { vec4 ambient; } gl_LightModel;"),
     (
         &["gl_FrontLightModelProduct", "gl_BackLightModelProduct"],

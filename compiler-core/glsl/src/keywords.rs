@@ -94,8 +94,8 @@ pub fn keyword(word: &str) -> Option<Keyword> {
     })
 }
 
-/// Whether a shader may declare `word`, a keyword, as a name of its own. It may if the word came with an extension
-/// or a later version than the shader's.
+/// Whether a shader may declare `word`, a keyword, as a name of its own. It may if the word came with Vulkan, an
+/// extension or a later version than the shader's.
 pub fn is_free(word: &str, keyword: Keyword, dialect: Dialect) -> bool {
     match keyword {
         Keyword::Type(Type::Numeric(numeric)) => match numeric.scalar {
@@ -103,10 +103,13 @@ pub fn is_free(word: &str, keyword: Keyword, dialect: Dialect) -> bool {
             Scalar::U32 => !dialect.is_at_least(130, 300),
             _ => false,
         },
-        Keyword::Type(Type::Image(image)) => image.kind != ImageKind::Combined && !dialect.is_at_least(420, 310),
-        Keyword::Type(Type::Sampler { .. }) | Keyword::Storage(Storage::Buffer | Storage::Shared) => {
-            !dialect.is_at_least(420, 310)
-        }
+        // OpenGL has none of these in any version.
+        Keyword::Type(
+            Type::Sampler { .. }
+            | Type::Image(Image { kind: ImageKind::Texture, .. } | Image { shape: Shape::Subpass, .. }),
+        ) => true,
+        Keyword::Type(Type::Image(Image { kind: ImageKind::Storage, .. }))
+        | Keyword::Storage(Storage::Buffer | Storage::Shared) => !dialect.is_at_least(420, 310),
         Keyword::Flag(flags) if flags.intersects(Flags::MEMORY) => !dialect.is_at_least(420, 310),
         Keyword::Flag(Flags::SAMPLE | Flags::PRECISE) => !dialect.is_at_least(400, 320),
         Keyword::Flag(Flags::PATCH) => !dialect.is_at_least(400, 300),

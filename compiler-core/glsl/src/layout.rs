@@ -29,7 +29,10 @@ impl Rules {
 
     fn vector(self, numeric: Numeric, count: u8) -> Extent {
         let bytes = numeric.scalar.bits() / 8;
-        let aligned_count = if self.packing == Packing::Scalar { 1 } else { count.next_power_of_two() };
+        let aligned_count = match self.packing {
+            Packing::Scalar | Packing::Captured => 1,
+            Packing::Std140 | Packing::Std430 => count.next_power_of_two(),
+        };
         Extent { size: bytes * u32::from(count), alignment: bytes * u32::from(aligned_count) }
     }
 
@@ -37,6 +40,11 @@ impl Rules {
     fn element(self, extent: Extent) -> Extent {
         let alignment = self.aggregate(extent.alignment);
         Extent { size: align(extent.size, alignment), alignment }
+    }
+
+    /// A struct or an array whose last number ends at `extent.size`.
+    fn whole(self, extent: Extent) -> Extent {
+        if self.packing == Packing::Scalar { extent } else { self.element(extent) }
     }
 
     /// One column of a matrix, or one row if it is row-major. Its size is the matrix stride.
@@ -77,8 +85,9 @@ impl Layouts {
             Type::Numeric(vector) => rules.vector(vector, vector.rows),
             Type::Reference(_) => Extent { size: 8, alignment: 8 },
             Type::Array(id) => {
-                let element = self.array_element(types, types.arrays[id].element, rules);
-                Extent { size: element.size.saturating_mul(types.part_count(ty)), ..element }
+                let element = self.extent(types, types.arrays[id].element, rules);
+                let end = |last| rules.element(element).size.saturating_mul(last).saturating_add(element.size);
+                rules.whole(Extent { size: types.part_count(ty).checked_sub(1).map_or(0, end), ..element })
             }
             Type::Struct(id) => self.of_struct(types, id, rules).extent,
             // A sampler in a struct lives elsewhere, and leaves an unused word here.
@@ -118,7 +127,7 @@ impl Layouts {
         let overlap = ranges.windows(2).find(|pair| pair[1].0 < pair[0].1).map(|pair| pair[0].2.max(pair[1].2));
         let size = ranges.last().map_or(0, |&(_, end, _)| end);
         StructLayout {
-            extent: rules.element(Extent { size, alignment: widest }),
+            extent: rules.whole(Extent { size, alignment: widest }),
             end: size,
             offsets,
             misplaced: misplaced.or(overlap),

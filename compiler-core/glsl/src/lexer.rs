@@ -16,6 +16,8 @@ pub struct Lexer<'a> {
     first_on_line: bool,
     pub line: u32,
     pub file: u16,
+    /// What `__FILE__` gives. Only `#line` changes it.
+    pub source_number: u32,
 }
 
 /// Drops a byte-order mark and joins lines that end in a backslash. The line breaks that go are put back after the
@@ -27,7 +29,7 @@ pub fn join_lines(text: &str) -> Cow<'_, str> {
     }
     let mut joined = String::with_capacity(text.len());
     let mut breaks = 1;
-    for line in text.lines() {
+    for line in text.lines().flat_map(|line| line.split('\r')) {
         if let Some(start) = line.strip_suffix('\\') {
             joined.push_str(start);
             breaks += 1;
@@ -52,7 +54,7 @@ const IS_WORD_BYTE: [bool; 256] = {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, file: u16) -> Self {
-        Lexer { text, offset: 0, line_start: 0, first_on_line: true, line: 1, file }
+        Lexer { text, offset: 0, line_start: 0, first_on_line: true, line: 1, file, source_number: 0 }
     }
 
     #[inline]
@@ -128,7 +130,7 @@ impl<'a> Lexer<'a> {
 
     fn break_line(&mut self) {
         self.offset += if self.rest().starts_with(b"\r\n") { 2 } else { 1 };
-        self.line = self.line.saturating_add(1);
+        self.line = self.line.wrapping_add(1);
         self.line_start = self.offset;
     }
 

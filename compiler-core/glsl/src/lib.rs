@@ -84,5 +84,6 @@ fn preprocess_for_stage(input: &Input, log: &mut Log) -> log::Result<(Stage, Pre
         return Ok((stage, preprocessed));
     }
     log.diagnostics.clear();
+    log.includes.clear();
     Ok((stage, preprocess::preprocess(&Input { stage: Some(stage), ..*input }, log)?))
 }

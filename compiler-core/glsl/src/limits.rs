@@ -20,6 +20,8 @@ pub const TYPE_DEPTH: u8 = 32;
 pub const TYPE_SCALARS: u64 = 1 << 26;
 /// Scalars that constant expressions make or compare, all together.
 pub const CONSTANT_SCALARS: usize = 4 << 20;
+/// Members looked at and letters of paths made, to find the samplers in structs.
+pub const OPAQUE_STEPS: usize = 2 << 20;
 /// Members of a struct, and cases of a switch. SPIR-V allows no more.
 pub const MEMBERS: usize = 16_383;
 /// Operands of a constructor, and global variables in use. Each list must fit one instruction.
@@ -33,3 +35,5 @@ pub const LOCATIONS: u32 = 4096;
 pub const SPIRV_WORDS: usize = 8 << 20;
 /// Errors, and warnings, reported for one shader.
 pub const DIAGNOSTICS: usize = 32;
+/// Line numbers and the values of layout qualifiers.
+pub const LARGEST_INT: u32 = i32::MAX as u32;

@@ -4,7 +4,7 @@ use bitflags::bitflags;
 use spirv::ImageFormat;
 
 /// The storage keyword. `attribute` and `varying` become `In` or `Out` as they are read.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Storage {
     #[default]
     None,
@@ -80,7 +80,10 @@ bitflags! {
 pub enum Packing {
     Std140,
     Std430,
+    /// Aligned to single numbers, with no padding at the end of a struct or an array.
     Scalar,
+    /// As `Scalar`, but with that padding: what transform feedback writes.
+    Captured,
 }
 
 /// The layout qualifiers of the form `name = number` that belong to one declaration.

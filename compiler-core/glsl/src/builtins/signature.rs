@@ -113,8 +113,10 @@ impl Signature {
                 widest = widest.max(argument.scalar);
             }
         }
-        // `abs` of a `uint` is that of a `float`, not of an `int64_t`.
-        let is_candidate = |scalar| self.scalars.contains(scalar) && (scalar != Scalar::I64 || widest == scalar);
+        // `abs` of a `uint` is that of a `float`, not of an `int64_t`, and no integer alone is squeezed into a half.
+        let is_candidate = |scalar| {
+            self.scalars.contains(scalar) && (widest == scalar || !matches!(scalar, Scalar::I64 | Scalar::F16))
+        };
         Scalar::ALL[widest as usize..].iter().filter(|&&scalar| is_candidate(scalar)).find_map(|&scalar| {
             instance.generic.scalar = scalar;
             let fits = |(&pattern, &argument): (&Pattern, &Numeric)| match pattern.passing {

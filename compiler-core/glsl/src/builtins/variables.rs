@@ -202,6 +202,13 @@ pub static VARIABLES: &[BuiltInVariable] = {
         uniform("gl_ModelViewProjectionMatrixInverse", MAT4),
         uniform("gl_ModelViewMatrixTranspose", MAT4),
         uniform("gl_ModelViewMatrixInverseTranspose", MAT4),
+        uniform("gl_ProjectionMatrixTranspose", MAT4),
+        uniform("gl_ProjectionMatrixInverseTranspose", MAT4),
+        uniform("gl_ModelViewProjectionMatrixTranspose", MAT4),
+        uniform("gl_ModelViewProjectionMatrixInverseTranspose", MAT4),
+        uniform("gl_TextureMatrixInverse", MAT4).array(Length::Fixed(8)),
+        uniform("gl_TextureMatrixTranspose", MAT4).array(Length::Fixed(8)),
+        uniform("gl_TextureMatrixInverseTranspose", MAT4).array(Length::Fixed(8)),
         uniform("gl_NormalMatrix", Type::matrix(F32, 3, 3)),
         uniform("gl_TextureMatrix", MAT4).array(Length::Fixed(8)),
         uniform("gl_ClipPlane", VEC4).array(Length::Fixed(8)),
@@ -267,8 +274,18 @@ pub fn constant(name: &str) -> Option<&'static [i32]> {
         | "MaxVertexAtomicCounters"
         | "MaxTessControlAtomicCounters"
         | "MaxTessEvaluationAtomicCounters"
-        | "MaxGeometryAtomicCounters" => &[0],
-        "ScopeDevice" | "ShadingRateFlag2VerticalPixelsEXT" => &[1],
+        | "MaxGeometryAtomicCounters"
+        | "MaxImageSamples"
+        | "MaxVertexAtomicCounterBuffers"
+        | "MaxTessControlAtomicCounterBuffers"
+        | "MaxTessEvaluationAtomicCounterBuffers"
+        | "MaxGeometryAtomicCounterBuffers" => &[0],
+        "ScopeDevice"
+        | "ShadingRateFlag2VerticalPixelsEXT"
+        | "MaxAtomicCounterBindings"
+        | "MaxFragmentAtomicCounterBuffers"
+        | "MaxCombinedAtomicCounterBuffers"
+        | "MaxDualSourceDrawBuffersEXT" => &[1],
         "ScopeWorkgroup" | "SemanticsAcquire" | "ShadingRateFlag4VerticalPixelsEXT" => &[2],
         "ScopeSubgroup" => &[3],
         "ScopeInvocation"
@@ -299,6 +316,9 @@ pub fn constant(name: &str) -> Option<&'static [i32]> {
         | "MaxImageUnits"
         | "MaxComputeImageUniforms"
         | "MaxFragmentImageUniforms"
+        | "MaxComputeAtomicCounterBuffers"
+        | "MaxCombinedImageUnitsAndFragmentOutputs"
+        | "MaxInputAttachments"
         | "MaxCombinedImageUniforms"
         | "MaxComputeAtomicCounters"
         | "MaxFragmentAtomicCounters"
@@ -308,10 +328,15 @@ pub fn constant(name: &str) -> Option<&'static [i32]> {
         | "MaxFragmentUniformVectors"
         | "MaxComputeTextureImageUnits"
         | "MaxViewports"
+        | "MaxCombinedShaderOutputResources"
         | "MaxTessControlTextureImageUnits"
         | "MaxTessEvaluationTextureImageUnits"
         | "MaxGeometryTextureImageUnits" => &[16],
-        "MaxTextureUnits" | "MaxTextureImageUnits" | "MaxVertexTextureImageUnits" | "MaxPatchVertices" => &[32],
+        "MaxTextureUnits"
+        | "MaxTextureImageUnits"
+        | "MaxVertexTextureImageUnits"
+        | "MaxPatchVertices"
+        | "MaxAtomicCounterBufferSize" => &[32],
         "MaxVaryingComponents" => &[60],
         "MaxVertexAttribs"
         | "MaxVaryingFloats"

@@ -51,8 +51,9 @@ impl Checker<'_> {
                     return self.constant_at(value, ty, span);
                 }
                 Some(_) => {
-                    expr =
-                        Expr { value: initializer.value, traits: Traits::SPECIALIZED, depth: initializer.depth, ..expr }
+                    // As the size of an array, it is written out with all that it depends on.
+                    let depth = initializer.depth + 1;
+                    expr = Expr { value: initializer.value, traits: Traits::SPECIALIZED, depth, ..expr }
                 }
                 None => {}
             }

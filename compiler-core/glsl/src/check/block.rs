@@ -2,10 +2,10 @@
 
 use wavescope_source::Stage;
 
-use super::variable::{Allowed, VARYING_FLAGS};
+use super::variable::Allowed;
 use super::{Checker, Declarator, Symbol};
 use crate::arena::Id;
-use crate::layout::{Layouts, Rules};
+use crate::layout::Rules;
 use crate::limits;
 use crate::log::{Result, Span, fail};
 use crate::names::{Name, Names};
@@ -15,6 +15,12 @@ use crate::types::{Member, Struct, Type};
 
 /// A member as it was written.
 pub type Field = (Declarator, Qualifiers);
+
+/// The flags of a block that hold for a member. The member's own interpolation and sampling come first.
+fn inherited_flags(block: &Qualifiers, member: &Qualifiers) -> Flags {
+    let open = [Flags::INTERPOLATION, Flags::SAMPLING].into_iter().filter(|&group| !member.has(group));
+    block.flags & (open.collect::<Flags>() | Flags::INVARIANT | Flags::MEMORY | Flags::PRECISE | Flags::PATCH)
+}
 
 impl Checker<'_> {
     pub fn declare_struct(&mut self, name: Name, fields: &[Field], span: Span) -> Result<Type> {
@@ -68,7 +74,10 @@ impl Checker<'_> {
 
     fn with_block_defaults(&self, qualifiers: Qualifiers) -> Qualifiers {
         let (defaults, packing) = match qualifiers.storage {
-            Storage::Uniform if qualifiers.has(Flags::PUSH_CONSTANT) => (&Qualifiers::default(), Packing::Std430),
+            // Push constants take only the matrix order from `layout(...) uniform;`.
+            Storage::Uniform if qualifiers.has(Flags::PUSH_CONSTANT) => {
+                (&Qualifiers::default().with_flags(self.uniform_defaults.flags), Packing::Std430)
+            }
             Storage::Uniform => (&self.uniform_defaults, Packing::Std140),
             Storage::Buffer => (&self.buffer_defaults, Packing::Std430),
             _ => return qualifiers,
@@ -109,6 +118,9 @@ impl Checker<'_> {
         self.require_allowed(&qualifiers, Allowed { flags, keys, what }, Declarator { name, ty: Type::Void, span })?;
         let qualifiers = self.with_output_defaults(self.with_block_defaults(qualifiers), span)?;
         if !qualifiers.has(Flags::BUFFER_REFERENCE) {
+            if !self.block_names.insert((qualifiers.storage, name)) {
+                fail!(self.log, span, "there is already such a block named `{}`", &self.names[name]);
+            }
             return Ok(self.program.types.new_struct(name, Some(qualifiers)));
         }
         let id = self.declare_reference(name, qualifiers, span)?;
@@ -129,7 +141,7 @@ impl Checker<'_> {
                 fail!(self.log, field.span, "a member's storage qualifier must be that of its block");
             }
             qualifiers.storage = block.storage;
-            qualifiers.flags |= block.flags & (VARYING_FLAGS | Flags::MEMORY | Flags::PRECISE | Flags::PATCH);
+            qualifiers.flags |= inherited_flags(&block, &qualifiers);
             if qualifiers.has(Flags::PATCH) && !block.has(Flags::PATCH) {
                 fail!(self.log, field.span, "`patch` must be said of the whole block");
             }
@@ -199,7 +211,7 @@ impl Checker<'_> {
     fn check_offsets(&mut self, id: Id<Struct>, fields: &[Field]) -> Result<()> {
         if fields.iter().any(|(_, qualifiers)| qualifiers.get(Key::Offset).is_some())
             && let Some(rules) = Rules::of_block(&self.block_qualifiers(id))
-            && let Some(index) = Layouts::default().of_struct(&self.program.types, id, rules).misplaced
+            && let Some(index) = self.layouts.of_struct(&self.program.types, id, rules).misplaced
         {
             let Declarator { name, span, .. } = fields[index].0;
             fail!(self.log, span, "the offset of `{}` is misaligned or overlaps another member", &self.names[name]);

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use spirv::{ExecutionMode, Op};
+use wavescope_source::Stage;
 
 use super::Checker;
 use super::layout_qualifier::INTERLOCKS;
@@ -42,7 +43,12 @@ impl Checker<'_> {
         span: Span,
     ) -> Result<ExprId> {
         let action = signature.action;
-        if !action.exists_in(self.stage) || (matches!(action, Action::Derivative(_)) && !self.has_derivatives()) {
+        let lacks_quads = matches!(action, Action::Derivative(_)) && !self.has_derivatives();
+        if lacks_quads && self.stage == Stage::Compute && self.dialect.derivatives_default_to_zero {
+            let zero = self.zero(instance.resolve(signature.result), span)?;
+            return self.sequence(arguments[0], zero, span);
+        }
+        if lacks_quads || !action.exists_in(self.stage) {
             fail!(self.log, span, "`{}` does not exist in {} shaders", &self.names[name], self.stage.name());
         }
         let mut operands: SmallVec<[ExprId; 8]> = arguments.into();
@@ -150,6 +156,11 @@ impl Checker<'_> {
         };
         let counts = parameters.list.len() - parameters.optional..=parameters.list.len();
         (counts.contains(&rest.len()) && parameters.list.iter().zip(rest).all(fits)).then_some((image, parameters))
+    }
+
+    pub(super) fn is_exact_texture(&self, parameters: &Parameters, arguments: &[ExprId]) -> bool {
+        let mut pairs = parameters.list.iter().zip(&arguments[1..]);
+        pairs.all(|(&(role, ty), &argument)| role == Role::Offsets || self.type_of(argument) == ty)
     }
 
     pub(super) fn call_texture(

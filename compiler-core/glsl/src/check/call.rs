@@ -7,44 +7,61 @@ use crate::builtins::functions;
 use crate::builtins::textures::TextureFunction;
 use crate::log::{Result, Span, fail};
 use crate::names::Name;
-use crate::qualifiers::{Flags, Storage};
+use crate::qualifiers::{Flags, Storage, spelling};
 use crate::tree::{ExprId, ExprKind, FunctionId, Traits, VariableId};
 use crate::types::{Scalar, Type};
 
+/// How far each argument is from its parameter.
+type Costs = SmallVec<[u8; 16]>;
+
+/// The overload that is nearer than every other in some argument, and farther in none.
+fn nearest(viable: &[(FunctionId, Costs)]) -> Option<FunctionId> {
+    let total = |costs: &Costs| costs.iter().map(|&cost| u32::from(cost)).sum::<u32>();
+    let (best, best_costs) = viable.iter().min_by_key(|(_, costs)| total(costs))?;
+    let is_beaten =
+        |costs: &Costs| costs != best_costs && costs.iter().zip(best_costs).all(|(cost, best)| best <= cost);
+    viable.iter().all(|(function, costs)| function == best || is_beaten(costs)).then_some(*best)
+}
+
 impl Checker<'_> {
+    /// An exact match among the shader's functions comes first, then one among the built-in functions. With
+    /// conversions the order is the same.
     pub fn call(&mut self, name: Name, arguments: &[ExprId], span: Span) -> Result<ExprId> {
         let own = match self.symbol(name) {
-            Symbol::Function(latest) => self.best_overload(latest, arguments, span)?,
+            Symbol::Function(latest) => self.viable_overloads(latest, arguments),
             Symbol::Variable(_) | Symbol::Member(..) => {
                 fail!(self.log, span, "`{}` is a variable, not a function", &self.names[name])
             }
-            _ => None,
+            _ => SmallVec::new(),
         };
-        if let Some(function) = own
-            && self.parameter_types(function).eq(arguments.iter().map(|&argument| self.type_of(argument)))
-        {
-            return self.call_own(function, arguments, span);
+        if let Some(&(exact, _)) = own.iter().find(|(_, costs)| costs.iter().all(|&cost| cost == 0)) {
+            return self.call_own(exact, arguments, span);
         }
         let signatures = functions::signatures(&self.names[name]);
+        if let Some(found) = self.match_signature(signatures, arguments)
+            && (own.is_empty() || self.is_exact(found, arguments))
+        {
+            return self.call_built_in(name, found, arguments, span);
+        }
         let texture = if signatures.is_empty() { TextureFunction::named(&self.names[name]) } else { None };
-        match (own, self.match_signature(signatures, arguments)) {
-            (None, Some(found)) => self.call_built_in(name, found, arguments, span),
-            (Some(_), Some(found)) if self.is_exact(found, arguments) => {
-                self.call_built_in(name, found, arguments, span)
+        if let Some(function) = texture
+            && let Some(found) = self.match_texture(function, arguments)
+            && (own.is_empty() || self.is_exact_texture(&found.1, arguments))
+        {
+            return self.call_texture(name, function, found, arguments, span);
+        }
+        match nearest(&own) {
+            Some(function) => self.call_own(function, arguments, span),
+            None if !own.is_empty() => {
+                fail!(self.log, span, "several overloads of `{}` fit equally well", &self.names[name])
             }
-            (Some(function), _) => self.call_own(function, arguments, span),
-            (None, None) => match texture {
-                Some(function) if let Some(found) = self.match_texture(function, arguments) => {
-                    self.call_texture(name, function, found, arguments, span)
-                }
-                None if signatures.is_empty() && !matches!(self.symbol(name), Symbol::Function(_)) => {
-                    self.implicit_call(name, arguments, span)
-                }
-                _ if arguments.iter().any(|&argument| self.turn_channel_into_cube(argument)) => {
-                    self.call(name, arguments, span)
-                }
-                _ => self.no_overload(name, arguments, span),
-            },
+            None if signatures.is_empty() && texture.is_none() && !matches!(self.symbol(name), Symbol::Function(_)) => {
+                self.implicit_call(name, arguments, span)
+            }
+            None if arguments.iter().any(|&argument| self.turn_channel_into_cube(argument)) => {
+                self.call(name, arguments, span)
+            }
+            None => self.no_overload(name, arguments, span),
         }
     }
 
@@ -81,33 +98,18 @@ impl Checker<'_> {
         &function.parameters[..function.declared_parameters]
     }
 
-    /// The overload that is at least as near as every other in every argument.
-    fn best_overload(&mut self, latest: FunctionId, arguments: &[ExprId], span: Span) -> Result<Option<FunctionId>> {
-        let viable: SmallVec<[_; 2]> = self
-            .overloads(latest)
+    fn viable_overloads(&self, latest: FunctionId, arguments: &[ExprId]) -> SmallVec<[(FunctionId, Costs); 2]> {
+        self.overloads(latest)
             .filter_map(|function| Some((function, self.conversion_costs(function, arguments)?)))
-            .collect();
-        let total = |costs: &[u8]| costs.iter().map(|&cost| u32::from(cost)).sum::<u32>();
-        let Some((best, best_costs)) = viable.iter().min_by_key(|(_, costs)| total(costs)) else { return Ok(None) };
-        let is_beaten =
-            |costs: &[u8]| costs != &best_costs[..] && costs.iter().zip(best_costs).all(|(cost, best)| best <= cost);
-        if !viable.iter().all(|(function, costs)| function == best || is_beaten(costs)) {
-            fail!(
-                self.log,
-                span,
-                "several overloads of `{}` fit equally well",
-                &self.names[self.program.functions[latest].name]
-            );
-        }
-        Ok(Some(*best))
+            .collect()
     }
 
-    /// How far each argument is from its parameter, if all can be passed.
-    fn conversion_costs(&self, function: FunctionId, arguments: &[ExprId]) -> Option<SmallVec<[u8; 16]>> {
+    /// Fails unless every argument can be passed.
+    fn conversion_costs(&self, function: FunctionId, arguments: &[ExprId]) -> Option<Costs> {
         let parameters = self.declared_parameters(function);
         let cost = |from: Type, to: Type| {
-            let rank = |ty: Type| ty.numeric().map_or(Scalar::Bool, |numeric| numeric.scalar) as u8;
-            from.converts_to(to).then(|| rank(to) - rank(from))
+            let scalar = |ty: Type| ty.numeric().map_or(Scalar::Bool, |numeric| numeric.scalar);
+            from.converts_to(to).then(|| scalar(from).distance_to(scalar(to)))
         };
         let costs = parameters.iter().zip(arguments).map(|(&parameter, &argument)| {
             let (parameter, given) = (&self.program.variables[parameter], self.type_of(argument));
@@ -148,8 +150,9 @@ impl Checker<'_> {
         let Some(qualifiers) = self.qualifiers_of(argument) else {
             fail!(self.log, span, "a texture and a sampler can be combined only in the call that samples them");
         };
-        if !parameter.contains(qualifiers.flags & (Flags::READ_ONLY | Flags::WRITE_ONLY)) {
-            fail!(self.log, span, "the parameter must be `readonly` or `writeonly` as this image is");
+        let kept = qualifiers.flags & (Flags::READ_ONLY | Flags::WRITE_ONLY | Flags::COHERENT | Flags::VOLATILE);
+        if let Some((dropped, _)) = (kept - parameter).iter_names().next() {
+            fail!(self.log, span, "the parameter must be `{}`, as this image is", spelling(dropped));
         }
         Ok(())
     }

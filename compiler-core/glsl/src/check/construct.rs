@@ -10,7 +10,7 @@ use crate::tree::{ExprId, ExprKind, Traits};
 use crate::types::{Image, ImageKind, Length, Numeric, Scalar, Type};
 
 fn is_address(ty: Type) -> bool {
-    ty == Type::scalar(Scalar::U64) || ty == Type::vector(Scalar::U32, 2)
+    ty == Type::ADDRESS || ty == Type::vector(Scalar::U32, 2)
 }
 
 impl Checker<'_> {
@@ -22,6 +22,9 @@ impl Checker<'_> {
                 let address = self.convert(arguments[0], Scalar::U64)?;
                 self.construct(ty, &[address], span)
             }
+            (Type::ADDRESS, Type::Reference(_)) if let Some(address) = self.constant_address(arguments[0]) => {
+                Ok(address)
+            }
             (Type::Reference(_), other) | (other, Type::Reference(_))
                 if is_address(other) || matches!(other, Type::Reference(_)) =>
             {
@@ -32,6 +35,21 @@ impl Checker<'_> {
             (Type::Image(image), _) if image.kind == ImageKind::Combined => self.combine(image, arguments, span),
             _ => fail!(self.log, span, "`{}` cannot be constructed from these arguments", self.type_name(ty)),
         }
+    }
+
+    /// The constant that a reference was made from. A reference is never a constant itself, but its address may be.
+    fn constant_address(&self, mut id: ExprId) -> Option<ExprId> {
+        while let Type::Reference(_) = self.type_of(id) {
+            id =
+                match self.program.expressions[id].kind {
+                    ExprKind::Convert(source) => source,
+                    ExprKind::Conditional(condition, accept, reject) => {
+                        if self.program.fixed_scalar(condition)?.is_true() { accept } else { reject }
+                    }
+                    _ => return None,
+                };
+        }
+        (self.type_of(id) == Type::ADDRESS && self.program.value(id).is_some()).then_some(id)
     }
 
     fn construct_numeric(&mut self, result: Numeric, arguments: &[ExprId], span: Span) -> Result<ExprId> {
@@ -68,7 +86,7 @@ impl Checker<'_> {
             operands.push(self.convert(argument, result.scalar)?);
         }
         let only = if let [only] = operands[..] { self.type_of(only).numeric() } else { None };
-        if only == Some(result) && self.program.root_variable(operands[0]).is_none() {
+        if only == Some(result) && self.qualifiers_of(operands[0]).is_none() {
             return Ok(operands[0]);
         }
         if components < result.count()

@@ -7,7 +7,7 @@ use spirv::ExecutionMode;
 use wavescope_source::Stage;
 
 use super::{Checker, Declarator};
-use crate::layout::{Extent, Layouts, Rules};
+use crate::layout::{Extent, Rules};
 use crate::limits::{FEEDBACK_BUFFERS, FEEDBACK_STRIDE};
 use crate::log::{Result, Span, fail};
 use crate::qualifiers::{Key, Packing, Qualifiers, Storage};
@@ -95,9 +95,9 @@ impl Checker<'_> {
     }
 
     fn find_captures(&mut self, variable: VariableId, captures: &mut Vec<Capture>) -> Result<()> {
-        let (types, layouts) = (&mut self.program.types, &mut Layouts::default());
+        let (types, layouts) = (&mut self.program.types, &mut self.layouts);
         let output = &mut self.program.variables[variable];
-        let rules = Rules { packing: Packing::Scalar, row_major: false };
+        let rules = Rules { packing: Packing::Captured, row_major: false };
         let buffer = output.qualifiers.get(Key::XfbBuffer).unwrap_or(0);
         output.qualifiers.set(Key::XfbBuffer, buffer);
         let element = types.innermost(output.ty);

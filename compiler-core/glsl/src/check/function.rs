@@ -48,6 +48,7 @@ impl Checker<'_> {
                 .overloads(latest)
                 .find(|&other| self.parameter_types(other).eq(parameters.iter().map(|(field, _)| field.ty)));
             if let Some(id) = same {
+                self.program.functions[id].precise |= qualifiers.has(Flags::PRECISE);
                 return self.redeclare_function(id, header, variables);
             }
             if self.overloads(latest).count() == limits::OVERLOADS {

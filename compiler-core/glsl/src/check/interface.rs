@@ -16,6 +16,8 @@ use crate::types::{Numeric, Scalar, Type, Types};
 struct Use {
     /// A bit for each component. The second colour of dual-source blending has the high four.
     components: u8,
+    /// The same for every second location, where a `dvec3` leaves half free.
+    alternate_components: u8,
     /// What variables that share the location must agree in: whether they are floats, their width, their interpolation.
     kind: (bool, u32, Flags),
 }
@@ -23,12 +25,13 @@ struct Use {
 impl Use {
     fn of(types: &Types, ty: Type, qualifiers: &Qualifiers) -> Self {
         let element = types.innermost(ty).numeric().unwrap_or(Numeric::vector(Scalar::F32, 4));
-        let words = (element.scalar.bits().div_ceil(32) * u32::from(element.rows)).min(4);
+        let words = element.scalar.bits().div_ceil(32) * u32::from(element.rows);
         let first = qualifiers.get(Key::Component).unwrap_or(0) + 4 * qualifiers.get(Key::Index).unwrap_or(0);
         let interpolation =
             qualifiers.flags & ((Flags::INTERPOLATION | Flags::SAMPLING | Flags::PATCH) - Flags::SMOOTH);
         Use {
-            components: ((1 << words) - 1) << first,
+            components: ((1 << words.min(4)) - 1) << first,
+            alternate_components: ((1 << if words > 4 { words - 4 } else { words }) - 1) << first,
             kind: (element.scalar.is_float(), element.scalar.bits(), interpolation),
         }
     }
@@ -44,10 +47,12 @@ impl Occupancy {
         self.0.resize(self.0.len().max((first + count) as usize), Use::default());
         for location in first..first + count {
             let old = &mut self.0[location as usize];
-            if old.components & new.components != 0 || (old.components != 0 && old.kind != new.kind) {
+            let components =
+                if (location - first).is_multiple_of(2) { new.components } else { new.alternate_components };
+            if old.components & components != 0 || (old.components != 0 && old.kind != new.kind) {
                 return Err(location);
             }
-            *old = Use { components: old.components | new.components, ..new };
+            *old = Use { components: old.components | components, ..new };
         }
         Ok(())
     }
@@ -103,8 +108,20 @@ impl Checker<'_> {
                 Type::Struct(block) if self.program.types.structs[block].has_located_member() => {
                     self.locate_members(id, ty, &mut occupancy)?
                 }
+                _ if let Type::Struct(block) = self.program.types.innermost(ty)
+                    && self.program.types.structs[block].has_located_member() =>
+                {
+                    fail!(
+                        self.log,
+                        self.program.variables[id].span,
+                        "in an array of blocks, only the block can have a location"
+                    )
+                }
                 _ if let Some(location) = qualifiers.get(Key::Location) => {
                     _ = self.claim(id, ty, &qualifiers, location, &mut occupancy)?
+                }
+                _ if qualifiers.get(Key::Component).is_some() => {
+                    fail!(self.log, self.program.variables[id].span, "`component` needs a `location`")
                 }
                 _ => unplaced.push(id),
             }

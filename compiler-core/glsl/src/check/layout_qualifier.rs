@@ -165,7 +165,7 @@ impl Checker<'_> {
     pub fn layout_number(&mut self, qualifiers: &mut Qualifiers, name: Name, value: ExprId, span: Span) -> Result<()> {
         let value = self.fixed_integer(value, "the value of a layout qualifier")?;
         let text = &self.names[name];
-        let Ok(value @ ..0x8000_0000) = u32::try_from(value) else {
+        let Ok(value @ ..=limits::LARGEST_INT) = u32::try_from(value) else {
             fail!(self.log, span, "`{text}` cannot be {value}")
         };
         if let Some(&(key, _)) = Key::SPELLED.iter().find(|(_, known)| known.eq_ignore_ascii_case(text)) {
@@ -295,6 +295,9 @@ impl Checker<'_> {
 
     /// `invariant name;` or `precise name;`.
     pub fn requalify(&mut self, qualifiers: Qualifiers, name: Name, span: Span) -> Result<()> {
+        if let Some(constant_id) = qualifiers.get(Key::ConstantId) {
+            return self.specialize_built_in(name, constant_id, span);
+        }
         if qualifiers.storage != Storage::None || !(Flags::INVARIANT | Flags::PRECISE).contains(qualifiers.flags) {
             fail!(self.log, span, "expected a type before `{}`", &self.names[name]);
         }

@@ -28,11 +28,12 @@ pub use self::scope::Symbol;
 pub use self::variable::Declarator;
 use crate::arena::{Arena, Id, List};
 use crate::constant::{self, Bits};
+use crate::layout::Layouts;
 use crate::limits;
 use crate::log::{Log, Result, Span, fail};
-use crate::names::Names;
+use crate::names::{Name, Names};
 use crate::preprocess::Dialect;
-use crate::qualifiers::Qualifiers;
+use crate::qualifiers::{Qualifiers, Storage};
 use crate::tree::{ConstantId, Expr, ExprId, ExprKind, FunctionId, Program, Traits, VariableId};
 use crate::types::{Length, Scalar, Struct, Type};
 
@@ -41,7 +42,7 @@ pub struct Checker<'a> {
     pub names: &'a mut Names,
     pub log: &'a mut Log,
     pub stage: Stage,
-    dialect: Dialect,
+    pub dialect: Dialect,
     is_shadertoy: bool,
     scopes: Scopes,
     /// The function whose body is being read.
@@ -58,6 +59,10 @@ pub struct Checker<'a> {
     default_block: Option<VariableId>,
     /// The work that constant expressions have taken.
     folded_scalars: usize,
+    /// The work that finding samplers in structs has taken.
+    opaque_steps: usize,
+    layouts: Layouts,
+    block_names: FxHashSet<(Storage, Name)>,
     has_push_constants: bool,
     constant_ids: FxHashSet<u32>,
     has_read_workgroup_size: bool,
@@ -99,6 +104,9 @@ impl<'a> Checker<'a> {
             buffer_defaults: Qualifiers::default(),
             default_block: None,
             folded_scalars: 0,
+            opaque_steps: 0,
+            layouts: Layouts::default(),
+            block_names: FxHashSet::default(),
             has_push_constants: false,
             constant_ids: FxHashSet::default(),
             has_read_workgroup_size: false,

@@ -69,6 +69,7 @@ impl Checker<'_> {
                 }
             }
             Type::Struct(_) => {
+                self.count_opaque_steps(self.program.types.part_count(ty) as usize, span)?;
                 for index in 0..self.program.types.part_count(ty) {
                     let inner = self.leaves(self.program.types.part(ty, index), span)?;
                     leaves.extend(inner.into_iter().map(|(path, leaf)| (self.member_path(ty, index) + &path, leaf)));
@@ -79,7 +80,17 @@ impl Checker<'_> {
             }
             _ => leaves.push((String::new(), ty)),
         }
+        self.count_opaque_steps(leaves.iter().map(|(path, _)| path.len()).sum(), span)?;
         Ok(leaves)
+    }
+
+    fn count_opaque_steps(&mut self, steps: usize, span: Span) -> Result<()> {
+        self.opaque_steps += steps;
+        if self.opaque_steps > limits::OPAQUE_STEPS {
+            let message = format!("finding the samplers in structs takes more than {} steps", limits::OPAQUE_STEPS);
+            return Err(self.log.fatal(span, message));
+        }
+        Ok(())
     }
 
     fn member_path(&self, whole: Type, index: u32) -> String {
@@ -102,6 +113,7 @@ impl Checker<'_> {
         let ExprKind::Variable(root) = step else {
             fail!(self.log, span, "a sampler in a struct can be reached only through a uniform or a parameter");
         };
+        self.count_opaque_steps(path.len() + elements.len(), span)?;
         // A uniform's path starts with a dot, since its block has no name. So no parameter can hide it.
         let root = &self.program.variables[root];
         let name =

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::constant::Bits;
-use crate::layout::{Layouts, Rules};
+use crate::layout::Rules;
 use crate::log::{Result, Span, fail};
 use crate::token::Operator;
 use crate::tree::{ExprId, ExprKind, Traits, UnaryOperator};
@@ -104,19 +104,19 @@ impl Checker<'_> {
 
     /// Buffer references count in whole blocks, as pointers do in C.
     fn address_arithmetic(&mut self, operator: Operator, left: ExprId, right: ExprId, span: Span) -> Result<ExprId> {
-        const ADDRESS: Type = Type::scalar(Scalar::U64);
         match (operator, self.type_of(left), self.type_of(right)) {
             (Operator::Add, count, Type::Reference(_)) if count.is_integer_scalar() => {
                 self.binary(operator, right, left, span)
             }
             (Operator::Add | Operator::Subtract, ty @ Type::Reference(_), count) if count.is_integer_scalar() => {
                 let (address, bytes) =
-                    (self.construct(ADDRESS, &[left], span)?, self.blocks_to_bytes(ty, right, span)?);
+                    (self.construct(Type::ADDRESS, &[left], span)?, self.blocks_to_bytes(ty, right, span)?);
                 let address = self.binary(operator, address, bytes, span)?;
                 self.construct(ty, &[address], span)
             }
             (Operator::Subtract | Operator::Equal | Operator::NotEqual, ty, other) if ty == other => {
-                let (left, right) = (self.construct(ADDRESS, &[left], span)?, self.construct(ADDRESS, &[right], span)?);
+                let (left, right) =
+                    (self.construct(Type::ADDRESS, &[left], span)?, self.construct(Type::ADDRESS, &[right], span)?);
                 let result = self.binary(operator, left, right, span)?;
                 if operator != Operator::Subtract {
                     return Ok(result);
@@ -138,9 +138,10 @@ impl Checker<'_> {
         if let Type::Reference(id) = reference
             && let Some(block) = types.structs[id].block
             && let Some(rules) = Rules::of_block(&block)
+            && !types.structs[id].members.is_empty()
             && !types.summary(Type::Struct(id)).has_open_array
         {
-            let end = Layouts::default().of_struct(types, id, rules).end;
+            let end = self.layouts.of_struct(types, id, rules).end;
             let stride = u64::from(end).next_multiple_of(block.reference_alignment().into());
             return Ok(self.literal(Scalar::I64, Bits(stride), span));
         }
@@ -227,6 +228,11 @@ impl Checker<'_> {
     }
 
     pub fn non_uniform(&mut self, operand: ExprId, span: Span) -> Result<ExprId> {
+        // A block is no value to copy, so the mark goes on the index that chooses it.
+        if self.program.types.is_block(self.type_of(operand)) {
+            self.program.expressions[operand].traits |= Traits::NON_UNIFORM;
+            return Ok(operand);
+        }
         self.require_whole(operand)?;
         self.node(ExprKind::NonUniform(operand), self.type_of(operand), span, Traits::NON_UNIFORM)
     }

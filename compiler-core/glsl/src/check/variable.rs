@@ -73,8 +73,17 @@ impl Checker<'_> {
         self.initialize(id, initializer)
     }
 
-    pub(super) fn add_variable(&mut self, declarator: Declarator, home: Home, qualifiers: Qualifiers) -> VariableId {
+    pub(super) fn add_variable(
+        &mut self,
+        declarator: Declarator,
+        home: Home,
+        mut qualifiers: Qualifiers,
+    ) -> VariableId {
         let Declarator { name, ty, span } = declarator;
+        // On a reference these are promises about what it points to, and leave the variable itself free.
+        if let Type::Reference(_) = self.program.types.innermost(ty) {
+            qualifiers.flags -= Flags::READ_ONLY | Flags::WRITE_ONLY;
+        }
         let variable =
             Variable { name, ty, span, home, qualifiers, initializer: None, needs_memory: false, used_length: Some(1) };
         self.program.variables.push(variable)
@@ -152,13 +161,34 @@ impl Checker<'_> {
             fail!(self.log, value.span, "a global constant needs a constant value");
         }
         let Some(constant_id) = qualifiers.get(Key::ConstantId) else { return Ok(Home::Global) };
-        if !value.is_some_and(|value| value.value.is_some() && value.ty.numeric().is_some_and(Numeric::is_scalar)) {
+        if !value.is_some_and(|value| value.is_fixed() && value.ty.numeric().is_some_and(Numeric::is_scalar)) {
             fail!(self.log, declarator.span, "`constant_id` is for a `const` scalar with a constant value");
         }
+        self.claim_constant_id(constant_id, declarator.span).map(|()| Home::Specialization)
+    }
+
+    fn claim_constant_id(&mut self, constant_id: u32, span: Span) -> Result<()> {
         if !self.constant_ids.insert(constant_id) {
-            fail!(self.log, declarator.span, "`constant_id = {constant_id}` is already used");
+            fail!(self.log, span, "`constant_id = {constant_id}` is already used");
         }
-        Ok(Home::Specialization)
+        Ok(())
+    }
+
+    /// `layout(constant_id = N) gl_MaxImageUnits;` makes a built-in constant the default of a specialisation constant.
+    pub(super) fn specialize_built_in(&mut self, name: Name, constant_id: u32, span: Span) -> Result<()> {
+        let default = self.name(name, span)?;
+        if self.symbol(name) != Symbol::Undeclared
+            || self.type_of(default) != Type::INT
+            || self.program.fixed_scalar(default).is_none()
+        {
+            fail!(self.log, span, "only a built-in constant can be given a `constant_id` afterwards");
+        }
+        self.claim_constant_id(constant_id, span)?;
+        let mut qualifiers = Qualifiers::default().with_flags(Flags::CONST);
+        qualifiers.set(Key::ConstantId, constant_id);
+        let id = self.add_variable(Declarator { name, ty: Type::INT, span }, Home::Specialization, qualifiers);
+        self.bind_built_in(name, Symbol::Variable(id));
+        self.initialize(id, Some(default)).map(drop)
     }
 
     fn check_shared(&mut self, declarator: Declarator, qualifiers: &Qualifiers) -> Result<()> {

@@ -69,7 +69,7 @@ fn packing(function: Glsl, operand: Operand, result: Numeric) -> Option<Scalars>
     let scale = f64::from((1u32 << (field.bits() - u32::from(field.is_signed()))) - 1);
     let lowest = if field.is_signed() { -1.0 } else { 0.0 };
     let pack = |value: &Bits| match field {
-        Scalar::F16 => value.encode(field),
+        Scalar::F16 => Bits::float(field, value.real()).encode(field),
         _ => Bits(libm::rintf((value.real().clamp(lowest, 1.0) * scale) as f32) as i64 as u64).encode(field),
     };
     let unpack = |at: u8| match Bits::decode(field, operand.at(0).0 >> (u32::from(at) * field.bits())) {

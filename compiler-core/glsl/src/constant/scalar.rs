@@ -52,18 +52,30 @@ impl Bits {
     /// The value's bits as memory holds them, in the low bits.
     pub fn encode(self, scalar: Scalar) -> u64 {
         match scalar {
+            Scalar::F16 | Scalar::F32 if self.real().is_nan() => {
+                let (fraction, sign) = (fraction_bits(scalar), scalar.bits() - 1);
+                let payload = self.0 >> (fraction_bits(Scalar::F64) - fraction) & ((1 << fraction) - 1);
+                (self.0 >> 63) << sign | ((1 << sign) - (1 << fraction)) | payload
+            }
             Scalar::F16 => f16::from_f64(self.real()).to_bits().into(),
             Scalar::F32 => (self.real() as f32).to_bits().into(),
             _ => self.0 & (u64::MAX >> (64 - scalar.bits())),
         }
     }
 
+    /// The reverse of [`Self::encode`]. A NaN keeps every bit, since shaders carry integers in floats.
     pub fn decode(scalar: Scalar, bits: u64) -> Self {
-        match scalar {
-            Scalar::F16 => Bits(f16::from_bits(bits as u16).to_f64().to_bits()),
-            Scalar::F32 => Bits(f64::from(f32::from_bits(bits as u32)).to_bits()),
-            _ => Bits::integer(scalar, bits),
+        let real = match scalar {
+            Scalar::F16 => f16::from_bits(bits as u16).to_f64(),
+            Scalar::F32 => f64::from(f32::from_bits(bits as u32)),
+            _ => return Bits::integer(scalar, bits),
+        };
+        if !real.is_nan() {
+            return Bits(real.to_bits());
         }
+        let (fraction, sign) = (fraction_bits(scalar), scalar.bits() - 1);
+        let payload = (bits & ((1 << fraction) - 1)) << (fraction_bits(Scalar::F64) - fraction);
+        Bits((bits >> sign) << 63 | f64::INFINITY.to_bits() | payload)
     }
 
     pub fn convert(self, from: Scalar, to: Scalar) -> Self {
@@ -77,6 +89,14 @@ impl Bits {
             (false, true) => Bits::float(to, self.0 as f64),
             (false, false) => Bits::integer(to, self.0),
         }
+    }
+}
+
+fn fraction_bits(float: Scalar) -> u32 {
+    match float {
+        Scalar::F16 => f16::MANTISSA_DIGITS - 1,
+        Scalar::F32 => f32::MANTISSA_DIGITS - 1,
+        _ => f64::MANTISSA_DIGITS - 1,
     }
 }
 

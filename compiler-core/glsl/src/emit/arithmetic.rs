@@ -161,9 +161,8 @@ impl Emitter<'_> {
                 if vector.is_scalar() { each } else { self.op(reduce, Type::BOOL, &[each]) }
             }
             Type::Reference(_) => {
-                let address = Type::scalar(Scalar::U64);
-                let [left, right] = [left, right].map(|value| self.convert(value, ty, address));
-                self.compare(operator, address, left, right)
+                let [left, right] = [left, right].map(|value| self.convert(value, ty, Type::ADDRESS));
+                self.compare(operator, Type::ADDRESS, left, right)
             }
             _ => {
                 let mut result = 0;

@@ -6,7 +6,7 @@ use super::variable::Slot;
 use super::{Emitter, Words};
 use crate::token::Operator;
 use crate::tree::{Expr, ExprId, ExprKind, Traits, VariableId};
-use crate::types::{Scalar, Type};
+use crate::types::Type;
 
 /// An operand of `&&`, `||` or `?:` that is no deeper than this, and harmless, is evaluated without a branch.
 const CHEAP_DEPTH: u16 = 3;
@@ -30,6 +30,16 @@ impl Emitter<'_> {
 
     pub(super) fn values(&mut self, ids: &[ExprId]) -> Words {
         ids.iter().map(|&id| self.value(id)).collect()
+    }
+
+    /// Evaluates an expression whose value is not wanted. A block or an open array has none to load.
+    pub(super) fn evaluate_for_effects(&mut self, id: ExprId) {
+        let (types, ty) = (&self.program.types, self.type_of(id));
+        if types.is_block(types.innermost(ty)) || types.is_open_array(ty) {
+            self.place(id);
+        } else {
+            self.value(id);
+        }
     }
 
     pub(super) fn type_of(&self, id: ExprId) -> Type {
@@ -86,7 +96,7 @@ impl Emitter<'_> {
             ExprKind::Binary(operator, left, right) => self.binary(operator, left, right, ty),
             ExprKind::Conditional(condition, accept, reject) => self.conditional(condition, accept, reject, ty),
             ExprKind::Sequence(first, second) => {
-                self.value(first);
+                self.evaluate_for_effects(first);
                 self.value(second)
             }
             ExprKind::Initialize(variable, value) => self.initialize(variable, value),
@@ -141,9 +151,8 @@ impl Emitter<'_> {
     /// As in glslang, the target is read after the operand is evaluated.
     #[inline(never)]
     fn modify(&mut self, operator: Operator, target: ExprId, operand: ExprId, yields_old: bool) -> Word {
-        const ADDRESS: Type = Type::scalar(Scalar::U64);
         let (mut place, ty) = (self.place(target), self.type_of(target));
-        let arithmetic_type = if let Type::Reference(_) = ty { ADDRESS } else { ty };
+        let arithmetic_type = if let Type::Reference(_) = ty { Type::ADDRESS } else { ty };
         let operand = self.operand(operator, operand, arithmetic_type);
         let old = self.load(&mut place);
         let left = (self.convert(old, ty, arithmetic_type), arithmetic_type);

@@ -163,7 +163,8 @@ impl Emitter<'_> {
     /// Whether the module has outgrown its limit. Callers then stop, since their work would be thrown away.
     #[inline]
     fn is_overfull(&mut self) -> bool {
-        let words = self.body.code.0.len() + self.module.functions.0.len() + self.module.globals.0.len();
+        let Module { functions, globals, names, .. } = &self.module;
+        let words = self.body.code.0.len() + functions.0.len() + globals.0.len() + names.0.len();
         words > limits::SPIRV_WORDS && self.report_overfull()
     }
 

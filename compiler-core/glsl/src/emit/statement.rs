@@ -22,7 +22,7 @@ impl Emitter<'_> {
         let program = self.program;
         self.forget_line();
         match program.statements[id] {
-            Statement::Expression(expr) => _ = self.value(expr),
+            Statement::Expression(expr) => self.evaluate_for_effects(expr),
             Statement::Block(list) => program.blocks[list].iter().for_each(|&inner| self.statement(inner)),
             Statement::If { condition, accept, reject, control } => self.selection(condition, accept, reject, control),
             Statement::Loop(details) => self.repetition(details),
@@ -142,7 +142,7 @@ impl Emitter<'_> {
         let repeats = self.branch(latch).is_some() | self.pop_exit();
         self.open_block(latch);
         if let Some(step) = step.filter(|_| repeats) {
-            self.value(step);
+            self.evaluate_for_effects(step);
         }
         if let Some(condition) = condition.filter(|_| repeats && !tests_first) {
             let condition = self.test(condition);

@@ -119,7 +119,9 @@ impl Parser<'_> {
                     qualifiers.flags |= flag;
                     continue;
                 }
-                Keyword::Storage(Storage::Out) if qualifiers.storage == Storage::In => {
+                Keyword::Storage(side)
+                    if side.is_varying() && qualifiers.storage.is_varying() && side != qualifiers.storage =>
+                {
                     qualifiers.storage = Storage::None;
                     Storage::InOut
                 }
@@ -262,7 +264,9 @@ impl Parser<'_> {
         let body = self.scoped(|parser| {
             parser.check.branches = 0;
             parser.check.begin_body(function, header.span)?;
-            parser.collect(Self::braced)
+            // Only in ES 100 may a local hide a parameter.
+            let has_own_scope = parser.check.dialect.version == Some(100);
+            parser.collect(|parser| if has_own_scope { parser.scoped(Self::braced) } else { parser.braced() })
         })?;
         self.check.end_body(function, body);
         Ok(())

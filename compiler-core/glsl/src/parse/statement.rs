@@ -129,7 +129,8 @@ impl Parser<'_> {
             match token.kind {
                 Kind::LeftBracket => depth += 1,
                 Kind::RightBracket if depth > 0 => depth -= 1,
-                kind if depth == 0 || kind == Kind::Semicolon => return kind,
+                kind @ (Kind::Semicolon | Kind::LeftBrace | Kind::RightBrace) => return kind,
+                kind if depth == 0 => return kind,
                 _ => {}
             }
         }

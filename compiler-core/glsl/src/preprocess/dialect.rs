@@ -26,6 +26,8 @@ pub struct Dialect {
     pub es: bool,
     /// `#pragma STDGL invariant(all)`.
     pub all_invariant: bool,
+    /// Under `GL_NV_compute_shader_derivatives`, a derivative outside any group is no error.
+    pub derivatives_default_to_zero: bool,
 }
 
 impl Dialect {
@@ -41,15 +43,8 @@ impl Dialect {
         self.version.is_none() || self.is_at_least(330, 100)
     }
 
-    #[inline]
-    pub(super) fn predefined(self, name: &str, stage: Option<Stage>, span: Span) -> Option<u32> {
-        if matches!(name.as_bytes(), [b'_' | b'G' | b'V', _, ..]) { self.look_up(name, stage, span) } else { None }
-    }
-
-    fn look_up(self, name: &str, stage: Option<Stage>, span: Span) -> Option<u32> {
+    pub(super) fn predefined(self, name: &str, stage: Option<Stage>) -> Option<u32> {
         match name {
-            "__LINE__" => Some(span.line),
-            "__FILE__" => Some(0),
             "__VERSION__" => Some(self.version.unwrap_or(Self::ASSUMED_VERSION)),
             "VULKAN" => self.is_at_least(140, 310).then_some(100),
             "GL_ES" => self.es.then_some(1),
@@ -91,7 +86,9 @@ impl Preprocessor<'_> {
         match &self.names[behavior.name] {
             "disable" | "warn" => {}
             "require" | "enable" if name == "all" => fail!(self.log, behavior.span, "`all` takes `warn` or `disable`"),
-            "require" | "enable" if is_supported(name) => {}
+            "require" | "enable" if is_supported(name) => {
+                self.dialect.derivatives_default_to_zero |= name == "GL_NV_compute_shader_derivatives";
+            }
             "require" | "enable" if let Some(feature) = later_feature(name) => {
                 fail!(self.log, extension.span, "{feature} ({name}) are not supported yet")
             }

@@ -18,8 +18,12 @@ pub struct Macros {
     definitions: Vec<Option<Macro>>,
     /// Tokens to read before the file goes on; the next is last.
     pending: Vec<Token>,
+    /// Predefined macros that `#undef` has removed.
+    removed: Vec<Name>,
     work: usize,
     depth: u32,
+    /// Elsewhere `defined` is an ordinary name.
+    in_directive: bool,
 }
 
 #[derive(Clone)]
@@ -76,6 +80,9 @@ impl Preprocessor<'_> {
         if let Some(definition) = self.macros.definitions.get_mut(name.index()) {
             *definition = None;
         }
+        if self.predefined(name, 0, lexer).is_some() {
+            self.macros.removed.push(name);
+        }
         Ok(())
     }
 
@@ -110,9 +117,19 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn is_defined(&mut self, name: Name) -> bool {
-        self.macros.get(name).is_some()
-            || self.dialect.predefined(&self.names[name], self.input.stage, Span::default()).is_some()
+    pub(super) fn is_defined(&mut self, name: Name, lexer: &Lexer) -> bool {
+        self.macros.get(name).is_some() || self.predefined(name, 0, lexer).is_some()
+    }
+
+    /// The value of a macro that needs no `#define`, when it is used on this line.
+    #[inline]
+    fn predefined(&self, name: Name, line: u32, lexer: &Lexer) -> Option<u32> {
+        match &self.names[name] {
+            text if !matches!(text.as_bytes(), [b'_' | b'G' | b'V', _, ..]) => None,
+            "__LINE__" => Some(line),
+            "__FILE__" => Some(lexer.source_number),
+            text => self.dialect.predefined(text, self.input.stage).filter(|_| !self.macros.removed.contains(&name)),
+        }
     }
 
     /// The next token, not yet expanded.
@@ -137,7 +154,7 @@ impl Preprocessor<'_> {
     #[inline]
     pub(super) fn expand(&mut self, word: Token, lexer: &mut Lexer) -> Result<Option<Token>> {
         match self.macros.get(word.name) {
-            None => Ok(Some(match self.dialect.predefined(&self.names[word.name], self.input.stage, word.span) {
+            None => Ok(Some(match self.predefined(word.name, word.span.line, lexer) {
                 Some(value) => self.number(value, word.span),
                 None => word,
             })),
@@ -256,7 +273,9 @@ impl Preprocessor<'_> {
             let token = self.pull(lexer);
             match token.kind {
                 Kind::End => break,
-                Kind::Word if &self.names[token.name] == "defined" => expanded.push(self.defined(token.span, lexer)?),
+                Kind::Word if self.macros.in_directive && &self.names[token.name] == "defined" => {
+                    expanded.push(self.defined(token.span, lexer)?)
+                }
                 Kind::Word => expanded.extend(self.expand(token, lexer)?),
                 _ => expanded.push(token),
             }
@@ -273,7 +292,7 @@ impl Preprocessor<'_> {
         if operand.kind != Kind::Word || (parenthesized && self.pull(lexer).kind != Kind::RightParen) {
             fail!(self.log, span, "`defined` takes one macro name");
         }
-        let value = self.is_defined(operand.name);
+        let value = self.is_defined(operand.name, lexer);
         Ok(self.number(value.into(), span))
     }
 
@@ -290,7 +309,9 @@ impl Preprocessor<'_> {
     pub(super) fn expanded_line(&mut self, lexer: &mut Lexer) -> Result<Vec<Token>> {
         let written = self.written_line(lexer);
         let end = written[written.len() - 1];
+        self.macros.in_directive = true;
         let mut tokens = self.expand_all(&written[..written.len() - 1], end.span, lexer)?;
+        self.macros.in_directive = false;
         tokens.push(end);
         Ok(tokens)
     }

@@ -40,6 +40,7 @@ pub fn preprocess(input: &Input, log: &mut Log) -> Result<Preprocessed> {
     for (name, text) in input.defines {
         preprocessor.define(&mut Lexer::new(&format!("{name} {text}"), file))?;
     }
+    preprocessor.count_source(input.text, Span { file, ..Span::default() })?;
     let end = preprocessor.file(input.text, file, 0)?;
     let Preprocessor { mut tokens, names, dialect, .. } = preprocessor;
     tokens.push(Token::new(Kind::End, tokens.last().map_or(end, |last| last.span)));
@@ -94,13 +95,16 @@ impl Preprocessor<'_> {
         Ok((self.log.files.len() - 1) as u16)
     }
 
-    /// Appends the tokens of a file, and returns where it ends.
-    fn file(&mut self, text: &str, file: u16, include_depth: u32) -> Result<Span> {
+    fn count_source(&mut self, text: &str, span: Span) -> Result<()> {
         self.source_bytes += text.len();
         if self.source_bytes > limits::SOURCE_BYTES {
-            let span = Span { file, ..Span::default() };
             fail!(self.log, span, "the source is larger than {} MB", limits::SOURCE_BYTES >> 20);
         }
+        Ok(())
+    }
+
+    /// Appends the tokens of a file, and returns where it ends.
+    fn file(&mut self, text: &str, file: u16, include_depth: u32) -> Result<Span> {
         let text = join_lines(text);
         let mut open = OpenFile { lexer: Lexer::new(&text, file), file, include_depth, conditionals: Vec::new() };
         loop {
@@ -175,7 +179,7 @@ impl Preprocessor<'_> {
 
     fn names_a_macro(&mut self, lexer: &mut Lexer) -> Result<bool> {
         let name = self.expect(lexer, Kind::Word, "a macro's name")?.name;
-        Ok(self.is_defined(name))
+        Ok(self.is_defined(name, lexer))
     }
 
     fn include(&mut self, span: Span, open: &mut OpenFile) -> Result<()> {
@@ -195,6 +199,8 @@ impl Preprocessor<'_> {
         else {
             fail!(self.log, span, "cannot find the included file `{wanted}`");
         };
+        // Fetching it took time, even if `#pragma once` now leaves it out.
+        self.count_source(&text, span)?;
         if !self.included_once.contains(&name) {
             let file = self.add_file(&name, span)?;
             let includer = self.log.files[usize::from(span.file)].clone();
@@ -207,7 +213,12 @@ impl Preprocessor<'_> {
     fn line(&mut self, span: Span, lexer: &mut Lexer) -> Result<()> {
         let tokens = self.expanded_line(lexer)?;
         let (line, rest) = self.evaluate(&tokens)?;
-        let Ok(line) = u32::try_from(line) else { fail!(self.log, span, "{line} is not a line number") };
+        let Ok(line @ ..=limits::LARGEST_INT) = u32::try_from(line) else {
+            fail!(self.log, span, "{line} is not a line number")
+        };
+        if rest[0].kind == Kind::Number {
+            lexer.source_number = self.evaluate(rest)?.0 as u32;
+        }
         if rest[0].kind == Kind::String {
             let name = rest[0].name;
             lexer.file = match self.renamed_files.get(&name) {
@@ -217,7 +228,7 @@ impl Preprocessor<'_> {
             self.renamed_files.insert(name, lexer.file);
         }
         // The number is that of the next line, which the coming line break reaches.
-        lexer.line = if self.dialect.line_names_next_line() { line.saturating_sub(1) } else { line };
+        lexer.line = if self.dialect.line_names_next_line() { line.wrapping_sub(1) } else { line };
         Ok(())
     }
 

@@ -39,6 +39,8 @@ impl Type {
     pub const INT: Type = Type::scalar(Scalar::I32);
     pub const UINT: Type = Type::scalar(Scalar::U32);
     pub const FLOAT: Type = Type::scalar(Scalar::F32);
+    /// What a buffer reference is as a number.
+    pub const ADDRESS: Type = Type::scalar(Scalar::U64);
 
     pub const fn scalar(scalar: Scalar) -> Type {
         Type::vector(scalar, 1)

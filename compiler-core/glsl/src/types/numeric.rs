@@ -44,6 +44,16 @@ impl Scalar {
         self == to || (self != Scalar::Bool && self < to && self.bits() <= to.bits())
     }
 
+    /// Ranks an implicit conversion when overloads compete: 0 for none, 1 for a promotion, and more the wider it goes.
+    pub fn distance_to(self, to: Scalar) -> u8 {
+        use Scalar::*;
+        match (self, to) {
+            _ if self == to => 0,
+            (I8 | U8 | I16 | U16, I32) | (F16 | F32, F64) => 1,
+            _ => 1 + to as u8 - self as u8,
+        }
+    }
+
     /// The kind in which an operator combines the two.
     pub fn common(self, other: Scalar) -> Option<Scalar> {
         let first = self.max(other) as usize;

@@ -8,6 +8,7 @@ mod preprocessor;
 mod primitives;
 mod references;
 mod robustness;
+mod specification;
 
 use wavescope_glsl::{Input, Output};
 use wavescope_source::Stage;

@@ -8,7 +8,7 @@ use crate::{SHADERS, compile, compile_with, messages, spirv};
 
 /// The value of `expression` after `prelude`.
 #[track_caller]
-fn value(prelude: &str, expression: &str) -> u32 {
+pub fn value(prelude: &str, expression: &str) -> u32 {
     let text = format!("{prelude}\nout int r; void main() {{ r = {expression}; }}");
     let files = [("once", "#pragma once\nconst int ONCE = 6;")];
     let module = Module::read(&spirv(compile_with("a.frag", &text, &[("GIVEN", "4 + 1")], &files)));

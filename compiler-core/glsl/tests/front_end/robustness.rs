@@ -91,3 +91,27 @@ fn a_long_chain_of_calls_needs_no_stack() {
     let chain: String = (1..5000).map(|at| format!("void g{at}() {{ g{}(); }}\n", at - 1)).collect();
     assert_eq!(on_small_stack(&format!("void g0() {{ n++; }}\n{chain}"), "g4999();"), "");
 }
+
+#[test]
+fn a_chain_of_specialised_constants_fits_the_stack_or_is_refused() {
+    let chain = |length: usize| {
+        let links: String = (1..=length).map(|at| format!("const int c{at} = c{};\n", at - 1)).collect();
+        on_small_stack(
+            &format!("layout(constant_id = 0) const int c0 = 1;\n{links}shared int s[c{length}];"),
+            "s[0] = 1;",
+        )
+    };
+    assert_eq!(chain(1000), "");
+    assert!(chain(20_000).contains("operators deep"));
+}
+
+#[test]
+fn work_that_makes_no_code_is_limited_too() {
+    let members: String = (0..16_000).map(|at| format!("int m{at};")).collect();
+    let prelude = format!("struct S {{ sampler2D s; {members} }}; uniform S u; void g(S s) {{}}");
+    assert!(on_small_stack(&prelude, &"g(u);".repeat(200)).contains("samplers in structs takes more than"));
+
+    let header = format!("#pragma once\n//{}", "-".repeat(1 << 20));
+    let output = compile_with("a.comp", &"#include \"h\"\n".repeat(9), &[], &[("h", &header)]);
+    assert!(messages(&output).contains("the source is larger than"));
+}
