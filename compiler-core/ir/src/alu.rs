@@ -141,7 +141,7 @@ impl Alu {
         matches!(self, Alu::FToF | Alu::FToI | Alu::FToU | Alu::IToF | Alu::UToF)
     }
 
-    /// Whether the first argument is a float.
+    /// Whether the first argument is a float. The rows up to `FLe` are all such.
     pub fn takes_floats(self) -> bool {
         use Alu::*;
         self as u8 <= FLe as u8 || matches!(self, FToF | FToI | FToU | CubeFace | CubeS | CubeT | CubeMajorAxis)

@@ -7,6 +7,8 @@
 use crate::{AccessFlags, Alu, Body, Effect, Launch, Op, Space, Value};
 
 const NONE: Value = Value(u32::MAX);
+/// The dwords of the widest scalar load.
+const MAX_VECTOR_LOADS: usize = 16;
 
 pub fn move_code(body: &Body) -> Body {
     let mut motion = Motion::new(body);
@@ -156,7 +158,7 @@ impl<'a> Motion<'a> {
         let body = self.body;
         let is_load = |value: Value| matches!(body[value].op, Op::Load(_)) && self.anchors[value.index()] == value;
         let is_part = |&value: &Value| is_load(value) && self.can_sink(value) && body.args(value) == body.args(last);
-        let parts = (0..=last.0).rev().map(Value).take(16).take_while(is_part);
+        let parts = (0..=last.0).rev().map(Value).take(MAX_VECTOR_LOADS).take_while(is_part);
         parts.last().unwrap_or(last)
     }
 

@@ -98,6 +98,23 @@ impl Body {
         }
     }
 
+    /// A 32-bit value as the wrapping sum of another, if any, and a constant.
+    pub(crate) fn split_offset(&self, offset: Value) -> (Option<Value>, u32) {
+        if let Some(constant) = self.constant(offset) {
+            return (None, constant as u32);
+        }
+        let sum = self.matches(offset, Alu::IAdd).and_then(|[a, b]| Some((Some(a), self.constant(b)? as u32)));
+        sum.unwrap_or((Some(offset), 0))
+    }
+
+    /// The distance between the values that the part of an offset that is not constant can take.
+    pub(crate) fn stride(&self, offset: Value) -> u32 {
+        let variable = self.split_offset(offset).0.unwrap_or(offset);
+        let factor = self.matches(variable, Alu::IMul).and_then(|[_, factor]| self.constant(factor));
+        let factor = factor.and_then(|factor| i32::try_from(factor).ok()).filter(|&factor| factor > 0);
+        factor.unwrap_or_else(|| 1 << self.range(variable).trailing_zeros().min(30)) as u32
+    }
+
     pub(crate) fn float_range(&self, value: Value) -> FloatRange {
         self.float_range_within(value, LOOK_BACK)
     }

@@ -82,12 +82,12 @@ impl<'a> Rebuild<'a> {
     }
 
     /// The new counterpart of an old value.
-    pub fn value(&mut self, old: Value) -> Value {
+    pub fn value(&self, old: Value) -> Value {
         self.new[old.index()]
     }
 
     /// The new counterparts of an old instruction's arguments.
-    pub fn args(&mut self, old: Value) -> SmallVec<[Value; 8]> {
+    pub fn args(&self, old: Value) -> SmallVec<[Value; 8]> {
         let mut args = SmallVec::new();
         self.old.args(old).iter().for_each(|arg| args.push(self.new[arg.index()]));
         args

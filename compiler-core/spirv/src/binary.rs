@@ -38,6 +38,11 @@ pub fn id_bound(words: &[u32]) -> Result<u32> {
     Ok(bound)
 }
 
+/// A number of one or two words, the lowest first.
+pub fn literal(words: &[u32]) -> u64 {
+    words.iter().rfold(0, |high, &word| high << 32 | u64::from(word))
+}
+
 #[derive(Clone, Copy)]
 pub struct Instruction<'a> {
     pub op: Op,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op};
 use wavescope_source::{Constant, Outline, Stage};
 
-use crate::binary::Instruction;
+use crate::binary::{Instruction, literal};
 use crate::entry_point;
 use crate::text::Number;
 
@@ -48,5 +48,5 @@ fn type_and_value(inst: Instruction, number: Option<Number>) -> (String, String)
         Number::Integer { bits, signed } => format!("{}{bits}", if signed { 'i' } else { 'u' }),
         Number::Float { bits } => format!("f{bits}"),
     };
-    (scalar, number.print(inst.rest(2).iter().rfold(0, |high, &word| high << 32 | u64::from(word))))
+    (scalar, number.print(literal(inst.rest(2))))
 }

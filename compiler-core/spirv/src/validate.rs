@@ -16,7 +16,7 @@ use self::dominance::Function;
 use self::layout::Layout;
 use crate::binary::{HEADER_WORDS, Id, Instruction, id_bound};
 use crate::error::{Error, Result, bail, ensure};
-use crate::text::grammar::{self, Context, Expected, Row};
+use crate::text::grammar::{self, Context, Row};
 
 /// A broken rule, and the word offset of the instruction that breaks it.
 pub type Fault = (Error, usize);
@@ -106,23 +106,16 @@ impl Parser {
         let Some(row) = grammar::row(inst.op as u32) else { bail!("unknown opcode {}", inst.op as u32) };
         self.check_capabilities(inst, row)?;
         let mut parsed = Parsed { inst, at, ty: None, result: None, uses: Vec::new() };
-        let (mut expected, mut index) = (Expected::of(row), 0);
-        while let Some(&word) = inst.operands.get(index) {
-            let Some(kind) = expected.take() else { bail!("the instruction has too many operands") };
+        for (kind, words) in grammar::operands(row, inst, &self.context)? {
+            let word = words[0];
             ensure!(!grammar::is_id(kind) || (1..self.bound).contains(&word), "%{word} is outside the module's bound");
-            let mut length = 1;
             match kind {
                 OperandKind::IdResultType => parsed.ty = Some(word),
                 OperandKind::IdResult => parsed.result = Some(word),
                 _ if grammar::is_id(kind) => parsed.uses.push(word),
-                OperandKind::LiteralString => length = inst.rest(index).len() - inst.string(index)?.1.len(),
-                OperandKind::LiteralContextDependentNumber => length = self.context.number(kind, inst.operands).words(),
                 _ => self.check_enumerant(kind, word)?,
             }
-            expected.follow(kind, word, self.context.set(inst.operands));
-            index += length;
         }
-        ensure!(expected.is_satisfied() && index == inst.operands.len(), "an operand is missing");
         self.context.note(row, inst);
         Ok(parsed)
     }

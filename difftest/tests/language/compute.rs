@@ -224,3 +224,28 @@ fn a_half_is_scaled_by_any_exponent() {
                 r[i] = packFloat2x16(f16vec2(ldexp(x, -1), ldexp(x, int(i) * 65536)));";
     check(&compute_shader(2, "", body), &dispatch([]), &[0x4200_3e00, 0x7c00_4000]);
 }
+
+#[test]
+fn a_quads_vote_counts_only_its_active_lanes() {
+    let declarations =
+        "#extension GL_EXT_shader_quad_control : enable\n#extension GL_KHR_shader_subgroup_vote : enable";
+    let body = "if (i % 4 % 3 == 0) r[i] = uint(subgroupQuadAll(i < 7)) + 2 * uint(subgroupQuadAny(i == 7));";
+    check(&compute_shader(8, declarations, body), &dispatch([]), &[1, 0, 0, 1, 2, 0, 0, 2]);
+}
+
+#[test]
+fn an_atomic_load_or_store_of_64_bits_is_one_instruction() {
+    let declarations = "#extension GL_KHR_memory_scope_semantics : enable
+        #extension GL_EXT_shader_atomic_int64 : enable
+        #extension GL_ARB_gpu_shader_int64 : enable
+        layout(binding = 1) buffer W { uint64_t wide[]; }; shared uint64_t local[8];
+        #define RELAXED gl_ScopeDevice, 0, 0";
+    let body = "atomicStore(local[i], atomicLoad(wide[i], RELAXED), RELAXED);
+        atomicStore(wide[i + 8], atomicLoad(local[i], RELAXED), RELAXED);";
+    for target in ["gfx900", "gfx1030"] {
+        let report = report(compute_shader(8, declarations, body), target);
+        let mnemonics = report.shaders[0].code.iter().filter_map(|line| line.text.split(' ').next());
+        let accesses: Vec<_> = mnemonics.filter(|it| it.starts_with("buffer_") || it.starts_with("ds_")).collect();
+        assert_eq!(accesses, ["buffer_load_dwordx2", "ds_write_b64", "ds_read_b64", "buffer_store_dwordx2"]);
+    }
+}

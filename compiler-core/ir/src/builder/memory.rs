@@ -7,6 +7,8 @@ use crate::{Access, AccessFlags, Alu, Body, Op, Space, Type, Value};
 
 /// Bounds the time that each access takes.
 const CAPACITY: usize = 64;
+/// How far into a sum its constant terms are looked for.
+const MAX_SUM_DEPTH: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Address {
@@ -44,17 +46,6 @@ fn is_device_memory(space: Space) -> bool {
     matches!(space, Space::Buffer | Space::Global)
 }
 
-impl Body {
-    /// A 32-bit value as the wrapping sum of another, if any, and a constant.
-    pub(crate) fn split_offset(&self, offset: Value) -> (Option<Value>, u32) {
-        if let Some(constant) = self.constant(offset) {
-            return (None, constant as u32);
-        }
-        let sum = self.matches(offset, Alu::IAdd).and_then(|[a, b]| Some((Some(a), self.constant(b)? as u32)));
-        sum.unwrap_or((Some(offset), 0))
-    }
-}
-
 impl Builder {
     /// Adds an instruction that reads or writes something, unless it is a load whose result is known.
     pub(super) fn access(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
@@ -86,7 +77,7 @@ impl Builder {
 
     /// Regroups a sum so that its constant terms can become an instruction's offset.
     pub(super) fn with_constant_outermost(&mut self, offset: Value) -> Value {
-        let (variable, constant) = self.without_constant(offset, 3);
+        let (variable, constant) = self.without_constant(offset, MAX_SUM_DEPTH);
         if constant == 0 { offset } else { self.alu_with(Alu::IAdd, variable, constant) }
     }
 

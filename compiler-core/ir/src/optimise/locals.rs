@@ -39,6 +39,36 @@ struct Array {
     is_table: bool,
 }
 
+impl Array {
+    /// The memory that it goes to, unless it becomes variables.
+    fn space(&self, prefers_selects: bool) -> Option<Space> {
+        match self.bytes {
+            _ if !self.is_indexed => None,
+            ..=MAX_SELECTED_BYTES_ON_REQUEST if prefers_selects => None,
+            bytes if self.is_table && bytes > MAX_SELECTED_TABLE_BYTES => Some(Space::ConstantData),
+            ..=MAX_SELECTED_BYTES => None,
+            _ => Some(Space::Scratch),
+        }
+    }
+}
+
+/// Gives the offset of this many new bytes of scratch memory or constant data.
+fn reserve(shader: &mut Shader, space: Space, bytes: u32, origin: Origin) -> Result<u32, Diagnostic> {
+    let (start, limit, name) = match space {
+        Space::Scratch => (shader.scratch_bytes, MAX_SCRATCH_BYTES, "local"),
+        _ => (4 * shader.constant_data.len() as u32, MAX_CONSTANT_BYTES, "constant"),
+    };
+    let end = start.saturating_add(bytes);
+    if end > limit {
+        return Err(shader.error(origin, format!("the {name} arrays take more than {} KiB", limit / 1024)));
+    }
+    match space {
+        Space::Scratch => shader.scratch_bytes = end.next_multiple_of(4),
+        _ => shader.constant_data.resize(end.div_ceil(4) as usize, 0),
+    }
+    Ok(start)
+}
+
 #[derive(Default)]
 pub(super) struct Locals {
     arrays: Vec<Array>,
@@ -92,25 +122,10 @@ impl Locals {
         let mut locals = Locals::survey(shader);
         for array in &mut locals.arrays {
             let Some(origin) = array.first_use else { continue };
-            let (space, used, limit, name) = match array.bytes {
-                _ if !array.is_indexed => (None, 0, 0, ""),
-                ..=MAX_SELECTED_BYTES_ON_REQUEST if prefers_selects => (None, 0, 0, ""),
-                bytes if array.is_table && bytes > MAX_SELECTED_TABLE_BYTES => {
-                    (Some(Space::ConstantData), 4 * shader.constant_data.len() as u32, MAX_CONSTANT_BYTES, "constant")
-                }
-                ..=MAX_SELECTED_BYTES => (None, 0, 0, ""),
-                _ => (Some(Space::Scratch), shader.scratch_bytes, MAX_SCRATCH_BYTES, "local"),
+            array.place = match array.space(prefers_selects) {
+                Some(space) => Place::Memory(space, reserve(shader, space, array.reach, origin)?),
+                None => Place::Variables,
             };
-            array.place = space.map_or(Place::Variables, |space| Place::Memory(space, used));
-            let Some(space) = space else { continue };
-            let end = used.saturating_add(array.reach);
-            if end > limit {
-                return Err(shader.error(origin, format!("the {name} arrays take more than {} KiB", limit / 1024)));
-            }
-            match space {
-                Space::Scratch => shader.scratch_bytes = end.next_multiple_of(4),
-                _ => shader.constant_data.resize(end.div_ceil(4) as usize, 0),
-            }
         }
         for (&(local, word), &bits) in &locals.constants {
             if let Place::Memory(Space::ConstantData, start) = locals.arrays[usize::from(local)].place {

@@ -91,20 +91,21 @@ impl<'a> Planner<'a> {
             Op::End { .. } => self.close(value),
             Op::Break { target } => self.note_break(target),
             Op::Else { .. } | Op::Phi { .. } => {}
-            op => {
-                let must_branch =
-                    self.open.last().is_some_and(|open| open.contents.must_branch || !self.can_speculate(value));
-                let must_always_branch = must_branch
-                    && self.open.last().is_some_and(|open| {
-                        open.contents.must_always_branch || !(self.is_fetch(value) || self.can_speculate(value))
-                    });
-                if let Some(Open { contents, .. }) = self.open.last_mut() {
-                    (contents.must_branch, contents.must_always_branch) = (must_branch, must_always_branch);
-                    contents.arithmetic += u32::from(matches!(op, Op::Alu(alu) if !is_modifier(alu)));
-                    contents.for_unrolling.count(self.shader, value);
-                }
-            }
+            op => self.note_instruction(value, op),
         }
+    }
+
+    fn note_instruction(&mut self, value: Value, op: Op) {
+        let Some(&Open { contents: Contents { must_branch, must_always_branch, .. }, .. }) = self.open.last() else {
+            return;
+        };
+        // Asking may cost a divergence analysis.
+        let is_guarded = !must_always_branch && !self.can_speculate(value);
+        let must_always_branch = must_always_branch || (is_guarded && !self.is_fetch(value));
+        let contents = &mut self.open.last_mut().expect("a region is open").contents;
+        (contents.must_branch, contents.must_always_branch) = (must_branch || is_guarded, must_always_branch);
+        contents.arithmetic += u32::from(matches!(op, Op::Alu(alu) if !is_modifier(alu)));
+        contents.for_unrolling.count(self.shader, value);
     }
 
     fn begin(&mut self, begin: Value) {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::counter::Counter;
 use crate::rebuild::Shape;
-use crate::{Alu, Body, Effect, Hint, Op, Shader, Space, Value};
+use crate::{Body, Effect, Hint, Op, Shader, Space, Value};
 
 const MAX_REPEATS: u32 = 32;
 const MAX_REPEATS_WITHOUT_BRANCHES: u32 = 128;
@@ -144,14 +144,4 @@ fn is_first_test(body: &Body, begin: Value, exit: Value) -> bool {
 pub(super) fn is_plain_exit(body: &Body, begin: Value) -> bool {
     let (Op::If { otherwise }, end) = (body[begin].op, body.region_end(begin)) else { return false };
     !body.is_reached(otherwise) && otherwise.next() == end && body.args(end).is_empty()
-}
-
-impl Body {
-    /// The distance between the values that the part of an offset that is not constant can take.
-    pub(super) fn stride(&self, offset: Value) -> u32 {
-        let variable = self.split_offset(offset).0.unwrap_or(offset);
-        let factor = self.matches(variable, Alu::IMul).and_then(|[_, factor]| self.constant(factor));
-        let factor = factor.and_then(|factor| i32::try_from(factor).ok()).filter(|&factor| factor > 0);
-        factor.unwrap_or_else(|| 1 << self.range(variable).trailing_zeros().min(30)) as u32
-    }
 }

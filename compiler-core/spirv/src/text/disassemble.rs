@@ -5,9 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 use wavescope_source::Diagnostic;
 
-use super::grammar::{self, Context, Expected, Row};
+use super::grammar::{self, Context, Row};
 use crate::binary::{self, HEADER_WORDS, Id, Instruction};
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, bail};
 
 /// The columns before each opcode.
 const INDENT: usize = 15;
@@ -38,34 +38,22 @@ fn read(words: &[u32], at: usize) -> Result<(Row, Instruction<'_>)> {
 
 fn line(row: Row, inst: Instruction, context: &Context, names: &Names) -> Result<String> {
     let (mut result, mut operands) = (String::new(), String::new());
-    let (mut expected, mut index, set) = (Expected::of(row), 0, context.set(inst.operands));
-    while let Some(&word) = inst.operands.get(index) {
-        let Some(kind) = expected.take() else { bail!("there is an operand too many") };
-        let (text, length) = if grammar::is_id(kind) {
-            (format!("%{}", names.get(word)), 1)
+    for (kind, words) in grammar::operands(row, inst, context)? {
+        let text = if grammar::is_id(kind) {
+            format!("%{}", names.get(words[0]))
         } else if kind == OperandKind::LiteralString {
-            let (text, rest) = inst.string(index)?;
-            (format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")), inst.rest(index).len() - rest.len())
+            let (text, _) = Instruction { operands: words, ..inst }.string(0)?;
+            format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
         } else {
-            grammar::name_of(kind, word, set)
-                .map_or_else(|| number(kind, inst, index, context), |name| Ok((name, 1)))?
+            grammar::name_of(kind, words[0], context.set(inst.operands))
+                .unwrap_or_else(|| context.number(kind, inst.operands).print(binary::literal(words)))
         };
         match kind {
             OperandKind::IdResult => result = text + " = ",
             _ => operands.extend([" ", &text]),
         }
-        expected.follow(kind, word, set);
-        index += length;
     }
-    ensure!(expected.is_satisfied(), "an operand is missing");
     Ok(format!("{result:>INDENT$}Op{}{operands}\n", row.opname))
-}
-
-/// The literal at this operand, and how many words it takes.
-fn number(kind: OperandKind, inst: Instruction, index: usize, context: &Context) -> Result<(String, usize)> {
-    let number = context.number(kind, inst.operands);
-    let high = if number.words() == 2 { inst.word(index + 1)? } else { 0 };
-    Ok((number.print(u64::from(high) << 32 | u64::from(inst.word(index)?)), number.words()))
 }
 
 #[derive(Default)]
@@ -107,7 +95,8 @@ impl Names {
             (Op::ConstantTrue, &[_, id]) => (id, "true".into()),
             (Op::ConstantFalse, &[_, id]) => (id, "false".into()),
             (Op::Constant, &[ty, id, ..]) => {
-                let (value, _) = number(OperandKind::LiteralContextDependentNumber, inst, 2, context).ok()?;
+                let number = context.number(OperandKind::LiteralContextDependentNumber, inst.operands);
+                let value = number.print(binary::literal(inst.rest(2)));
                 (id, format!("{}_{}", self.get(ty), value.replace('-', "n")))
             }
             _ => return None,

@@ -1,5 +1,5 @@
 //! What kind each operand of an instruction is, and the names of its values. The tables are rspirv's; this walk over
-//! them serves both the assembler and the disassembler.
+//! them serves the assembler, the disassembler and the validator.
 
 use rspirv::binary::Disassemble;
 use rspirv::dr::Operand;
@@ -10,6 +10,7 @@ use spirv::Op;
 use super::debug_names;
 use super::numbers::Number;
 use crate::binary::{Id, Instruction};
+use crate::error::{Result, bail, ensure};
 
 pub type Row = &'static grammar::Instruction<'static>;
 pub type ExtendedSet = &'static InstructionTable<ExtInstOp>;
@@ -67,6 +68,23 @@ impl Expected {
         };
         self.0.extend(more.into_iter().flatten().rev());
     }
+}
+
+/// Splits a binary instruction's words into its operands, each with its kind.
+pub fn operands<'a>(row: Row, inst: Instruction<'a>, context: &Context) -> Result<Vec<(OperandKind, &'a [u32])>> {
+    let (mut expected, mut rest, mut operands) = (Expected::of(row), inst.operands, Vec::new());
+    while let Some(&word) = rest.first() {
+        let Some(kind) = expected.take() else { bail!("the instruction has too many operands") };
+        let length = match kind {
+            OperandKind::LiteralString => rest.len() - Instruction { operands: rest, ..inst }.string(0)?.1.len(),
+            _ => context.number(kind, inst.operands).words(),
+        };
+        let Some(words) = rest.split_off(..length) else { bail!("an operand is missing") };
+        operands.push((kind, words));
+        expected.follow(kind, word, context.set(inst.operands));
+    }
+    ensure!(expected.is_satisfied(), "an operand is missing");
+    Ok(operands)
 }
 
 /// What earlier instructions say about the literals of later ones.

@@ -12,7 +12,6 @@ use wavescope_ir::Shader;
 use wavescope_source::{Diagnostic, Position};
 
 pub use self::disassemble::disassemble;
-
 pub use self::numbers::Number;
 use crate::binary::Id;
 use crate::module::Module;

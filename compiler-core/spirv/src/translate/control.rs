@@ -11,7 +11,7 @@ use wavescope_source::Stage;
 use super::Translator;
 use super::objects::{Carrier, Class};
 use super::regions::{NOWHERE, hint};
-use crate::binary::{Id, Instruction};
+use crate::binary::{self, Id, Instruction};
 use crate::error::{Result, bail, ensure};
 use crate::module::Marks;
 use crate::term::Term;
@@ -227,8 +227,7 @@ impl<'a> Translator<'a> {
             let (literal, &[label]) = pair.split_at(literal_words.min(pair.len())) else {
                 bail!("a case has no target")
             };
-            let bits = literal.iter().rev().fold(0, |high, &word| high << 32 | u64::from(word));
-            targets.extend((label != default).then_some((label, bits)));
+            targets.extend((label != default).then_some((label, binary::literal(literal))));
         }
         targets.sort_unstable_by_key(|&(label, bits)| (self.module.facts(label).at, label, bits));
         let case = |same: &[(Id, u64)]| {

@@ -44,10 +44,14 @@ use crate::term::Code;
 use crate::types::Types;
 use crate::{Options, limits};
 
+/// For a guess at the room that the code needs.
+const WORDS_PER_INSTRUCTION: usize = 4;
+const MAX_RESERVED_INSTRUCTIONS: usize = 1 << 14;
+
 pub fn translate(mut module: Module, options: &Options) -> Result<Shader, Diagnostic> {
     let (mut work, mut hindsight) = (0, Hindsight::default());
     loop {
-        let code = Code::new((module.words.len() / 4).min(1 << 14));
+        let code = Code::new((module.words.len() / WORDS_PER_INSTRUCTION).min(MAX_RESERVED_INSTRUCTIONS));
         let mut translator = Translator::new(&module, options, &code, work);
         translator.interface.hindsight = hindsight;
         let outcome = translator.entry_point();

@@ -38,7 +38,7 @@ pub enum Item {
     UnusedShared(TypeId),
     /// An `OpImageTexelPointer`. The atomic that uses it reads its operands.
     Texel,
-    /// An `OpString` or a `DebugSource`, with its index in `Shader::files` once a line has named it.
+    /// An `OpString` or a `DebugSource`, with its index in `DebugInfo::files` once a line has named it.
     File(Option<u32>),
     InstructionSet(InstructionSet),
 }
