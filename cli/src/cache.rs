@@ -66,11 +66,10 @@ pub enum Cache {
 }
 
 impl Cache {
-    /// A run of one pipeline has no use for a cache in memory.
-    pub fn new(options: &CacheOptions, pipelines: usize) -> Self {
+    pub fn new(options: &CacheOptions, repeats_a_pipeline: bool) -> Self {
         let default = || Some(dirs::cache_dir()?.join("wavescope").join("shaders"));
         match options.shader_cache_mode {
-            Mode::Memory if pipelines > 1 => Cache::Memory { entries: HashMap::new(), bytes: 0 },
+            Mode::Memory if repeats_a_pipeline => Cache::Memory { entries: HashMap::new(), bytes: 0 },
             Mode::Disk => options.shader_cache_file_dir.clone().or_else(default).map_or(Cache::Off, Cache::Disk),
             _ => Cache::Off,
         }

@@ -1,5 +1,6 @@
 //! `wavescope FILE...`: compiles pipelines, writes the files that are asked for, and prints the reports.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,11 +13,12 @@ use crate::arguments::{CodeOptions, folder, one_of, usage_error};
 use crate::cache::{Cache, CacheOptions, Product};
 use crate::explain::ExplainOptions;
 use crate::log::{Log, LogOptions};
+use crate::output::{Guard, cannot_write};
 use crate::pipeline::{Input, Pipeline, file_and_entry_point, microseconds};
 use crate::printer::{Printer, ReportFormat};
-use crate::sources::{Sources, is_same_file};
+use crate::sources::Sources;
 use crate::text::printable_line;
-use crate::{Outcome, naga};
+use crate::{Outcome, diagnostics, naga};
 
 const LANGUAGES: [(&str, Language); 4] =
     [("spirv", Language::Spirv), ("wgsl", Language::Wgsl), ("hlsl", Language::Hlsl), ("msl", Language::Msl)];
@@ -78,13 +80,12 @@ impl CompileArguments {
             usage_error("--print takes a single input file, or --each");
         } else if self.output.is_some() && self.pipelines().len() > 1 {
             usage_error("-o takes a single pipeline");
-        } else if let Some(log) = self.log.files().into_iter().flatten().find(|log| self.has_input(log)) {
-            usage_error(&format!("the log would overwrite the input {}", log.display()));
         }
     }
 
-    fn has_input(&self, path: &Path) -> bool {
-        self.files.iter().any(|input| is_same_file(path, file_and_entry_point(input).0))
+    /// A cache in memory is keyed by the files' names too, so it is of use only then.
+    fn repeats_a_pipeline(&self) -> bool {
+        self.pipelines().collect::<BTreeSet<_>>().len() < self.pipelines().len()
     }
 
     fn writes_elf_to_output(&self) -> bool {
@@ -103,18 +104,23 @@ pub fn run(arguments: &CompileArguments, out: &mut impl Write) -> io::Result<Out
     let is_text = arguments.format == ReportFormat::Text && !arguments.writes_elf_to_output();
     let mut session = Session {
         arguments,
-        log: Log::open(&arguments.log, is_text)?,
-        cache: Cache::new(&arguments.cache, arguments.pipelines().len()),
+        log: Log::new(&arguments.log, is_text),
+        cache: Cache::new(&arguments.cache, arguments.repeats_a_pipeline()),
         printer: Printer::new(arguments.format),
+        files_read: BTreeSet::new(),
+        held_dumps: BTreeMap::new(),
     };
-    let mut outcome = Outcome::Done;
+    let mut outcome = io::Result::Ok(Outcome::Done);
     for paths in arguments.pipelines() {
-        let built = session.build(paths, out)?;
-        outcome = outcome.max(session.deliver(built, out)?);
-        out.flush()?;
+        let own = session.build(paths, out).and_then(|built| session.deliver(built, out));
+        outcome = outcome.and_then(|worst| Ok(worst.max(own?)));
+        // Even if nobody reads the output, held files need to know every input.
+        if outcome.is_err() && session.held_dumps.is_empty() && !session.log.has_files() {
+            break;
+        }
     }
-    session.printer.finish(out)?;
-    Ok(outcome)
+    let last = session.finish(out);
+    Ok(outcome?.max(last?))
 }
 
 struct Session<'a> {
@@ -122,6 +128,9 @@ struct Session<'a> {
     log: Log<'a>,
     cache: Cache,
     printer: Printer,
+    files_read: BTreeSet<String>,
+    /// Those that would replace a file, which a later pipeline may yet read.
+    held_dumps: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 /// A pipeline that was compiled or found in the cache.
@@ -140,12 +149,14 @@ impl<'a> Session<'a> {
         let key = self.cache.key(&input.request, &arguments.options.include_folders, wants_elf);
         let key = key.filter(|_| !arguments.needs_a_compile());
         if let Some(mut product) = key.and_then(|key| self.cache.find(key, &input.sources)) {
+            self.files_read.extend(input.sources.names());
             (product.report.cached, product.report.compile_us) = (true, microseconds(start.elapsed()));
             self.log.event(&product.report.files, "found in the shader cache")?;
             return Ok(Built { sources: input.sources, request: input.request, product });
         }
 
         let mut pipeline = input.compile(arguments.repeat.unwrap_or(1));
+        self.files_read.extend(pipeline.sources.names());
         self.show_insides(&mut pipeline, out)?;
         arguments.analyses.add_to(&mut pipeline);
         let Pipeline { sources, request, compilation, report, .. } = pipeline;
@@ -180,8 +191,10 @@ impl<'a> Session<'a> {
         let folder = &self.arguments.pipeline_dump_dir;
         for file in pipeline.compilation.dump() {
             let path = folder.join(&file.name);
-            if let Err(error) = fs::create_dir_all(folder).and_then(|()| fs::write(&path, file.bytes)) {
-                pipeline.fail(cannot_write(&path, &error));
+            if path.is_file() {
+                self.held_dumps.insert(path.clone(), file.bytes);
+            } else if let Err(error) = fs::create_dir_all(folder).and_then(|()| fs::write(&path, file.bytes)) {
+                pipeline.fail(cannot_write(&path, error));
                 break;
             }
             self.log.event(&pipeline.report.files, format_args!("dumped {}", path.display()))?;
@@ -201,23 +214,34 @@ impl<'a> Session<'a> {
         if has_report {
             self.printer.print(&report, &request, &sources, out)?;
         }
+        out.flush()?;
         Ok(Outcome::bad_input_if(report.has_errors()))
+    }
+
+    /// Writes what had to wait until every input was known.
+    fn finish(self, out: &mut impl Write) -> io::Result<Outcome> {
+        let is_news = |(path, bytes): &(PathBuf, Vec<u8>)| !fs::read(path).is_ok_and(|old| old == *bytes);
+        let files: Vec<_> = self.held_dumps.into_iter().filter(is_news).chain(self.log.into_files()).collect();
+        let mut errors = Vec::new();
+        if !files.is_empty() {
+            let named = self.arguments.files.iter().map(|path| file_and_entry_point(path).0);
+            let guard = Guard::new(named.chain(self.files_read.iter().map(Path::new)));
+            errors.extend(files.iter().filter_map(|(path, bytes)| guard.write(path, bytes).err()));
+        }
+        diagnostics::print(&errors, &Sources::default())?;
+        self.printer.finish(out)?;
+        Ok(Outcome::bad_input_if(!errors.is_empty()))
     }
 }
 
 /// With no bytes and no error to explain that, the input was machine code.
 fn write_file(path: &Path, bytes: Option<Vec<u8>>, what: &str, sources: &Sources, report: &mut Report) {
     let written = match bytes {
-        Some(_) if sources.has_read(path) => Err(io::Error::other("it is one of the inputs")),
-        Some(bytes) => fs::write(path, bytes),
+        Some(bytes) => Guard::new(sources.names()).write(path, &bytes),
         None if report.has_errors() => Ok(()),
-        None => Err(io::Error::other(format!("the input is machine code, which has no {what}"))),
+        None => Err(cannot_write(path, format_args!("the input is machine code, which has no {what}"))),
     };
-    written.unwrap_or_else(|error| report.fail(cannot_write(path, &error)));
-}
-
-fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot write {}: {error}", path.display()))
+    written.unwrap_or_else(|error| report.fail(error));
 }
 
 /// The text is printed whenever the front end succeeded, even if the back end then failed.

@@ -64,7 +64,7 @@ impl JsonReadings {
 
 /// The counters that are well formed are evaluated even if others are not.
 pub fn run(arguments: &CountersArguments, out: &mut impl Write) -> io::Result<Outcome> {
-    let sources = Sources::new(&[]);
+    let sources = Sources::default();
     let definitions = definitions(&arguments.definitions, &sources);
     let mut problems = definitions.errors.clone();
     let samples = samples(arguments, &definitions, &sources, &mut problems).map_err(|error| problems.push(error));

@@ -1,5 +1,6 @@
 //! `wavescope link`: makes a link from files, and unpacks one.
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
@@ -41,7 +42,7 @@ pub fn run(arguments: &LinkArguments, out: &mut impl Write) -> io::Result<Outcom
         },
         None => make(arguments, &mut messages, out)?,
     };
-    diagnostics::print(&messages, &Sources::new(&[]))?;
+    diagnostics::print(&messages, &Sources::default())?;
     Ok(outcome)
 }
 
@@ -71,15 +72,19 @@ fn link_to(pipeline: &Pipeline) -> Result<Link, String> {
     link.compiler = Some(Compiler::of(&pipeline.report));
 
     let included = pipeline.sources.included();
-    let paths: Vec<_> = pipeline.request.files.iter().chain(included.iter().map(|(_, file)| file)).collect();
+    let mut namesakes: HashMap<&str, HashSet<&str>> = HashMap::new();
+    for file in pipeline.request.files.iter().chain(included.iter().map(|(_, file)| file)) {
+        namesakes.entry(last_part(&file.name)).or_default().insert(&file.name);
+    }
     let short_name = |path: &str, spelling: &str| {
-        let is_shared = paths.iter().any(|other| other.name != path && last_part(&other.name) == last_part(path));
+        let is_shared = namesakes.get(last_part(path)).is_some_and(|paths| paths.len() > 1);
         if is_shared { spelling } else { last_part(spelling) }.to_owned()
     };
     link.files.iter_mut().for_each(|file| file.name = short_name(&file.name, &file.name));
+    let mut places: HashMap<_, _> = link.files.iter().map(|file| file.name.clone()).zip(0..).collect();
     for (wanted, file) in &included {
         let file = File::new(&short_name(&file.name, wanted), &file.bytes);
-        match link.files.iter().find(|other| other.name == file.name) {
+        match link.files.get(*places.entry(file.name.clone()).or_insert(link.files.len())) {
             None => link.files.push(file),
             Some(other) if other.bytes() == file.bytes() => {}
             Some(_) => return Err(format!("two files are included as {wanted}, which a link cannot tell apart")),

@@ -1,10 +1,11 @@
 //! amdllpc's two logs. "Outs" has the diagnostics and, on request, each form that a shader passes through. "Dbgs" has
 //! what the command did, and how long it took.
+//!
+//! A log's file may turn out to be one that a shader includes, so its text is held until the last compile is done.
 
 use std::fmt::Display;
-use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -12,6 +13,7 @@ use wavescope_core::explain::Part;
 use wavescope_core::{Phase, Report};
 
 use crate::diagnostics;
+use crate::output::is_same_file;
 use crate::pipeline::{Pipeline, total};
 use crate::sources::Sources;
 use crate::text::{self, printable, printable_line};
@@ -36,32 +38,43 @@ pub struct LogOptions {
     log_file_dbgs: Option<String>,
 }
 
-impl LogOptions {
-    /// Those of "outs" and "dbgs". An empty name is none.
-    pub fn files(&self) -> [Option<&Path>; 2] {
-        [&self.log_file_outs, &self.log_file_dbgs].map(|name| name.as_ref().filter(|it| !it.is_empty()).map(Path::new))
-    }
-}
-
 pub struct Log<'a> {
     options: &'a LogOptions,
-    outs: Option<BufWriter<fs::File>>,
-    dbgs: Option<BufWriter<fs::File>>,
+    /// Each file with its text. Both logs may name one.
+    files: Vec<(PathBuf, Vec<u8>)>,
+    /// Indices into `files`.
+    outs: Option<usize>,
+    dbgs: Option<usize>,
     /// The standard output is text for people, so other text may go there too.
     output_is_text: bool,
 }
 
 impl<'a> Log<'a> {
-    pub fn open(options: &'a LogOptions, output_is_text: bool) -> io::Result<Self> {
-        let [outs, dbgs] = options.files().map(|path| path.map(create).transpose());
-        Ok(Log { options, outs: outs?, dbgs: dbgs?, output_is_text })
+    pub fn new(options: &'a LogOptions, output_is_text: bool) -> Self {
+        let mut files: Vec<(PathBuf, Vec<u8>)> = Vec::new();
+        let [outs, dbgs] = [&options.log_file_outs, &options.log_file_dbgs].map(|name| {
+            let path = Path::new(name.as_ref().filter(|name| !name.is_empty())?);
+            if !files.iter().any(|(other, _)| are_one_place(path, other)) {
+                files.push((path.into(), Vec::new()));
+            }
+            Some(files.len() - 1)
+        });
+        Log { options, files, outs, dbgs, output_is_text }
+    }
+
+    pub fn has_files(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    pub fn into_files(self) -> Vec<(PathBuf, Vec<u8>)> {
+        self.files
     }
 
     /// `are_in_report` if the standard output has them anyway.
     pub fn diagnostics(&mut self, report: &Report, sources: &Sources, are_in_report: bool) -> io::Result<()> {
-        match &mut self.outs {
+        match self.outs {
             _ if !self.options.enable_errs => Ok(()),
-            Some(file) => diagnostics::write(&report.diagnostics, sources, false, file).and_then(|()| file.flush()),
+            Some(file) => diagnostics::write(&report.diagnostics, sources, false, &mut self.files[file].1),
             None if are_in_report => Ok(()),
             None => diagnostics::print(&report.diagnostics, sources),
         }
@@ -92,26 +105,25 @@ impl<'a> Log<'a> {
     }
 
     pub fn forms(&mut self, pipeline: &Pipeline, out: &mut impl Write) -> io::Result<()> {
-        match &mut self.outs {
+        match self.outs {
             _ if !self.options.enable_outs => Ok(()),
-            Some(file) => write_forms(pipeline, file).and_then(|()| file.flush()),
+            Some(file) => write_forms(pipeline, &mut self.files[file].1),
             None if self.output_is_text => write_forms(pipeline, out),
             None => write_forms(pipeline, &mut BufWriter::new(io::stderr().lock())),
         }
     }
 
     fn debug(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        match &mut self.dbgs {
-            Some(file) => write(file).and_then(|()| file.flush()),
+        match self.dbgs {
+            Some(file) => write(&mut self.files[file].1),
             None => write(&mut io::stderr().lock()),
         }
     }
 }
 
-/// Opened for appending once it is empty, so that both logs may name one file.
-fn create(path: &Path) -> io::Result<BufWriter<fs::File>> {
-    let file = fs::File::create(path).and_then(|_| fs::File::options().append(true).open(path));
-    file.map(BufWriter::new).map_err(|error| io::Error::other(format!("{}: {error}", path.display())))
+/// Neither needs to exist yet.
+fn are_one_place(one: &Path, other: &Path) -> bool {
+    path::absolute(one).ok() == path::absolute(other).ok() || is_same_file(one, other)
 }
 
 fn write_forms(Pipeline { compilation, report, .. }: &Pipeline, out: &mut impl Write) -> io::Result<()> {

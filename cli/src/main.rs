@@ -12,6 +12,7 @@ mod link;
 mod llvm;
 mod log;
 mod naga;
+mod output;
 mod pipeline;
 mod printer;
 mod replace;
@@ -25,6 +26,9 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
+
+/// As much as a pipe holds.
+const OUTPUT_BUFFER_BYTES: usize = 64 << 10;
 
 /// How a command ended. Wrong usage, status 2, ends in clap.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +47,7 @@ impl Outcome {
 
 fn main() -> ExitCode {
     let arguments = Arguments::from_command_line();
-    let out = &mut BufWriter::new(io::stdout().lock());
+    let out = &mut BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout().lock());
     let outcome = match &arguments.command {
         None => compile::run(&arguments.compile, out),
         Some(Command::Run(arguments)) => run::run(arguments, out),
@@ -55,6 +59,7 @@ fn main() -> ExitCode {
         Some(Command::Link(arguments)) => link::run(arguments, out),
         Some(Command::RunNaga) => naga::serve(out),
     };
+    naga::stop();
     match outcome.and_then(|outcome| out.flush().map(|()| outcome)) {
         Ok(outcome) => ExitCode::from(outcome as u8),
         // The reader, such as `head`, has all that it wants.

@@ -1,5 +1,6 @@
 //! Prints the reports of a compile in the chosen format.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use clap::ValueEnum;
@@ -44,12 +45,10 @@ impl Printer {
             Printer::Each(Format::Text) => text::report(report, sources, out),
             Printer::Each(Format::Json) => text::json_line(report, out),
             Printer::Html(document) => {
-                let mut files = request.files.clone();
-                for (_, file) in sources.included() {
-                    if !files.contains(&file) {
-                        files.push(file);
-                    }
-                }
+                let included = sources.included().into_iter().map(|(_, file)| file);
+                let mut names = HashSet::new();
+                let files = request.files.iter().cloned().chain(included);
+                let files: Vec<_> = files.filter(|file| names.insert(file.name.clone())).collect();
                 document.add(report, &files);
                 Ok(())
             }

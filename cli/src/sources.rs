@@ -11,6 +11,7 @@ use wavescope_core::input::{MAX_FILE_BYTES, decode_text};
 use wavescope_core::{Diagnostic, File};
 
 /// The files of one pipeline.
+#[derive(Default)]
 pub struct Sources<'a> {
     include_folders: &'a [PathBuf],
     contents: RefCell<HashMap<String, Vec<u8>>>,
@@ -21,12 +22,7 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub fn new(include_folders: &'a [PathBuf]) -> Self {
-        Sources {
-            include_folders,
-            contents: RefCell::default(),
-            include_time: Cell::default(),
-            found: RefCell::default(),
-        }
+        Sources { include_folders, ..Sources::default() }
     }
 
     /// Reads a file that the command line names.
@@ -68,9 +64,9 @@ impl<'a> Sources<'a> {
         found.filter(|(wanted, file)| seen.insert((wanted.clone(), file.name.clone()))).collect()
     }
 
-    /// Whether the file has been read, under any name.
-    pub fn has_read(&self, path: &Path) -> bool {
-        self.contents.borrow().keys().any(|name| is_same_file(path, Path::new(name)))
+    /// Those of the files that have been read.
+    pub fn names(&self) -> Vec<String> {
+        self.contents.borrow().keys().cloned().collect()
     }
 
     /// The time spent reading included files since the last call.
@@ -83,17 +79,6 @@ impl<'a> Sources<'a> {
         let contents = self.contents.borrow();
         contents.get(name).map(|bytes| decode_text(bytes).lines().map(String::from).collect()).unwrap_or_default()
     }
-
-    /// A line of a file that has been read, counting from 1.
-    pub fn line(&self, name: &str, line: u32) -> Option<String> {
-        let contents = self.contents.borrow();
-        decode_text(contents.get(name)?).lines().nth(line.checked_sub(1)? as usize).map(String::from)
-    }
-}
-
-/// Whether writing to `output` would replace what `input` holds.
-pub fn is_same_file(output: &Path, input: &Path) -> bool {
-    output.is_file() && input.is_file() && same_file::is_same_file(output, input).unwrap_or(false)
 }
 
 /// Reads a file, or for `-` the standard input, stopping one byte past the size that the core refuses.

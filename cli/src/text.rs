@@ -1,5 +1,6 @@
 //! Prints results: as aligned text for people, or as a line of JSON.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -35,13 +36,7 @@ fn shader(shader: &ShaderReport, target: &str, out: &mut impl Write) -> io::Resu
     let (name, hardware_stage) = (printable(&shader.name), shader.hardware_stage.to_uppercase());
     writeln!(out, "{name}: {stages}shader as {hardware_stage} on {target}")?;
     writeln!(out, "wave{}: {}\n", shader.wave_size, shader.wave_size_reason)?;
-    if let Some(headings) = Some(explain::margin(shader, None)).filter(|headings| !headings.is_empty()) {
-        writeln!(out, "{}", headings.trim_end())?;
-    }
-    for (row, line) in shader.code.iter().enumerate() {
-        code_line(line, &explain::margin(shader, Some(row)), out)?;
-    }
-
+    listing(shader, out)?;
     writeln!(out, "\nStatistics")?;
     let statistics = shader.statistics.rows().into_iter();
     table(statistics.map(|row| [row.label.into(), row.value.unwrap_or("-".into())]), out)?;
@@ -59,17 +54,43 @@ fn shader(shader: &ShaderReport, target: &str, out: &mut impl Write) -> io::Resu
     shader.registers.iter().try_for_each(|decoded| register(decoded, false, out))
 }
 
-fn code_line(line: &CodeLine, margin: &str, out: &mut impl Write) -> io::Result<()> {
-    if line.unit == Unit::Label {
-        return writeln!(out, "{}", line.text);
+fn listing(shader: &ShaderReport, out: &mut impl Write) -> io::Result<()> {
+    let mut text = explain::margin(shader, None);
+    if !text.is_empty() {
+        writeln!(out, "{}", text.trim_end())?;
     }
-    let source = match (&line.file, line.line) {
-        (Some(file), Some(number)) => format!("{}:{number}", printable(file)),
-        (None, Some(number)) => format!("line {number}"),
-        (_, None) => String::new(),
+    for (row, line) in shader.code.iter().enumerate() {
+        text.clear();
+        if line.unit == Unit::Label {
+            text += &line.text;
+        } else {
+            text += &explain::margin(shader, Some(row));
+            add_instruction(line, &mut text);
+        }
+        writeln!(out, "{}", text.trim_end())?;
+    }
+    Ok(())
+}
+
+fn add_instruction(line: &CodeLine, text: &mut String) {
+    const TEXT_WIDTH: usize = 64;
+    /// That of two words.
+    const WORDS_WIDTH: usize = 17;
+    text.push_str("  ");
+    add_padded(&line.text, TEXT_WIDTH, text);
+    _ = write!(text, " ; {:04x}: ", line.offset);
+    add_padded(&line.words.join(" "), WORDS_WIDTH, text);
+    _ = match (&line.file, line.line) {
+        (Some(file), Some(number)) => write!(text, "  {}:{number}", printable(file)),
+        (None, Some(number)) => write!(text, "  line {number}"),
+        (_, None) => Ok(()),
     };
-    let text = format!("{margin}  {:64} ; {:04x}: {:17}  {source}", line.text, line.offset, line.words.join(" "));
-    writeln!(out, "{}", text.trim_end())
+}
+
+/// `format!` makes a call for each space, which would be most of the time that printing takes.
+fn add_padded(cell: &str, width: usize, text: &mut String) {
+    text.push_str(cell);
+    text.extend(std::iter::repeat_n(' ', width.saturating_sub(cell.chars().count())));
 }
 
 /// A shader's report leaves out the flags that are off and the descriptions; `decode` shows them `in_full`.
@@ -99,15 +120,20 @@ pub fn table(rows: impl IntoIterator<Item = impl AsRef<[String]>>, out: &mut imp
     let rows: Vec<_> = rows.into_iter().collect();
     let width = |column: usize| rows.iter().map(|row| row.as_ref()[column].chars().count().min(WIDEST)).max();
     let widths: Vec<usize> = (0..rows.first().map_or(0, |row| row.as_ref().len())).filter_map(width).collect();
+    let mut line = String::new();
     rows.iter().try_for_each(|row| {
-        let line: String = row.as_ref().iter().zip(&widths).map(|(cell, &width)| format!("  {cell:width$}")).collect();
+        line.clear();
+        for (cell, &width) in row.as_ref().iter().zip(&widths) {
+            line.push_str("  ");
+            add_padded(cell, width, &mut line);
+        }
         writeln!(out, "{}", line.trim_end())
     })
 }
 
 /// Tabs stay, since strings in SPIR-V hold source text.
 pub fn printable_line(line: &str) -> String {
-    line.split('\t').map(printable).collect::<Vec<_>>().join("\t")
+    line.replace(|letter: char| letter.is_control() && letter != '\t', "\u{fffd}")
 }
 
 /// Names come from the user's files, and must not reach a terminal as control sequences.

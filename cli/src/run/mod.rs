@@ -42,7 +42,7 @@ pub fn run(arguments: &RunArguments, out: &mut impl Write) -> io::Result<Outcome
 
 /// Files are saved only after a run that has finished.
 fn emulate(arguments: &RunArguments, pipeline: &Pipeline, definitions: &Definitions) -> Result<Results, Diagnostic> {
-    files::check_outputs(&arguments.outputs, &pipeline.sources)?;
+    files::check_outputs(&arguments.inputs, &arguments.outputs, &pipeline.sources)?;
     let shader = Shader::new(&pipeline.compilation, &pipeline.report)?;
     let settings = files::settings(&arguments.inputs)?;
     let form = Form::new(&shader, &settings);

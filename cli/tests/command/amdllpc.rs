@@ -1,5 +1,7 @@
 //! Each option of amdllpc, spelt as its users spell it, and what it does.
 
+use std::fs;
+
 use serde_json::{Value, json};
 
 use crate::pipelines::{TRIANGLE, all_stages};
@@ -91,6 +93,50 @@ fn no_input_is_overwritten() {
         assert!(run.status != 0 && run.errors.contains("input"), "{arguments}: {}", run.errors);
         assert_eq!(folder.read("a.frag"), FRAGMENT);
     }
+}
+
+#[test]
+fn no_output_replaces_an_included_file_or_the_standard_input() {
+    const HEADER: &str = "int unused;\n";
+    let includer = "#version 450\n#include \"a.h\"\nvoid main() {}\n";
+    let folder = Folder::new("overwriting-headers", &[("a.frag", FRAGMENT), ("b.comp", includer), ("a.h", HEADER)]);
+    fs::hard_link(folder.0.join("a.h"), folder.0.join("linked.h")).unwrap();
+    for arguments in [
+        "-log-file-outs=a.h b.comp",
+        "-log-file-dbgs=linked.h b.comp",
+        "-log-file-dbgs=a.h --each a.frag b.comp",
+        "-o=linked.h b.comp",
+        "--emit-spirv=./a.h b.comp",
+    ] {
+        let run = folder.run(arguments);
+        assert!(run.status == 1 && run.errors.contains("it is one of the inputs"), "{arguments}: {}", run.errors);
+        assert_eq!(folder.read("a.h"), HEADER);
+    }
+    let input = fs::File::open(folder.0.join("a.frag")).unwrap();
+    assert_eq!(folder.command("- -o=a.frag").stdin(input).output().unwrap().status.code(), Some(1));
+    assert_eq!(folder.read("a.frag"), FRAGMENT);
+}
+
+#[test]
+fn a_dump_does_not_replace_an_edited_dump_that_is_compiled() {
+    let folder = Folder::new("overwriting-dumps", &[("a.frag", FRAGMENT)]);
+    folder.report("-enable-pipeline-dump a.frag");
+    let pipe = folder.list(".").into_iter().find(|name| name.ends_with(".pipe")).unwrap();
+    let arguments = format!("-enable-pipeline-dump --each a.frag {pipe}");
+    assert_eq!(folder.run(&arguments).status, 0, "the same bytes are no loss");
+    let edited = folder.read(&pipe) + "; A note.\n";
+    fs::write(folder.0.join(&pipe), &edited).unwrap();
+    let run = folder.run(&arguments);
+    assert!(run.status == 1 && run.errors.contains("it is one of the inputs"), "{}", run.errors);
+    assert_eq!(folder.read(&pipe), edited);
+}
+
+#[test]
+fn both_logs_may_name_one_file() {
+    let folder = Folder::new("one-log", &[("a.frag", crate::BROKEN), ("log.txt", "from before")]);
+    assert_eq!(folder.run("-log-file-outs=log.txt -log-file-dbgs=./log.txt a.frag").status, 1);
+    let log = folder.read("log.txt");
+    assert!(log.starts_with("a.frag: failed") && log.contains("missing = 1"), "{log}");
 }
 
 #[test]
@@ -326,7 +372,7 @@ fn the_cache_on_disk_holds_while_every_input_does() {
     assert_eq!([is_cached(""), is_cached("")], [false, true]);
 
     let [entry] = &folder.list("cache")[..] else { panic!("one entry, and no temporary file") };
-    let (entry, bytes) = (format!("cache/{entry}"), std::fs::read(folder.0.join("cache").join(entry)).unwrap());
+    let (entry, bytes) = (format!("cache/{entry}"), fs::read(folder.0.join("cache").join(entry)).unwrap());
     let mut flipped = bytes.clone();
     flipped[bytes.len() - 100] ^= 1;
     for damaged in [&flipped[..], &bytes[..bytes.len() / 2], &[]] {

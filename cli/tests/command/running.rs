@@ -41,6 +41,7 @@ fn run_says_why_it_cannot() {
         ("--picture a.comp a.frag", 2, "must end in .png"),
         ("a.comp --buffer=0.0=a.comp --save=0.0=./a.comp", 1, "it is one of the inputs"),
         ("a.comp --buffer=1.2=z.bin --save=1.2=a.comp", 1, "it is one of the inputs"),
+        ("a.comp --buffer=1.2=a.frag --push-constants=z.bin --save=1.2=z.bin", 1, "it is one of the inputs"),
         ("a.comp --counters=z.bin", 1, "`zzzz` comes before the first `name=` line"),
         ("a.frag --image=0.0=z.bin", 1, "cannot read z.bin"),
         ("a.frag --size=0,5000", 1, "from 1 to 4096 pixels"),
