@@ -80,7 +80,7 @@ pub struct Abilities {
     /// `s_getpc_b64` extends the 48-bit address with zeros, where addresses need its sign.
     pub program_counter_lacks_sign: bool,
     pub layer_bits: u32,
-    /// How a load is made to miss the caches that other compute units do not share.
+    /// How an access is made to miss the caches that other compute units do not share.
     pub coherence: Coherence,
     pub cycle_counter: CycleCounter,
 }
@@ -97,7 +97,10 @@ pub enum CycleCounter {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Coherence {
     Glc,
+    /// GLC, and on a load DLC too, for the cache of the shader array.
     GlcAndDlc,
+    /// Every store goes through to the shared cache.
+    GlcOnLoads,
     Scope,
 }
 
@@ -210,7 +213,7 @@ const GFX11: Abilities = Abilities {
     coverage_alpha_beside_depth: true,
     plain_buffer_word: 0x3001_4fac,
     tells_vertex_in_group: false,
-    coherence: Coherence::Glc,
+    coherence: Coherence::GlcOnLoads,
     ..GFX10_3
 };
 

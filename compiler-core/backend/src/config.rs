@@ -2,10 +2,10 @@
 
 use wavescope_ir::{Alu, Shader, Type};
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{Cache, Family, Features, Flags, Target, export_target};
+use wavescope_isa::{Family, Features, Target, export_target};
 use wavescope_source::{Diagnostic, PipelineState, Stage};
 
-use crate::abilities::{Abilities, Coherence};
+use crate::abilities::Abilities;
 use crate::mir::Constraint;
 use crate::select::opcodes;
 
@@ -191,21 +191,5 @@ impl Config {
     /// An access that XNACK replays must find its address unchanged.
     pub fn load_constraint(&self, opcode: Opcode) -> Constraint {
         if self.options.xnack && opcode.family() != Family::Ds { Constraint::EarlyClobber } else { Constraint::None }
-    }
-
-    /// Makes an access visible to, or see, the rest of the device.
-    pub fn coherent_cache_policy(&self, opcode: Opcode) -> Cache {
-        const DEVICE_SCOPE: u8 = 2;
-        let (cache, is_store) = (Cache::default(), opcode.is(Flags::STORE));
-        match self.abilities.coherence {
-            Coherence::Scope => Cache { scope: DEVICE_SCOPE, ..cache },
-            _ if opcode.is_atomic() => cache,
-            _ if self.target.has(Features::ARCHITECTED_SCRATCH | Features::UNIFIED_VGPR_FILE) => {
-                Cache { scc: true, ..cache }
-            }
-            // From gfx10 on, every store goes through to the shared cache.
-            _ if is_store && self.target.has(Features::WGP) => cache,
-            coherence => Cache { glc: true, dlc: coherence == Coherence::GlcAndDlc, ..cache },
-        }
     }
 }

@@ -250,6 +250,8 @@ bitflags! {
         const VOLATILE = 4;
         /// One of two volatile dwords in a row that are an atomic access of 64 bits, and must become one instruction.
         const PAIRED = 8;
+        /// With `COHERENT`: a fixed-function unit reads it, which may lie beyond the cache that all waves share.
+        const FIXED_FUNCTION = 16;
     }
 }
 

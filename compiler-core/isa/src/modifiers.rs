@@ -122,8 +122,14 @@ pub struct Cache {
     pub scc: bool,
     /// gfx12 has these two in place of the bits. Bit 0 of an atomic's hint is treated like `glc`.
     pub temporal_hint: u8,
-    /// 0 is the CU, 1 the shader engine, 2 the device and 3 the system.
+    /// 0 is the compute unit.
     pub scope: u8,
+}
+
+impl Cache {
+    pub const SHADER_ENGINE_SCOPE: u8 = 1;
+    pub const DEVICE_SCOPE: u8 = 2;
+    pub const SYSTEM_SCOPE: u8 = 3;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

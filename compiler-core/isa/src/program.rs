@@ -17,7 +17,7 @@ pub struct Program {
     pub stage: HardwareStage,
     pub wave_size: u32,
     pub words: Vec<u32>,
-    /// How many of the words are the code proper. `s_code_end` padding and constant data follow it.
+    /// How many of the words are the code proper. Padding and constant data follow it.
     pub code_words: usize,
     pub registers: Vec<RegisterWord>,
     pub layout: Layout,

@@ -1,6 +1,7 @@
 //! What kind of code a source gets. Whether that code computes the right thing is `difftest`'s business.
 
 mod habits;
+mod hardware;
 mod optimisations;
 
 use expect_test::expect;

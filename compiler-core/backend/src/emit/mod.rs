@@ -1,14 +1,15 @@
 //! Writes an allocated program as physical instructions, expanding what is not yet a single one.
 
+mod barriers;
 mod branches;
 mod moves;
 mod spills;
 
 use smallvec::SmallVec;
-use wavescope_ir::{Barrier, Origin};
+use wavescope_ir::Origin;
 use wavescope_isa::Opcode::{self, *};
 use wavescope_isa::launch::Usage;
-use wavescope_isa::{Counter, Inst, Operand, Reg, Waits};
+use wavescope_isa::{Inst, Operand, Reg};
 
 use self::branches::Block;
 use crate::allocate::VCC;
@@ -41,8 +42,6 @@ pub fn emit(program: &Program, fitted: &Fitted, launched: &Launched, config: &Co
     if needs_descriptor {
         usage.sgprs = descriptor + 6;
     }
-    let orders_memory = |inst: &mir::Inst| matches!(inst.kind, Kind::Barrier(it) if it.contains(Barrier::MEMORY));
-    let spans_two_caches = config.wgp_mode && config.workgroup_threads > config.wave_size;
     let mut emitter = Emitter {
         program,
         config,
@@ -52,7 +51,7 @@ pub fn emit(program: &Program, fitted: &Fitted, launched: &Launched, config: &Co
         first_whole_wave: fitted.registers[File::Vector] as u16,
         first_lane_vgpr: first_lane_vgpr as u16,
         local_bytes,
-        barriers_invalidate: spans_two_caches && program.insts.iter().any(orders_memory),
+        barriers_invalidate: barriers::must_invalidate(program, config),
         usage,
         out: Vec::new(),
         origin: Origin::NONE,
@@ -78,7 +77,6 @@ struct Emitter<'a> {
     first_lane_vgpr: u16,
     /// The spill slots in scratch come after this many bytes.
     local_bytes: u32,
-    /// The two compute units of a WGP each have a cache, which does not see the other's stores.
     barriers_invalidate: bool,
     usage: Usage,
     out: Vec<Noted>,
@@ -222,39 +220,5 @@ impl Emitter<'_> {
         self.program_counter(address);
         self.plain(s_add_u32, &[low], &[low.into(), Operand::Literal(0)]);
         self.plain(s_addc_u32, &[high], &[high.into(), Operand::Const(0)]);
-    }
-
-    /// Memory that other workgroups may see is accessed past the caches that they do not share, so waits are enough.
-    fn barrier(&mut self, barrier: Barrier) {
-        let mut counters = SmallVec::<[Counter; 4]>::new();
-        if barrier.contains(Barrier::SHARED) {
-            counters.push(Counter::Lds);
-        }
-        if barrier.contains(Barrier::MEMORY) {
-            counters.extend([Counter::Load, Counter::Store]);
-        }
-        for wait in Waits::drain(&counters, self.config.target).instructions(self.config.target) {
-            self.push(wait);
-        }
-        if barrier.contains(Barrier::EXECUTION) && self.config.has(s_barrier) {
-            self.push(Inst::control(s_barrier, 0));
-        } else if barrier.contains(Barrier::EXECUTION) {
-            // Barrier -1 is the workgroup's own.
-            self.plain(s_barrier_signal, &[], &[u32::MAX.into()]);
-            self.push(Inst::control(s_barrier_wait, 0xffff));
-        }
-        if self.barriers_invalidate {
-            self.invalidate_nearest_cache();
-        }
-    }
-
-    fn invalidate_nearest_cache(&mut self) {
-        const SHADER_ENGINE_SCOPE: u8 = 1;
-        if self.config.has(buffer_gl0_inv) {
-            return self.plain(buffer_gl0_inv, &[], &[]);
-        }
-        let mut invalidate = Inst::new(global_inv, &[], &[]);
-        invalidate.mods.cache.scope = SHADER_ENGINE_SCOPE;
-        self.push(invalidate);
     }
 }

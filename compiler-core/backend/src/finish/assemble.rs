@@ -1,6 +1,6 @@
 //! Encodes the code, resolves its branches, and appends padding and constant data.
 
-use wavescope_isa::{Features, Flags, Inst, Machine, Opcode, Operand};
+use wavescope_isa::{Features, Flags, Generation, Inst, Machine, Opcode, Operand};
 
 use super::flow::Edits;
 use super::{Assembled, Code, Error, NO_NOTE, Noted, islands};
@@ -126,11 +126,14 @@ fn lengthen_faulty_branches(code: &mut Code, layout: &Layout) -> bool {
     !faulty.is_empty()
 }
 
-/// From gfx10 on, instruction fetch runs up to three cache lines ahead, and must not leave the allocation.
+/// Instruction fetch runs some cache lines ahead, and must not leave the allocation.
 fn pad(words: &mut Vec<u32>, machine: Machine) {
-    let line = if machine.target.has(Features::GFX11_HAZARDS) { 32 } else { 16 };
-    let end = words.len().next_multiple_of(line) + 3 * line;
-    if machine.encode(&Inst::control(Opcode::s_code_end, 0), words).is_ok() {
+    let (filler, lines) =
+        if machine.target.has(Features::LONG_PREFETCH) { (Opcode::s_nop, 16) } else { (Opcode::s_code_end, 3) };
+    let line_words = if machine.target.generation >= Generation::Gfx11 { 32 } else { 16 };
+    let end = words.len().next_multiple_of(line_words) + lines * line_words;
+    // The chips that lack `s_code_end` need no padding.
+    if machine.encode(&Inst::control(filler, 0), words).is_ok() {
         words.resize(end, words[words.len() - 1]);
     }
 }

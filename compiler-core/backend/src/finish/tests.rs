@@ -177,6 +177,14 @@ fn data_addresses_reach_past_the_padding() {
 }
 
 #[test]
+fn padding_is_as_long_as_llvms() {
+    for (target, padded) in [("gfx908", 1), ("gfx90a", 16 + 256), ("gfx1030", 16 + 48), ("gfx1100", 32 + 96)] {
+        let machine = machine(target, 64);
+        assert_eq!(finish(&mut code(machine, "s_endpgm"), machine, false).unwrap().words.len(), padded, "{target}");
+    }
+}
+
+#[test]
 fn an_illegal_instruction_is_an_error_with_its_note() {
     let machine = machine("gfx900", 64);
     let inst = Inst::control(Opcode::s_clause, 1);

@@ -28,8 +28,8 @@ enum Event {
     Gds,
     /// GDS has yet to read its sources.
     GdsSources,
+    /// A scalar load or a message. These finish in any order.
     Scalar,
-    Message,
     /// The first target of its kind.
     Export(u8),
     Parameter,
@@ -40,7 +40,7 @@ impl Event {
         match self {
             Self::Vector(counter) | Self::Flat(counter) => counter,
             Self::Lds | Self::Gds => Counter::Lds,
-            Self::Scalar | Self::Message => Counter::Scalar,
+            Self::Scalar => Counter::Scalar,
             Self::GdsSources | Self::Export(_) | Self::Parameter => Counter::Export,
         }
         .on(machine.target)
@@ -79,7 +79,7 @@ fn events(inst: &Inst) -> Option<(Event, Option<Event>)> {
         Family::Valu => return None,
         Family::Salu | Family::Control => match inst.opcode {
             Opcode::s_sendmsg | Opcode::s_sendmsghalt | Opcode::s_sendmsg_rtn_b32 | Opcode::s_sendmsg_rtn_b64 => {
-                Event::Message
+                Event::Scalar
             }
             _ => return None,
         },

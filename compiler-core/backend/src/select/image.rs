@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wavescope_ir::{AccessFlags, Dimension, ImageAction, ImageArgs, ImageOp, Slot, Value};
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{Dim, Modifiers};
+use wavescope_isa::{Dim, Features, Modifiers};
 use wavescope_source::Diagnostic;
 
 use super::memory::Request;
@@ -102,6 +102,11 @@ impl Selector<'_> {
             };
             self.places[value.index()] = [tuple, Operand::Constant(components.into())];
             result = Some(tuple);
+        }
+        let gathers_halves = matches!(image.action, ImageAction::Gather(_)) && image.half_channels != 0;
+        if gathers_halves && self.config.target.has(Features::HALF_GATHER_BUG) {
+            // With two VGPRs above the allocated ones, the result may lie anywhere.
+            self.whole_wave(1);
         }
         self.issue(opcode, result, request);
         Ok(())

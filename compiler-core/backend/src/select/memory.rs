@@ -8,7 +8,7 @@ use wavescope_isa::{Family, Flags, Modifiers};
 use super::patterns::Cover;
 use super::transfers::{Address, Transfer};
 use super::values::CopyKey;
-use super::{Selector, opcodes};
+use super::{Selector, cache, opcodes};
 use crate::mir::{File, Fixed, Operand, Order};
 
 /// A memory instruction that lacks only its opcode, its results and its data.
@@ -93,9 +93,7 @@ impl Selector<'_> {
             sources.insert_many(updated.unwrap_or(sources.len()), std::iter::repeat_n(Operand::Off, absent));
         }
         let is_write = opcode.is(Flags::STORE);
-        if flags.intersects(AccessFlags::COHERENT | AccessFlags::VOLATILE) && opcode.family() != Family::Ds {
-            modifiers.cache = self.config.coherent_cache_policy(opcode);
-        }
+        modifiers.cache = cache::policy(self.config, opcode, flags);
         let order = match flags {
             _ if is_write || flags.contains(AccessFlags::VOLATILE) => Order::Store,
             _ if flags.contains(AccessFlags::READ_ONLY) => Order::Free,

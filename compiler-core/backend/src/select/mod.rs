@@ -10,6 +10,7 @@
 mod arithmetic;
 mod banks;
 mod booleans;
+mod cache;
 mod clock;
 mod control;
 mod edges;

@@ -17,7 +17,7 @@ pub(super) static CHIPS: &[Target] = &[
     GCN4.chip("gfx803", 0x2A, &["Polaris10", "Polaris11", "Polaris12", "Polaris22", "VegaM"], &["Radeon RX 480", "Radeon RX 580", "Radeon RX 460", "Radeon RX 550"]),
     GCN3.chip("gfx803", 0x2A, &["Fiji"], &["Radeon R9 Fury"]),
     GCN3.chip("gfx805", 0x3C, &["TongaPro"], &["FirePro W7100"]).with(Features::SGPR_INIT_BUG),
-    GCN3.chip("gfx810", 0x2B, &["Stoney"], &[]).without(Features::UNPACKED_D16).with(Features::XNACK).with(Features::LDS_16_BANKS),
+    GCN3.chip("gfx810", 0x2B, &["Stoney"], &[]).without(Features::UNPACKED_D16).with(Features::XNACK).with(Features::LDS_16_BANKS).with(Features::HALF_GATHER_BUG),
     GCN5.chip("gfx900", 0x2C, &["Vega10"], &["Radeon RX Vega 64", "Radeon RX Vega 56"]).with(Features::LS_VGPR_INIT_BUG),
     GCN5.chip("gfx902", 0x2D, &["Raven"], &["Ryzen 5 2400G"]).with(Features::LS_VGPR_INIT_BUG),
     GCN5.chip("gfx904", 0x2E, &["Vega12"], &[]).with(Features::FMA_MIX),
@@ -44,7 +44,7 @@ pub(super) static CHIPS: &[Target] = &[
     RDNA3_5.chip("gfx1150", 0x43, &["Strix Point", "Strix1"], &["Radeon 890M"]),
     RDNA3_5.chip("gfx1151", 0x4A, &["Strix Halo"], &["Radeon 8060S"]).with_large_vgpr_file(),
     RDNA3_5.chip("gfx1152", 0x55, &["Krackan", "Krackan1"], &["Radeon 860M"]),
-    RDNA3_5.chip("gfx1153", 0x58, &[], &[]),
+    RDNA3_5.chip("gfx1153", 0x58, &[], &[]).without(Features::POINT_SAMPLE_SHORTCUT),
     RDNA4.chip("gfx1200", 0x48, &["Navi44"], &["Radeon RX 9060 XT"]),
     RDNA4.chip("gfx1201", 0x4E, &["Navi48"], &["Radeon RX 9070 XT"]),
 ];

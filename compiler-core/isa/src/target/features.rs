@@ -42,6 +42,12 @@ bitflags::bitflags! {
         const LDS_16_BANKS = 1 << 20;
         /// A 64-bit shift misreads a count that is in the last VGPR of an allocation block.
         const SHIFT64_HIGH_REGISTER_BUG = 1 << 21;
+        /// A gather of half floats fills two VGPRs, but is skipped unless the wave has four from there on.
+        const HALF_GATHER_BUG = 1 << 22;
+        /// Instruction fetch runs up to 16 cache lines ahead.
+        const LONG_PREFETCH = 1 << 23;
+        /// Each die has an L2 cache of its own, which an access gets past with `sc1`.
+        const SPLIT_L2 = 1 << 24;
 
         // Instructions: bits 32 to 79.
 
@@ -93,8 +99,12 @@ impl Features {
     const GCN: Self = Self::GRAPHICS.union(Self::WAIT_STATES);
     pub(super) const GCN2: Self = Self::GCN.union(Self::VCCZ_BUG);
     pub(super) const GCN3: Self = Self::GCN.union(Self::UNPACKED_D16);
-    pub(super) const GCN5: Self =
-        Self::GCN.union(Self::XNACK).union(Self::FAST_FMA32).union(Self::LATE_M0).union(Self::MERGED_STAGES);
+    pub(super) const GCN5: Self = Self::GCN
+        .union(Self::XNACK)
+        .union(Self::FAST_FMA32)
+        .union(Self::LATE_M0)
+        .union(Self::MERGED_STAGES)
+        .union(Self::HALF_GATHER_BUG);
     pub(super) const VEGA20: Self = Self::GCN5.union(Self::FMA_MIX).union(Self::DOT_PRODUCTS);
 
     pub(super) const CDNA1: Self =
@@ -103,9 +113,12 @@ impl Features {
         .union(Self::UNIFIED_VGPR_FILE)
         .union(Self::ALIGNED_VGPR_TUPLES)
         .union(Self::PACKED_LOCAL_IDS)
+        .union(Self::LONG_PREFETCH)
+        .difference(Self::HALF_GATHER_BUG)
         .difference(Self::AGPR_MOVE_HAZARDS)
         .union(Self::DOT_HAZARDS);
-    pub(super) const CDNA3: Self = Self::CDNA2.union(Self::ARCHITECTED_SCRATCH).union(Self::FORWARDING_HAZARDS);
+    pub(super) const CDNA3: Self =
+        Self::CDNA2.union(Self::ARCHITECTED_SCRATCH).union(Self::SPLIT_L2).union(Self::FORWARDING_HAZARDS);
 
     const RDNA: Self = Self::GRAPHICS
         .union(Self::FMA_MIX)

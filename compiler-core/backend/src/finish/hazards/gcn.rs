@@ -6,8 +6,7 @@ use wavescope_isa::{Family, Features, Flags, Inst, Machine, Opcode, Reg, Select}
 
 use super::wait_states;
 use crate::finish::Noted;
-use crate::finish::flow::{self, Edits, State};
-use crate::finish::register_set::RegisterSet;
+use crate::finish::flow::{Edits, State};
 
 /// What happened to a register.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,12 +19,16 @@ enum Cause {
     },
     Dot(Opcode),
     AgprRead,
+    /// The vector ALU wrote it, and a move of an AGPR came next.
+    HeldUp,
     /// The scalar ALU wrote M0.
     Scalar,
     /// `s_setreg` ran. The register is M0, and means nothing.
     SetRegister,
     /// A store of more than 64 bits has yet to read it.
-    WideStore,
+    WideStore {
+        wait_states: u8,
+    },
 }
 
 impl Cause {
@@ -35,8 +38,9 @@ impl Cause {
             Self::Vector if reg.is_scalar() => 5,
             Self::Vector if reg.is_agpr() => 3,
             Self::Dot(_) => 3,
-            Self::Vector | Self::AgprRead | Self::SetRegister | Self::WideStore => 2,
-            Self::Unforwarded { .. } | Self::Scalar => 1,
+            Self::Vector | Self::AgprRead | Self::SetRegister => 2,
+            Self::Unforwarded { .. } | Self::HeldUp | Self::Scalar => 1,
+            Self::WideStore { wait_states } => wait_states,
         }
     }
 }
@@ -49,52 +53,31 @@ struct Event {
     age: u8,
 }
 
-/// Memory accesses in a row, which are replayed together after a page fault.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Run {
-    has_scalar: bool,
-    has_vector: bool,
-    has_scalar_store: bool,
-    read: RegisterSet,
-    written: RegisterSet,
-}
-
 #[derive(Clone)]
 pub struct Recent {
     machine: Machine,
-    xnack: bool,
     /// Some instruction may need wait states after a write of a VGPR.
     tracks_vgprs: bool,
     events: SmallVec<[Event; 8]>,
-    run: Run,
 }
 
 impl State for Recent {
     fn join(&mut self, other: &Self) -> bool {
-        let (ours, theirs) = (self.run, other.run);
-        let run = Run {
-            has_scalar: ours.has_scalar | theirs.has_scalar,
-            has_vector: ours.has_vector | theirs.has_vector,
-            has_scalar_store: ours.has_scalar_store | theirs.has_scalar_store,
-            read: ours.read.union(theirs.read),
-            written: ours.written.union(theirs.written),
-        };
         let count = self.events.len();
         for event in &other.events {
             if !self.events.contains(event) {
                 self.events.push(*event);
             }
         }
-        flow::replace_if_different(&mut self.run, run) || self.events.len() > count
+        self.events.len() > count
     }
 
     fn step(&mut self, rest: &[Noted], edits: &mut Edits) {
         let inst = &rest[0].inst;
         let missing = self.events.iter().map(|event| self.wait_states_after(event, inst).saturating_sub(event.age));
-        let nops = missing.max().unwrap_or(0).max(self.must_break_run(inst).into());
+        let nops = missing.max().unwrap_or(0);
         if nops > 0 {
             edits.insert_before(Inst::control(s_nop, u32::from(nops) - 1));
-            self.run = Run::default();
         }
         if !self.events.is_empty() {
             self.events.retain(|event| {
@@ -107,8 +90,8 @@ impl State for Recent {
 }
 
 impl Recent {
-    pub fn new(machine: Machine, xnack: bool, tracks_vgprs: bool) -> Self {
-        Self { machine, xnack, tracks_vgprs, events: SmallVec::new(), run: Run::default() }
+    pub fn new(machine: Machine, tracks_vgprs: bool) -> Self {
+        Self { machine, tracks_vgprs, events: SmallVec::new() }
     }
 
     fn has(&self, features: Features) -> bool {
@@ -137,14 +120,13 @@ impl Recent {
             Cause::Dot(dot) if dot == opcode && inst.source_regs().take(2).all(|reg| !reg.overlaps(event.reg)) => 0,
             Cause::Dot(_) if reads() || writes() => 3,
             Cause::AgprRead if family != Family::Valu && reads() => 2,
+            Cause::HeldUp if family != Family::Valu && reads() => 1,
             Cause::Scalar if self.has(Features::LATE_M0) => {
                 (opcode.is(Flags::READS_M0) || inst.mods.gds || inst.mods.lds).into()
             }
             Cause::Scalar => (inst.mods.gds || family == Family::Control && opcode.is(Flags::READS_M0)).into(),
             Cause::SetRegister if matches!(opcode, s_getreg_b32 | s_setreg_b32 | s_setreg_imm32_b32) => 2,
-            Cause::WideStore if family == Family::Valu && writes() => {
-                1 + u8::from(self.has(Features::FORWARDING_HAZARDS))
-            }
+            Cause::WideStore { wait_states } if family == Family::Valu && writes() => wait_states,
             _ => 0,
         }
     }
@@ -156,7 +138,7 @@ impl Recent {
         let is_exec = written.overlaps(self.machine.exec());
         let forwards_late = self.has(Features::FORWARDING_HAZARDS);
         match inst.opcode {
-            opcode if opcode.family().is_vector_memory() && reads => 5,
+            opcode if opcode.family().is_vector_memory() && (reads || is_exec) => 5,
             _ if is_exec && inst.mods.dpp.is_some() => 5,
             v_readlane_b32 | v_writelane_b32 if is_source(1) => 4,
             v_readlane_b32 | v_writelane_b32 | v_readfirstlane_b32 if is_exec && forwards_late => 4,
@@ -167,26 +149,10 @@ impl Recent {
         }
     }
 
-    fn must_break_run(&self, inst: &Inst) -> bool {
-        let (run, family) = (&self.run, inst.opcode.family());
-        let continues = run.has_scalar && family == Family::Smem || run.has_vector && family.is_vector_memory();
-        if continues && family == Family::Smem && (run.has_scalar_store || inst.opcode.is(Flags::STORE)) {
-            return true;
-        }
-        continues && self.xnack && {
-            let (mut read, mut written) = (run.read, run.written);
-            read.add(inst.source_regs());
-            written.add(inst.defs.iter().copied());
-            read.overlaps(written)
-        }
-    }
-
     fn record(&mut self, inst: &Inst) {
         let (opcode, family) = (inst.opcode, inst.opcode.family());
-        if family == Family::Smem || family.is_vector_memory() {
-            self.extend_run(inst);
-        } else {
-            self.run = Run::default();
+        if self.has(Features::AGPR_MOVE_HAZARDS) && matches!(opcode, v_accvgpr_read_b32 | v_accvgpr_write_b32) {
+            self.hold_up_last_results();
         }
         let special = if family == Family::Valu { self.special_cause(inst) } else { None };
         let mut note = |reg, cause| self.events.push(Event { reg, cause, age: 0 });
@@ -199,7 +165,7 @@ impl Recent {
             }
             Family::Salu if matches!(opcode, s_setreg_b32 | s_setreg_imm32_b32) => note(Reg::M0, Cause::SetRegister),
             Family::Salu if inst.writes(64).any(|reg| reg == Reg::M0) => note(Reg::M0, Cause::Scalar),
-            _ => wide_store_data(inst).into_iter().for_each(|data| note(data, Cause::WideStore)),
+            _ => self.events.extend(self.wide_store(inst)),
         }
     }
 
@@ -222,25 +188,22 @@ impl Recent {
         }
     }
 
-    fn extend_run(&mut self, inst: &Inst) {
-        let is_scalar = inst.opcode.family() == Family::Smem;
-        let continues = if is_scalar { self.run.has_scalar } else { self.run.has_vector };
-        let run = if continues { self.run } else { Run::default() };
-        let has_scalar_store = is_scalar && inst.opcode.is(Flags::STORE);
-        self.run = Run { has_scalar: is_scalar, has_vector: !is_scalar, has_scalar_store, ..run };
-        if self.xnack {
-            self.run.read.add(inst.source_regs());
-            self.run.written.add(inst.defs.iter().copied());
-        }
+    /// The VGPRs that the instruction just before a move of an AGPR wrote.
+    fn hold_up_last_results(&mut self) {
+        let last = self.events.iter().filter(|it| it.cause == Cause::Vector && it.reg.is_vgpr() && it.age == 1);
+        let held_up: SmallVec<[Event; 2]> = last.map(|it| Event { cause: Cause::HeldUp, age: 0, ..*it }).collect();
+        self.events.extend(held_up);
     }
-}
 
-/// A buffer store with an SGPR offset has read its data in time.
-fn wide_store_data(inst: &Inst) -> Option<Reg> {
-    let data = match inst.opcode.family() {
-        Family::Buffer if inst.src(2).reg().is_none() => inst.src(3),
-        Family::Flat | Family::Global | Family::Scratch => inst.src(2),
-        _ => return None,
-    };
-    data.reg().filter(|data| data.dwords > 2)
+    /// The data of a store of more than 64 bits, and the wait states until it has been read.
+    fn wide_store(&self, inst: &Inst) -> Option<Event> {
+        let (data, has_sgpr_offset) = match inst.opcode.family() {
+            Family::Buffer => (inst.src(3), inst.src(2).reg().is_some()),
+            Family::Flat | Family::Global | Family::Scratch => (inst.src(2), false),
+            _ => return None,
+        };
+        let reg = data.reg().filter(|data| data.dwords > 2)?;
+        let wait_states = u8::from(!has_sgpr_offset) + u8::from(self.has(Features::FORWARDING_HAZARDS));
+        (wait_states > 0).then_some(Event { reg, cause: Cause::WideStore { wait_states }, age: 0 })
+    }
 }

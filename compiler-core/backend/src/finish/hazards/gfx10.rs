@@ -141,7 +141,7 @@ impl Recent {
     /// Such a write must wait for scalar reads of EXEC, and `v_permlane` must not come right after it.
     fn vector_write_of_exec(&mut self, inst: &Inst, edits: &mut Edits) {
         if inst.opcode.family() != Family::Valu {
-            if inst.reads(64).any(|reg| reg.overlaps(Reg::exec(64))) {
+            if inst.opcode.reads_exec() || inst.source_regs().any(|reg| reg.overlaps(Reg::exec(64))) {
                 self.seen |= Seen::EXEC_READ;
             }
             return;
@@ -168,8 +168,13 @@ impl Recent {
             Family::Buffer | Family::Image | Family::Global | Family::Scratch => (Seen::VMEM, Seen::LDS_THEN_BRANCH),
             _ if waits.get(Counter::Store) == Some(0) => return self.seen -= ALL,
             _ if inst.opcode.class() == Class::Branch => {
-                let accesses = self.seen & (Seen::LDS | Seen::VMEM);
-                return self.seen = (self.seen - accesses) | Seen::from_bits_retain(accesses.bits() << 2);
+                for (access, then_branch) in [(Seen::LDS, Seen::LDS_THEN_BRANCH), (Seen::VMEM, Seen::VMEM_THEN_BRANCH)]
+                {
+                    if self.seen.contains(access) {
+                        self.seen = (self.seen - access) | then_branch;
+                    }
+                }
+                return;
             }
             _ => return,
         };

@@ -114,7 +114,10 @@ impl Recent {
         }
         let is_wave64 = self.machine.wave_size == 64;
         let must_wait = has(Features::TRANS_USE_HAZARD) && facts.in_flight.has_fresh_transcendental(read)
-            || has(Features::WAVE64_HAZARDS) && is_wave64 && facts.in_flight.straddles_exec_write(read);
+            || has(Features::WAVE64_HAZARDS)
+                && is_wave64
+                && facts.in_flight.straddles_exec_write(read)
+                && reads_several_vgprs(inst);
         if must_wait { depctr::VA_VDST } else { depctr::NONE }
     }
 
@@ -127,6 +130,12 @@ impl Recent {
         self.drain(Drained { vector_results: wait == 0, memory_sources: waits_for_memory, ..Drained::default() });
         if waits_for_memory && !has_own_bit { depctr::VM_VSRC } else { depctr::NONE }
     }
+}
+
+/// Their mask cannot tell, since two VGPRs may share a bit.
+fn reads_several_vgprs(inst: &Inst) -> bool {
+    let mut vgprs = inst.source_regs().filter(|reg| reg.is_vgpr()).flat_map(|reg| reg.indices());
+    vgprs.next().is_some_and(|first| vgprs.any(|other| other != first))
 }
 
 impl InFlight {
@@ -165,7 +174,7 @@ impl InFlight {
             && (0..5).filter(|&later| self.written[later] & read != 0).any(|later| {
                 (later + 1..=later + 3).any(|earlier| {
                     let between = (1 << (earlier + 1)) - (1 << (later + 1));
-                    self.then_exec_write & between != 0 && self.written[earlier] & read != 0 && read.count_ones() > 1
+                    self.then_exec_write & between != 0 && self.written[earlier] & read != 0
                 })
             })
     }

@@ -3,6 +3,7 @@
 mod gcn;
 mod gfx10;
 mod gfx11;
+mod replay;
 mod scalar_reads;
 
 use wavescope_isa::wait::depctr;
@@ -14,13 +15,16 @@ pub fn resolve(code: &mut Code, machine: Machine, xnack: bool) {
     let insts = || code.blocks.iter().flatten().map(|noted| &noted.inst);
     if machine.target.has(Features::WAIT_STATES) {
         let tracks_vgprs = machine.target.has(Features::AGPRS) || insts().any(|inst| inst.mods.dpp.is_some());
-        flow::run(code, gcn::Recent::new(machine, xnack, tracks_vgprs));
+        flow::run(code, gcn::Recent::new(machine, tracks_vgprs));
     } else if machine.target.has(Features::GFX10_HAZARDS) {
         if machine.target.has(Features::RDNA1_HAZARDS) || insts().any(gfx10::may_need_care_on_rdna2) {
             flow::run(code, gfx10::Recent::new(machine));
         }
     } else if machine.target.has(Features::GFX11_HAZARDS) {
         flow::run(code, gfx11::Recent::new(machine));
+    }
+    if xnack {
+        flow::run(code, replay::Run::default());
     }
 }
 

@@ -39,7 +39,15 @@ impl Place {
     }
 
     pub fn store(self, builder: &mut Builder, offset: u32, value: Value) {
-        let (access, base) = self.access(builder, offset, AccessFlags::empty());
+        self.store_with(builder, offset, value, AccessFlags::empty());
+    }
+
+    pub fn store_for_tessellator(self, builder: &mut Builder, offset: u32, value: Value) {
+        self.store_with(builder, offset, value, AccessFlags::FIXED_FUNCTION);
+    }
+
+    fn store_with(self, builder: &mut Builder, offset: u32, value: Value, flags: AccessFlags) {
+        let (access, base) = self.access(builder, offset, flags);
         builder.emit(Op::Store(access), Type::Void, &[base, self.offset, value]);
     }
 

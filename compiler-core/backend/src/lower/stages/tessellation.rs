@@ -73,7 +73,7 @@ impl<'a> Lowering<'a> {
         }
         let place = Place { ring, offset: scaled_onto(builder, start, patch, 4 * values.len() as u32) };
         for (index, value) in (u32::from(has_control_word)..).zip(values) {
-            place.store(builder, 4 * index, value);
+            place.store_for_tessellator(builder, 4 * index, value);
         }
     }
 
