@@ -1,7 +1,12 @@
 //! Finds which temporaries are live where, and removes the instructions whose results are not.
 //!
-//! Leaves each mention's `is_last` and each instruction's `demand`. Blocks are swept last to first until nothing
-//! changes: once without loops, and otherwise once more than they nest deep.
+//! Leaves each mention's `is_last` and each instruction's `demand`. Every block is swept once, last to first. Within
+//! loops, a block is swept again whenever more is found to be live after it.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use smallvec::SmallVec;
 
 use crate::mir::{File, Inst, Mention, Order, PerFile, Program, Temp};
 
@@ -18,20 +23,14 @@ pub fn analyse(program: &mut Program) -> Liveness {
     let live_in = vec![PerFile::default(); program.blocks.len()];
     let mut liveness = Liveness { live_in, peak: PerFile::default(), worst_case: PerFile::default() };
     let mut live = LiveSet::new(program.temp_count());
-    let mut is_loop_head = vec![false; program.blocks.len()];
-    for (index, block) in program.blocks.iter().enumerate() {
-        for &successor in block.successors.0.iter().flatten() {
-            is_loop_head[successor] |= successor <= index;
-        }
-    }
     let mut is_dead = vec![false; program.insts.len()];
-    loop {
-        let mut again = false;
-        for block in (0..program.blocks.len()).rev() {
-            again |= liveness.sweep(program, block, &mut live, &mut is_dead) && is_loop_head[block];
-        }
-        if !again {
-            break;
+    for block in (0..program.blocks.len()).rev() {
+        liveness.sweep(program, block, &mut live, &mut is_dead);
+    }
+    let mut stale = StaleBlocks::ends_of_loops(program);
+    while let Some(block) = stale.pop() {
+        if liveness.sweep(program, block, &mut live, &mut is_dead) {
+            stale.add_predecessors(block);
         }
     }
     for block in &mut program.blocks {
@@ -84,6 +83,54 @@ impl Liveness {
             self.peak[file] = self.peak[file].max(demand);
             self.worst_case[file] = self.worst_case[file].max(worst_case);
         }
+    }
+}
+
+/// The blocks to sweep again. Outer loops settle first, or each level of nesting would cost a sweep of all within it.
+#[derive(Default)]
+struct StaleBlocks {
+    /// By how many loops enclose them, and then last to first.
+    queue: BinaryHeap<(Reverse<i32>, usize)>,
+    is_queued: Vec<bool>,
+    depths: Vec<i32>,
+    predecessors: Vec<SmallVec<[usize; 4]>>,
+}
+
+impl StaleBlocks {
+    fn ends_of_loops(program: &Program) -> Self {
+        let edges = || {
+            let blocks = program.blocks.iter().enumerate();
+            blocks.flat_map(|(from, block)| block.successors.0.iter().flatten().map(move |&to| (from, to)))
+        };
+        let back_edges = || edges().filter(|&(from, to)| to <= from);
+        if back_edges().next().is_none() {
+            return Self::default();
+        }
+        let count = program.blocks.len();
+        let (mut depths, mut predecessors) = (vec![0; count + 1], vec![SmallVec::new(); count]);
+        edges().for_each(|(from, to)| predecessors[to].push(from));
+        for (end, head) in back_edges() {
+            depths[head] += 1;
+            depths[end + 1] -= 1;
+        }
+        (1..count).for_each(|block| depths[block] += depths[block - 1]);
+        let mut stale = Self { queue: BinaryHeap::new(), is_queued: vec![false; count], depths, predecessors };
+        back_edges().for_each(|(end, _)| stale.add(end));
+        stale
+    }
+
+    fn add(&mut self, block: usize) {
+        if !std::mem::replace(&mut self.is_queued[block], true) {
+            self.queue.push((Reverse(self.depths[block]), block));
+        }
+    }
+
+    fn add_predecessors(&mut self, block: usize) {
+        self.predecessors[block].clone().into_iter().for_each(|predecessor| self.add(predecessor));
+    }
+
+    fn pop(&mut self) -> Option<usize> {
+        self.queue.pop().map(|(_, block)| block).inspect(|&block| self.is_queued[block] = false)
     }
 }
 

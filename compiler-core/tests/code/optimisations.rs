@@ -202,3 +202,14 @@ fn mixed_precision_takes_its_constants_from_registers() {
     let body = "r[i] = packFloat2x16(f16vec2(f[i] * 0.3, f[i + 64u] * 0.7));";
     check("gfx1030", body, &[("v_fma_mix", 2), (", 0x3e99999a,", 0), (", 0x3f333333,", 0)]);
 }
+
+#[test]
+fn a_spilled_value_goes_round_a_loop_in_one_slot() {
+    let start: String = (0..=40).map(|k| format!("uint v{k} = i + {k}u;")).collect();
+    let steps: String = (0..40).map(|k| format!("v{k} = 3u * v{};", k + 1)).collect();
+    let body = format!("{start} for (uint k = 0; k < n; k++) {{ {steps} v40 = r[k]; }} r[i] = v0;");
+    let shader = kernel(&body, Options { vgpr_limit: Some(16), ..on("gfx1100") });
+    // Each is stored before the loop and once in it, and loaded once.
+    assert!((25..=41).contains(&count(&shader, "scratch_load")), "{}", listing(&shader));
+    assert!(count(&shader, "scratch_store") <= 2 * count(&shader, "scratch_load"), "{}", listing(&shader));
+}

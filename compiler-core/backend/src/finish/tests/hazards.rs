@@ -224,39 +224,56 @@ fn a_replayable_run_ends_before_a_store_and_on_gfx1010_too() {
         buffer_store_dword v2, off, s[8:11], 0
         s_load_dword s4, s[0:1], 4
         s_load_dword s0, s[2:3], 4";
-    check_on(machine("gfx1010", 64), true, text, expect![[r#"
+    check_on(
+        machine("gfx1010", 64),
+        true,
+        text,
+        expect![[r#"
         | buffer_load_dword v1, off, s[8:11], 0
         + s_nop 0
         | buffer_store_dword v2, off, s[8:11], 0
         | s_load_dword s4, s[0:1], 0x4
         + s_nop 0
         | s_load_dword s0, s[2:3], 0x4
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn memory_accesses_read_exec() {
-    check("gfx900", "v_cmpx_eq_u32 vcc, 0, v0\n buffer_load_dword v1, off, s[0:3], 0", expect![[r#"
+    check(
+        "gfx900",
+        "v_cmpx_eq_u32 vcc, 0, v0\n buffer_load_dword v1, off, s[0:3], 0",
+        expect![[r#"
         | v_cmpx_eq_u32_e32 vcc, 0, v0
         + s_nop 4
         | buffer_load_dword v1, off, s[0:3], 0
-    "#]]);
-    check("gfx1010", "buffer_load_dword v1, off, s[0:3], 0\n v_cmpx_eq_u32 0, v0", expect![[r#"
+    "#]],
+    );
+    check(
+        "gfx1010",
+        "buffer_load_dword v1, off, s[0:3], 0\n v_cmpx_eq_u32 0, v0",
+        expect![[r#"
         | buffer_load_dword v1, off, s[0:3], 0
         + s_waitcnt_depctr 0xfffe
         | v_cmpx_eq_u32_e32 0, v0
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn an_agpr_move_holds_up_the_result_before_it_on_gfx908() {
     let text = "v_mov_b32 v0, 1\n v_accvgpr_read_b32 v5, a0\n buffer_load_dword v1, v0, s[0:3], 0 offen";
-    check("gfx908", text, expect![[r#"
+    check(
+        "gfx908",
+        text,
+        expect![[r#"
         | v_mov_b32_e32 v0, 1
         | v_accvgpr_read_b32 v5, a0
         + s_nop 0
         | buffer_load_dword v1, v0, s[0:3], 0 offen
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -265,24 +282,32 @@ fn gfx942_reads_wide_data_late_even_with_an_sgpr_offset() {
         v_mov_b32 v5, 0
         buffer_store_dwordx4 v[8:11], off, s[0:3], 0
         v_mov_b32 v9, 0";
-    check("gfx942", text, expect![[r#"
+    check(
+        "gfx942",
+        text,
+        expect![[r#"
         | buffer_store_dwordx4 v[4:7], off, s[0:3], s4
         + s_nop 0
         | v_mov_b32_e32 v5, 0
         | buffer_store_dwordx4 v[8:11], off, s[0:3], 0
         + s_nop 1
         | v_mov_b32_e32 v9, 0
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn partial_forwarding_tells_apart_vgprs_that_are_128_apart() {
     let text = "v_mov_b32 v1, 0\n s_mov_b64 exec, -1\n v_mov_b32 v129, 0\n v_add_f32 v2, v1, v129";
-    check("gfx1100", text, expect![[r#"
+    check(
+        "gfx1100",
+        text,
+        expect![[r#"
         | v_mov_b32_e32 v1, 0
         | s_mov_b64 exec, -1
         | v_mov_b32_e32 v129, 0
         + s_waitcnt_depctr 0xfff
         | v_add_f32_e32 v2, v1, v129
-    "#]]);
+    "#]],
+    );
 }

@@ -157,10 +157,14 @@ fn interpolation_waits_for_its_own_parameters() {
 fn messages_finish_in_any_order() {
     let text =
         "s_sendmsg_rtn_b32 s0, sendmsg(MSG_RTN_GET_REALTIME)\n s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)\n s_mov_b32 s1, s0";
-    check("gfx1100", text, expect![[r#"
+    check(
+        "gfx1100",
+        text,
+        expect![[r#"
         | s_sendmsg_rtn_b32 s0, sendmsg(MSG_RTN_GET_REALTIME)
         | s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)
         + s_waitcnt lgkmcnt(0)
         | s_mov_b32 s1, s0
-    "#]]);
+    "#]],
+    );
 }

@@ -5,13 +5,15 @@
 //! writes the stores and reloads, keeping victims in registers within a block for as long as there is room.
 //! A temporary that holds a constant goes first, and is set again instead.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+mod phis;
+mod slots;
 
+pub use phis::merge_copies;
+use smallvec::SmallVec;
 use wavescope_ir::Origin;
 
 use crate::liveness::Liveness;
-use crate::mir::{File, Kind, Operand, Order, Program, Shape, Temp};
+use crate::mir::{File, Kind, Mention, Operand, Order, Program, Shape, Temp};
 
 #[derive(Clone, Copy, Default)]
 pub struct Spills {
@@ -36,7 +38,8 @@ pub fn spill(program: &mut Program, liveness: &Liveness, file: File, limit: u32)
     spiller.walk(program, liveness)?;
     spiller.is_rewriting = true;
     spiller.walk(program, liveness)?;
-    Ok(spiller.assign_slots(program))
+    let extents = spiller.temps.iter().map(|state| state.extent.filter(|_| state.is_reloaded));
+    Ok(slots::assign(program, file, extents))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -53,6 +56,9 @@ struct TempState {
     /// The first and last position at which its slot is in use.
     extent: Option<(u32, u32)>,
 }
+
+/// Some mentions as they were before renaming, each with its index.
+type Mentions = SmallVec<[(usize, Mention); 8]>;
 
 struct Spiller {
     file: File,
@@ -121,42 +127,20 @@ impl Spiller {
     fn instruction(&mut self, program: &mut Program, id: u32, out: &mut Vec<u32>) -> Result<(), LimitTooLow> {
         let inst = program.insts[id as usize].clone();
         let of_file = |index: &usize| program.mentions[*index].temp.file() == self.file;
-        let [reads, writes] = [inst.reads(), inst.writes()].map(|range| {
-            range.filter(of_file).map(|index| (index, program.mentions[index])).collect::<smallvec::SmallVec<[_; 8]>>()
-        });
-        let mut operands: Vec<Temp> = reads.iter().map(|(_, mention)| mention.temp).collect();
-        operands.sort_unstable_by_key(|temp| temp.index());
-        operands.dedup();
-        let missing = operands.iter().filter(|temp| self.temps[temp.index()].name.is_none()).count();
+        let [reads, writes] = [inst.reads(), inst.writes()]
+            .map(|range| range.filter(of_file).map(|index| (index, program.mentions[index])).collect::<Mentions>());
         let freed = reads.iter().filter(|(_, mention)| mention.is_last && !inst.may_need_separate_results()).count();
-        let room = missing + writes.len().saturating_sub(freed);
-        self.evict_down_to(self.limit.checked_sub(room).ok_or(LimitTooLow)?, &operands)?;
-
-        for &temp in &operands {
-            if self.temps[temp.index()].name.is_none() {
-                let name = self.admit_under_new_name(program, temp);
-                if self.is_rewriting {
-                    out.push(self.restore(program, temp, name, inst.origin));
-                }
-            }
-        }
+        self.bring_in(program, &reads, writes.len().saturating_sub(freed), inst.origin, out)?;
         out.push(id);
-        for &(index, mention) in reads.iter().chain(&writes) {
-            let temp = mention.temp;
+        for &(index, Mention { temp, .. }) in reads.iter().chain(&writes) {
             let name = self.temps[temp.index()].name.unwrap_or_else(|| self.admit_under_new_name(program, temp));
             program.mentions[index].temp = name;
             self.temps[temp.index()].next_use = self.next_use[index];
             self.temps[temp.index()].is_argument |= matches!(inst.kind, Kind::Argument(_));
             self.occupy_slot(temp);
         }
-        for &(index, mention) in &writes {
-            let TempState { is_victim, constant, .. } = self.temps[mention.temp.index()];
-            if self.is_rewriting && is_victim && constant.is_none() && !mention.is_last {
-                let source = [Operand::Temp(program.mentions[index].temp)];
-                let store = program.make(Kind::Spill(mention.temp.index() as u32), &[], &source, inst.origin);
-                program.insts[store as usize].order = Order::Store;
-                out.push(store);
-            }
+        if self.is_rewriting {
+            self.store_victims(program, &writes, inst.origin, out);
         }
         let is_written = |temp| writes.iter().any(|(_, mention)| mention.temp == temp);
         for (_, mention) in reads.iter().filter(|(_, mention)| !is_written(mention.temp)).chain(&writes) {
@@ -166,6 +150,43 @@ impl Spiller {
         }
         self.position += 1;
         Ok(())
+    }
+
+    /// Gets an instruction's sources into registers, and leaves `spare` more free.
+    fn bring_in(
+        &mut self,
+        program: &mut Program,
+        reads: &Mentions,
+        spare: usize,
+        origin: Origin,
+        out: &mut Vec<u32>,
+    ) -> Result<(), LimitTooLow> {
+        let mut sources: SmallVec<[Temp; 8]> = reads.iter().map(|(_, mention)| mention.temp).collect();
+        sources.sort_unstable_by_key(|temp| temp.index());
+        sources.dedup();
+        let missing = sources.iter().filter(|temp| self.temps[temp.index()].name.is_none()).count();
+        self.evict_down_to(self.limit.checked_sub(missing + spare).ok_or(LimitTooLow)?, &sources)?;
+        for temp in sources {
+            if self.temps[temp.index()].name.is_none() {
+                let name = self.admit_under_new_name(program, temp);
+                if self.is_rewriting {
+                    out.push(self.restore(program, temp, name, origin));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn store_victims(&self, program: &mut Program, writes: &Mentions, origin: Origin, out: &mut Vec<u32>) {
+        for &(index, mention) in writes {
+            let TempState { is_victim, constant, .. } = self.temps[mention.temp.index()];
+            if is_victim && constant.is_none() && !mention.is_last {
+                let source = [Operand::Temp(program.mentions[index].temp)];
+                let store = program.make(Kind::Spill(mention.temp.index() as u32), &[], &source, origin);
+                program.insts[store as usize].order = Order::Store;
+                out.push(store);
+            }
+        }
     }
 
     fn restore(&mut self, program: &mut Program, temp: Temp, name: Temp, origin: Origin) -> u32 {
@@ -215,38 +236,5 @@ impl Spiller {
         if self.is_rewriting {
             self.temps[temp.index()].extent.get_or_insert((self.position, 0)).1 = self.position;
         }
-    }
-
-    /// Lets temporaries whose extents do not overlap share a slot, and drops the stores that nothing reloads.
-    fn assign_slots(&self, program: &mut Program) -> Spills {
-        let reloaded = self.temps.iter().enumerate().filter(|(_, state)| state.is_reloaded);
-        let mut extents: Vec<_> = reloaded.filter_map(|(index, state)| Some((state.extent?, index))).collect();
-        extents.sort_unstable();
-        let mut slot_of = vec![None; self.temps.len()];
-        let mut taken_until = BinaryHeap::new();
-        for &((first, last), index) in &extents {
-            let slot = match taken_until.peek() {
-                Some(&Reverse((until, slot))) if until < first => taken_until.pop().map(|_| slot),
-                _ => None,
-            };
-            let slot = slot.unwrap_or(taken_until.len() as u32);
-            taken_until.push(Reverse((last, slot)));
-            slot_of[index] = Some(slot);
-        }
-
-        let Program { blocks, insts, mentions, .. } = program;
-        for block in blocks {
-            block.insts.retain(|&id| {
-                let inst = &mut insts[id as usize];
-                let first_mention = inst.mentions().start;
-                match &mut inst.kind {
-                    Kind::Spill(slot) | Kind::Reload(slot) if mentions[first_mention].temp.file() == self.file => {
-                        slot_of[*slot as usize].map(|assigned| *slot = assigned).is_some()
-                    }
-                    _ => true,
-                }
-            });
-        }
-        Spills { temps: extents.len() as u32, slots: taken_until.len() as u32 }
     }
 }
