@@ -238,6 +238,7 @@ impl<'a> Translator<'a> {
         let whole_dwords = matches!(place.root, Root::Memory { layout: Layout::Dwords, .. });
         let bytes = if whole_dwords { 4 } else { scalar.bits().min(32) / 8 };
         ensure!(place.offset & (bytes - 1) == 0, "offset {} is not a multiple of {bytes}", place.offset);
+        ensure!(place.strides & (bytes - 1) == 0, "a stride or an offset is not a multiple of {bytes}");
         Ok((Access { space, bytes: bytes as u8, flags, offset: place.offset }, [base, run_time_offset]))
     }
 }

@@ -55,6 +55,8 @@ pub struct Place {
     /// What it points to.
     pub ty: TypeId,
     pub offset: u32,
+    /// The bits of every stride that has gone into the run-time offset, which is as aligned as they are.
+    pub strides: u32,
     pub flags: AccessFlags,
     /// Of the struct member that it lies in.
     matrix: MatrixLayout,
@@ -108,7 +110,8 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn pointer_to(&self, root: Root, ty: TypeId) -> Pointer {
-        let place = Place { root, ty, offset: 0, flags: AccessFlags::empty(), matrix: MatrixLayout::default() };
+        let place =
+            Place { root, ty, offset: 0, strides: 0, flags: AccessFlags::empty(), matrix: MatrixLayout::default() };
         Pointer { place, base: self.zero, run_time_offset: self.zero }
     }
 
@@ -194,6 +197,7 @@ impl<'a> Translator<'a> {
                 let stride =
                     if layout == Layout::Explicit { stride } else { self.types[pointer.place.ty].size[layout] };
                 let offset = self.code.term(Scalar::I32, pointer.run_time_offset) + pointer.place.offset;
+                pointer.place.strides |= stride | pointer.place.offset;
                 pointer = pointer.at(0);
                 pointer.run_time_offset = (offset + element.resize_signed(Scalar::I32) * stride).value;
             }
@@ -271,6 +275,7 @@ impl<'a> Translator<'a> {
                 if let Root::Cells { step, reach } = root {
                     (*step, *reach) = (greatest_common_divisor(*step, stride), *reach + stride * last);
                 }
+                place.strides |= stride;
                 let (before, offset) = (pointer.run_time_offset, index.resize(Scalar::I32) * stride);
                 let sum = if before == self.zero { offset } else { self.code.term(Scalar::I32, before) + offset };
                 pointer.run_time_offset = sum.value;

@@ -201,3 +201,16 @@ fn what_cannot_be_honoured_is_refused() {
         assert!(error.message.contains(named) && error.line.is_some(), "{error:?}");
     }
 }
+
+#[test]
+fn a_misaligned_layout_is_refused() {
+    let declarations =
+        "%list = OpTypeRuntimeArray %u32 %block = OpTypeStruct %list %to_u32 = OpTypePointer Uniform %u32
+        %to_block = OpTypePointer Uniform %block %v = OpVariable %to_block Uniform";
+    let verdict = |(offset, stride): (u32, u32)| {
+        let preamble = format!("OpMemberDecorate %block 0 Offset {offset} OpDecorate %list ArrayStride {stride}");
+        let shader = with(&preamble, declarations, "%p = OpAccessChain %to_u32 %v %c0 %x %y = OpLoad %u32 %p");
+        shader.map(drop).map_err(|error| error.message.contains("not a multiple of 4"))
+    };
+    assert_eq!([(4, 12), (2, 4), (u32::MAX, 4), (0, 6)].map(verdict), [Ok(()), Err(true), Err(true), Err(true)]);
+}
