@@ -80,6 +80,8 @@ pub(crate) struct Study<'a> {
     origins: Vec<Origin>,
     timing: OnceCell<Timing>,
     liveness: OnceCell<Liveness<'a>>,
+    /// The VGPRs and SGPRs in use at each instruction.
+    in_use: OnceCell<Vec<(u16, u16)>>,
 }
 
 impl<'a> Study<'a> {
@@ -92,6 +94,7 @@ impl<'a> Study<'a> {
             origins: origins::served(shader),
             timing: OnceCell::new(),
             liveness: OnceCell::new(),
+            in_use: OnceCell::new(),
         }
     }
 
@@ -120,6 +123,10 @@ impl<'a> Study<'a> {
 
     fn liveness(&self) -> &Liveness<'a> {
         self.liveness.get_or_init(|| Liveness::of(self.whole_listing(), &self.flow))
+    }
+
+    fn in_use(&self) -> &[(u16, u16)] {
+        self.in_use.get_or_init(|| self.liveness().pressure())
     }
 
     fn whole_listing(&self) -> Cow<'a, Listing> {

@@ -9,7 +9,7 @@ use wavescope_source::{Diagnostic, Severity};
 use crate::{Options, Report};
 
 /// The most combinations in one sweep.
-pub const MAX_VARIANTS: usize = 1024;
+const MAX_VARIANTS: usize = 1024;
 
 /// One option and the values to try.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -46,6 +46,9 @@ impl Unit {
         };
         let mut shader = self.module.translate(&choice).map_err(|error| error.in_file(&self.name))?;
         self.options.stage = Some(shader.stage);
+        if self.options.state.disable_feedback {
+            shader.feedback = Default::default();
+        }
         shader.debug.includes.clone_from(&self.includes);
         shader.debug.passes.0 = self.options.keep_passes.then(Vec::new);
         Ok(shader)

@@ -2,7 +2,7 @@
 //! thing is `difftest`'s business.
 
 use expect_test::expect;
-use wavescope_core::{File, Options, PipelineState, Report, Request, compile};
+use wavescope_core::{Compilation, File, Options, PipelineState, Report, Request, Topology, compile};
 
 const SOURCES: [(&str, &str); 6] = [
     ("a.vert", "layout(location = 0) out vec2 st; void main() { st = vec2(gl_VertexIndex); gl_Position = st.xyxy; }"),
@@ -30,11 +30,15 @@ const SOURCES: [(&str, &str); 6] = [
     ),
 ];
 
-fn report(target: &str, endings: &str, options: Options) -> Report {
+fn compilation(target: &str, endings: &str, options: Options) -> Compilation {
     let source = |ending: &str| SOURCES.iter().find(|(name, _)| name[2..] == *ending).expect("there is such a shader");
     let files = endings.split(' ').map(source).map(|(name, text)| File::new(*name, format!("#version 450\n{text}")));
     let options = Options { target: Some(target.into()), ..options };
-    let report = compile(&Request { files: files.collect(), options }).report(0);
+    compile(&Request { files: files.collect(), options })
+}
+
+fn report(target: &str, endings: &str, options: Options) -> Report {
+    let report = compilation(target, endings, options).report(0);
     assert_eq!(report.diagnostics, []);
     report
 }
@@ -102,4 +106,81 @@ fn what_a_missing_stage_would_have_said_is_listed() {
     assert!(assumed("tese").contains("The evaluated patch has 3 control points"));
     assert!(assumed("geom").contains("The stage before the geometry shader"));
     assert!(assumed("vert tese").contains("There is no control shader"));
+}
+
+#[test]
+fn a_primitive_shader_with_no_geometry_shader_sets_up_its_groups() {
+    let state = PipelineState { topology: Some(Topology::LineStrip), ..Default::default() };
+    let report = report("gfx1201", "vert frag", Options { state, ..Options::default() });
+    for (register, name, value) in [
+        ("VGT_GS_OUT_PRIM_TYPE", "OUTPRIM_TYPE", 1),
+        ("GE_CNTL", "VERTS_PER_SUBGRP", 128),
+        ("GE_MAX_OUTPUT_PER_SUBGROUP", "MAX_VERTS_PER_SUBGROUP", 128),
+        ("GE_NGG_SUBGRP_CNTL", "PRIM_AMP_FACTOR", 1),
+        ("SPI_SHADER_GS_OUT_CONFIG_PS", "NUM_INTERP", 1),
+        ("SPI_SHADER_GS_OUT_CONFIG_PS", "NO_PC_EXPORT", 0),
+    ] {
+        assert_eq!(field(&report, register, name), value, "{name}");
+    }
+}
+
+fn pipe(target: &str, sections: &str) -> Compilation {
+    let files = vec![File::new("a.pipe", sections.replace("Glsl]", "Glsl]\n#version 450\n"))];
+    compile(&Request { files, options: Options { target: Some(target.into()), ..Options::default() } })
+}
+
+#[test]
+fn keys_turn_the_winding_the_depth_test_the_feedback_and_the_view() {
+    let with = |flag: u32| {
+        let sections = format!(
+            "[TesGlsl]layout(quads) in; layout(xfb_offset = 0) out float x; void main() {{ x = 1; }}
+[FsGlsl]#extension GL_EXT_multiview : require\nout int view; void main() {{ view = gl_ViewIndex; }}
+[TcsGlsl]layout(vertices = 1) out; void main() {{}}
+[FsInfo]\noptions.forceLateZ = {flag}\noptions.viewIndexFromDeviceIndex = {flag}
+[GraphicsPipelineState]\nswitchWinding = {flag}\nforceDisableStreamOut = {flag}\ndeviceIndex = 77"
+        );
+        let report = pipe("gfx900", &sections).report(0);
+        assert_eq!((&report.diagnostics[..], &report.ignored_keys[..]), (&[][..], &[][..]));
+        let fields =
+            [("VGT_TF_PARAM", "TOPOLOGY"), ("DB_SHADER_CONTROL", "Z_ORDER"), ("SPI_SHADER_PGM_RSRC2_VS", "SO_EN")];
+        let has_device = report.shaders[2].code.iter().any(|line| line.text.ends_with("0x4d"));
+        (fields.map(|(register, name)| field(&report, register, name)), has_device, report.hashes.unwrap().pipeline)
+    };
+    let (off, on) = (with(0), with(1));
+    assert_eq!([(off.0, off.1), (on.0, on.1)], [([3, 1, 1], false), ([2, 0, 0], true)]);
+    assert_ne!(off.2, on.2);
+}
+
+#[test]
+fn the_centroid_is_computed_wherever_the_code_takes_it_as_given() {
+    for (sum, is_disabled) in [("centre + inside", 1), ("inside", 0)] {
+        let source =
+            format!("[FsGlsl]in float centre; centroid in float inside; out float o; void main() {{ o = {sum}; }}");
+        assert_eq!(field(&pipe("gfx1030", &source).report(0), "SPI_PS_IN_CONTROL", "BC_OPTIMIZE_DISABLE"), is_disabled);
+    }
+}
+
+#[test]
+fn too_many_varyings_or_invocations_are_refused_at_their_line() {
+    for (source, message) in [
+        ("[VsGlsl]out vec4 o[33];\nvoid main() { for (int i = 0; i < 33; i++) o[i] = vec4(i); }", "32 varyings"),
+        ("[CsGlsl]\nlayout(local_size_x = 64, local_size_y = 64) in;\nvoid main() {}", "1024 invocations"),
+    ] {
+        let error = pipe("gfx1030", source).report(0).diagnostics.remove(0);
+        assert!(error.message.contains(message) && error.line == Some(4), "{error:?}");
+    }
+}
+
+#[test]
+fn a_code_object_reads_back_with_the_same_registers() {
+    for target in ["gfx803", "gfx900", "gfx1030", "gfx1201"] {
+        for endings in ["vert frag", "vert tesc tese geom frag"] {
+            let compilation = compilation(target, endings, Options::default());
+            let files = vec![File::new("a.elf", compilation.elf().unwrap())];
+            let read = compile(&Request { files, options: Options::default() });
+            let registers =
+                |it: Compilation| it.report(0).shaders.into_iter().map(|it| it.registers).collect::<Vec<_>>();
+            assert_eq!(registers(read), registers(compilation), "{endings} on {target}");
+        }
+    }
 }

@@ -35,6 +35,7 @@ mirror_struct! {
 }
 
 mirror_struct! {
+    /// What is left out comes only from `.pipe` files.
     PipelineState {
         vertex_bindings: Vec<VertexBinding>,
         vertex_attributes: Vec<VertexAttribute>,
@@ -53,7 +54,7 @@ mirror_struct! {
         device_index: u32,
         resources: ResourceMapping,
         shadow_table_high: Option<u32>,
-    }
+    } except switch_winding, disable_feedback, force_late_z, view_is_device
 }
 
 mirror_struct! { VertexBinding { binding: u32, stride: u32, rate: InputRate, } }

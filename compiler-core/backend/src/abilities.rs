@@ -68,10 +68,9 @@ pub struct Abilities {
     /// A slot of the attribute ring can be reused before the stores to it have landed.
     pub ring_stores_need_wait: bool,
     pub graphics_user_sgprs: u32,
-    /// How many VGPRs after the vertex id the instance id comes, and how many in a shader that feeds tessellation.
+    /// How many VGPRs after the vertex id the instance id comes. An earlier copy depends on a register that PAL leaves unset.
     pub instance_id_distance: u8,
-    pub ls_instance_id_distance: u8,
-    /// Such a shader gets its vertex's index in the group in a VGPR.
+    /// A shader that feeds tessellation gets its vertex's index in the group in a VGPR.
     pub tells_vertex_in_group: bool,
     /// A geometry lane's inputs take three VGPRs and not five, with 9 bits and not 10 for a vertex of a primitive.
     pub packs_geometry_inputs: bool,
@@ -139,8 +138,7 @@ const GFX7: Abilities = Abilities {
     shading_rate_bits: None,
     ring_stores_need_wait: false,
     graphics_user_sgprs: 16,
-    instance_id_distance: 1,
-    ls_instance_id_distance: 2,
+    instance_id_distance: 3,
     tells_vertex_in_group: true,
     packs_geometry_inputs: false,
     wave_index_field: (6, 6),
@@ -187,8 +185,6 @@ const GFX10: Abilities = Abilities {
     scattered_addresses: 5,
     one_dimension_as_two: false,
     optional_pixel_export: true,
-    instance_id_distance: 3,
-    ls_instance_id_distance: 3,
     coherence: Coherence::GlcAndDlc,
     ..GFX9
 };
@@ -227,7 +223,6 @@ const GFX12: Abilities = Abilities {
     ring_stores_need_wait: false,
     last_level_field: (15, 5),
     instance_id_distance: 1,
-    ls_instance_id_distance: 1,
     packs_geometry_inputs: true,
     wave_index_field: (25, 5),
     program_counter_lacks_sign: true,

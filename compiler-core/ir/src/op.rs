@@ -369,7 +369,7 @@ pub enum Launch {
     TakeTurn {
         ends: bool,
     },
-    /// `[bytes]`: changes a feedback buffer's counter, and gives its old value.
+    /// `[dwords]`: changes a feedback buffer's counter, and gives its old value.
     CountFeedback {
         buffer: u8,
         subtracts: bool,

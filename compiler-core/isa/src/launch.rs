@@ -52,8 +52,10 @@ pub enum UserData {
     WorkgroupCountsHigh,
     /// Pointer to the descriptors of the transform feedback buffers, 16 bytes each.
     StreamOutTable,
-    /// gfx12: pointer to two dwords per feedback buffer: the ordered id whose turn it is, and the bytes written.
-    StreamOutCounters,
+    /// From gfx11: pointer to the state of the feedback buffers: see [`stream_out_control`].
+    StreamOutControl,
+    /// The number of samples in bits 15:0, and in 31:16 the index of their first position: see [`sample_positions`].
+    SampleInfo,
     /// Holds nothing.
     Padding,
 }
@@ -77,11 +79,42 @@ pub mod global_table {
     pub const OFF_CHIP_RING: u32 = 160;
     /// The attribute ring, from gfx11 on.
     pub const ATTRIBUTE_RING: u32 = 176;
-    /// 16 pairs of floats: the positions of the samples within a pixel.
+    /// See [`sample_positions`](super::sample_positions).
     pub const SAMPLE_POSITIONS: u32 = 192;
 }
 
-/// The values of a target's field in SPI_SHADER_COL_FORMAT, and of SPI_SHADER_Z_FORMAT.
+/// The buffer of sample positions has a pattern for one sample, then for two, for four and so on.
+pub mod sample_positions {
+    pub const PER_PATTERN: u32 = 16;
+    /// A position starts with two floats: its offset from the pixel's centre.
+    pub const BYTES: u32 = 16;
+}
+
+/// Byte offsets in the memory of [`UserData::StreamOutControl`]. What they hold counts dwords.
+pub mod stream_out_control {
+    /// For each buffer, where its counter's zero lies.
+    pub const STARTS: u32 = 0;
+    /// gfx12: for each buffer, the ordered id whose turn it is and the counter. gfx11 counts in its GS registers.
+    pub const COUNTERS: u32 = 80;
+}
+
+/// The bits of SPI_PS_INPUT_ENA. A centre's follows its sample's, and a centroid's its centre's.
+pub mod ps_input {
+    pub const PERSP_SAMPLE: u32 = 0;
+    pub const PERSP_CENTER: u32 = 1;
+    pub const PERSP_PULL_MODEL: u32 = 3;
+    pub const LINEAR_SAMPLE: u32 = 4;
+    pub const LINEAR_CENTER: u32 = 5;
+    pub const POS_X: u32 = 8;
+    pub const POS_W: u32 = 11;
+    pub const FRONT_FACE: u32 = 12;
+    pub const ANCILLARY: u32 = 13;
+    pub const SAMPLE_COVERAGE: u32 = 14;
+    /// How many VGPRs each brings.
+    pub const VGPRS: [u8; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
+}
+
+/// The values of an export's field in SPI_SHADER_COL_FORMAT, and of SPI_SHADER_Z_FORMAT.
 pub mod export_format {
     pub const R32: u32 = 1;
     pub const GR32: u32 = 2;
@@ -156,15 +189,16 @@ pub struct PositionExtras {
 /// What the hardware around a pixel stage must know of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PixelEffects {
-    /// CB_SHADER_MASK: for each colour target, four bits for the channels that its export has.
+    /// CB_SHADER_MASK: for each colour target, four bits for the channels that its export has. The exports go to the
+    /// targets that have any, in order.
     pub colour_channels: u32,
     pub writes_depth: bool,
     pub writes_stencil: bool,
     pub writes_sample_mask: bool,
-    pub writes_memory: bool,
     pub kills: bool,
     pub alpha_to_coverage: bool,
     pub runs_per_sample: bool,
+    pub forces_late_z: bool,
     pub tests: FragmentTests,
 }
 
@@ -180,6 +214,8 @@ pub struct Usage {
     pub uses_vcc: bool,
     pub uses_flat_scratch: bool,
     pub xnack: bool,
+    /// It stores to a buffer or an image.
+    pub writes_memory: bool,
     /// Per lane.
     pub scratch_bytes: u32,
     /// Per workgroup.

@@ -19,6 +19,19 @@ pub struct Pipeline {
     pub vertices_carry_primitive_id: bool,
     /// The most vertices, and primitives, in a group of a primitive shader that has no geometry shader but needs LDS.
     pub pass_through_group: Option<u32>,
+    /// Of the primitives that reach the rasteriser.
+    pub primitive_vertices: u32,
+    /// The parameters that the pixel stage reads.
+    pub pixel_inputs: u32,
+}
+
+impl Pipeline {
+    /// The largest group of a primitive shader that has no geometry shader.
+    pub const MAX_PASS_THROUGH_GROUP: u32 = 128;
+
+    pub fn pass_through_size(&self) -> u32 {
+        self.pass_through_group.unwrap_or(Self::MAX_PASS_THROUGH_GROUP)
+    }
 }
 
 /// The state of tessellation.

@@ -4,6 +4,7 @@ mod launch_words;
 mod layouts;
 mod meaning;
 mod pipeline_words;
+mod pixel_words;
 
 pub(crate) use launch_words::{SGPR_UNIT, launch_words};
 

@@ -1,6 +1,7 @@
 //! AMDGPU code objects: those of PAL's ABI are written, and those of HSA, PAL and Mesa are read.
 
 mod describe;
+mod fixed_function;
 mod metadata;
 mod pixel_inputs;
 mod read;
@@ -11,7 +12,7 @@ pub use metadata::{Metadata, known_words};
 pub use read::{CodeObject, Function, read};
 use wavescope_isa::launch::{HardwareStage, Usage};
 use wavescope_isa::program::Program;
-use wavescope_source::{ResourceMapping, Stage};
+use wavescope_source::{PipelineState, Stage};
 pub use write::write;
 
 /// A compiled pipeline, to be written.
@@ -22,7 +23,18 @@ pub struct Pipeline<'a> {
     pub shaders: &'a [(Stage, u64)],
     /// At least one, and all for one target.
     pub programs: Vec<Launch<'a>>,
-    pub resources: &'a ResourceMapping,
+    pub state: &'a PipelineState,
+}
+
+impl Pipeline<'_> {
+    fn launch(&self, stage: HardwareStage) -> Option<&Launch<'_>> {
+        self.programs.iter().find(|launch| launch.program.stage == stage)
+    }
+
+    /// The stage that feeds the rasteriser.
+    fn last_vertex_stage(&self) -> Option<&Launch<'_>> {
+        self.launch(HardwareStage::Vs).or(self.launch(HardwareStage::Gs))
+    }
 }
 
 /// The program of one hardware stage.

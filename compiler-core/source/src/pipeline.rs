@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, ResourceMapping};
+use crate::{Format, ResourceMapping, Stage};
 
 /// The default means that nothing is given: each shader then assumes what it needs, and says so.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +37,14 @@ pub struct PipelineState {
     /// The upper half of the address of the shadow descriptor tables, which hold the FMASK descriptors of
     /// multisampled images at the offsets of the images' own.
     pub shadow_table_high: Option<u32>,
+    /// The tessellator winds its triangles the other way, as for a domain whose origin is at the lower left.
+    pub switch_winding: bool,
+    /// Nothing is captured, whatever the shaders declare.
+    pub disable_feedback: bool,
+    /// The depth test follows the fragment shader.
+    pub force_late_z: bool,
+    /// By stage: the shader reads the device's index as the view's.
+    pub view_is_device: [bool; Stage::ALL.len()],
 }
 
 impl PipelineState {

@@ -49,6 +49,7 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pipeline {
     device_index: u32,
+    view_is_device: [bool; Stage::ALL.len()],
     multiview: Option<bool>,
     has_one_sample: bool,
     shades_each_sample: bool,
@@ -58,6 +59,7 @@ impl From<&PipelineState> for Pipeline {
     fn from(state: &PipelineState) -> Self {
         Pipeline {
             device_index: state.device_index,
+            view_is_device: state.view_is_device,
             multiview: state.multiview,
             has_one_sample: state.samples == Some(1),
             shades_each_sample: state.per_sample_shading,

@@ -37,17 +37,15 @@ pub struct LiveValue {
 
 impl Study<'_> {
     pub(super) fn pressure(&self) -> Pressure {
-        let in_use = self.liveness().pressure();
-        let peak = first_peak(&in_use);
-        let (vgprs, sgprs) = self.rows.spread(in_use, |same| same).into_iter().unzip();
+        let (peak, _) = self.peak();
+        let (vgprs, sgprs) = self.rows.spread(self.in_use().iter().copied(), |same| same).into_iter().unzip();
         Pressure { vgprs, sgprs, peak_row: self.rows.of(peak), peak_values: self.values_at(peak) }
     }
 
     /// The first instruction with the most VGPRs in use, and how many they are.
     pub(super) fn peak(&self) -> (usize, u32) {
-        let in_use = self.liveness().pressure();
-        let peak = first_peak(&in_use);
-        (peak, in_use[peak].0.into())
+        let vgprs = self.in_use().iter().map(|&(vgprs, _)| u32::from(vgprs)).enumerate();
+        vgprs.max_by_key(|&(index, vgprs)| (vgprs, Reverse(index))).unwrap_or_default()
     }
 
     /// What is in use while an instruction runs: what is live before it or, if that has more VGPRs, after it.
@@ -98,10 +96,6 @@ impl Study<'_> {
         let serves_vector = is_scalar && (loads_descriptor || inst.opcode == Opcode::s_getpc_b64);
         self.shader.debug.variable(origin).filter(|_| !serves_vector)
     }
-}
-
-fn first_peak(in_use: &[(u16, u16)]) -> usize {
-    (0..in_use.len()).max_by_key(|&index| (in_use[index].0, Reverse(index))).unwrap_or(0)
 }
 
 /// Joins neighbours into tuples.

@@ -23,22 +23,11 @@ pub(crate) fn read(
     let target = own_target(named_target(text).map_or(Ok(asked), find_target)?, asked);
     let settings = settings(text);
     let words = known_words(text.lines().filter_map(|line| register_word(line, target)), target);
-    let function = |body: Body| -> Result<Function, Diagnostic> {
+    let function = |body: Body| {
         let mut metadata = settings.get(body.name).cloned().unwrap_or_else(|| Metadata::for_symbol(body.name));
         metadata.stage = metadata.stage.or_else(|| sole_stage(&words, target));
         metadata.set_words(&words, target);
-        let wave = Wave::choose(target, metadata.wave_size, wave_size, || hinted_wave_size(body.text));
-        let lines_before = body.first_line - 1;
-        let code = Machine::new(target, wave.size).parse(body.text).map_err(|error| {
-            let message = format!("{} (read as {} code, wave{})", error.message, target.name, wave.size);
-            Diagnostic::error(message).at(Position {
-                file: name.into(),
-                line: error.line + lines_before,
-                column: error.column,
-            })
-        })?;
-        let lines = code.lines.into_iter().map(|line| line + lines_before).collect();
-        Ok(Function { name: body.name.into(), words: code.words, data: Vec::new(), lines, wave, metadata })
+        body.assemble(target, metadata, wave_size).map_err(|error| error.in_file(name))
     };
     let functions = bodies(name, text).into_iter().map(function).collect::<Result<Vec<_>, _>>()?;
     let lines: Vec<_> = text.lines().collect();
@@ -75,6 +64,28 @@ struct Body<'a> {
     name: &'a str,
     text: &'a str,
     first_line: u32,
+}
+
+impl Body<'_> {
+    fn assemble(
+        &self,
+        target: &'static Target,
+        metadata: Metadata,
+        wave_size: Option<u32>,
+    ) -> Result<Function, Diagnostic> {
+        let wave = Wave::choose(target, metadata.wave_size, wave_size, || hinted_wave_size(self.text));
+        let lines_before = self.first_line - 1;
+        let code = Machine::new(target, wave.size).parse(self.text).map_err(|error| {
+            let message = format!("{} (read as {} code, wave{})", error.message, target.name, wave.size);
+            Diagnostic {
+                line: Some(error.line + lines_before),
+                column: Some(error.column),
+                ..Diagnostic::error(message)
+            }
+        })?;
+        let lines = code.lines.into_iter().map(|line| line + lines_before).collect();
+        Ok(Function { name: self.name.into(), words: code.words, data: Vec::new(), lines, wave, metadata })
+    }
 }
 
 /// The functions that LLVM's or llvm-objdump's output marks, or else the whole text as one.

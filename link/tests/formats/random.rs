@@ -126,6 +126,7 @@ impl Random {
             device_index: self.number(),
             resources: self.resources(),
             shadow_table_high: self.maybe(Self::number),
+            ..PipelineState::default()
         }
     }
 

@@ -1,7 +1,7 @@
 //! Built-in inputs, from the launch registers.
 
 use wavescope_ir::{Access, AccessFlags, Alu, Builder, BuiltIn, Op, Space, Subgroup, Type, Value};
-use wavescope_isa::launch::{HardwareStage, UserData, global_table};
+use wavescope_isa::launch::{HardwareStage, UserData, global_table, sample_positions};
 use wavescope_isa::{Features, Reg};
 use wavescope_source::Stage;
 
@@ -34,9 +34,7 @@ impl Lowering<'_> {
         };
         match built_in {
             BuiltIn::VertexIndex => self.based_id(builder, 0, UserData::BaseVertex),
-            BuiltIn::InstanceIndex => {
-                self.based_id(builder, self.launched.instance_id_distance(self.config), UserData::BaseInstance)
-            }
+            BuiltIn::InstanceIndex => self.based_id(builder, abilities.instance_id_distance, UserData::BaseInstance),
             BuiltIn::InvocationId => self.invocation_id(builder),
             BuiltIn::PrimitiveId => self.primitive_id(builder),
             BuiltIn::TessCoord(axis) => self.tessellation_coordinate(builder, axis),
@@ -67,18 +65,7 @@ impl Lowering<'_> {
             }
             BuiltIn::SubgroupSize => builder.u32(self.config.wave_size),
             BuiltIn::SubgroupInvocation => lane_index(builder),
-            BuiltIn::SamplePosition(axis) => {
-                let positions = self.ring(builder, global_table::SAMPLE_POSITIONS);
-                let sample = builder.alu_with(Alu::And, args[0], 15);
-                let offset = builder.alu_with(Alu::Shl, sample, 3);
-                let access = Access {
-                    space: Space::Buffer,
-                    bytes: 4,
-                    flags: AccessFlags::READ_ONLY,
-                    offset: 4 * u32::from(axis),
-                };
-                builder.emit(Op::Load(access), Type::B32, &[positions, offset])
-            }
+            BuiltIn::SamplePosition(axis) => self.sample_position(builder, args[0], axis),
             _ => self.pixel_input(builder, built_in),
         }
     }
@@ -93,6 +80,24 @@ impl Lowering<'_> {
         let halves = halves.map(|half| self.user_data(builder, half));
         let (counts, zero) = (builder.alu(Alu::Pack64, halves), builder.u32(0));
         load_constant(builder, counts, zero, 4 * u32::from(axis), 4)
+    }
+
+    fn sample_position(&self, builder: &mut Builder, sample: Value, axis: u8) -> Value {
+        let pattern = match self.config.options.state.samples {
+            Some(samples) => builder.u32(samples.max(1).ilog2() * sample_positions::PER_PATTERN),
+            None => {
+                let info = self.user_data(builder, UserData::SampleInfo);
+                builder.alu_with(Alu::UShr, info, 16)
+            }
+        };
+        let sample = builder.alu_with(Alu::And, sample, sample_positions::PER_PATTERN - 1);
+        let index = builder.alu(Alu::IAdd, [pattern, sample]);
+        let offset = builder.alu_with(Alu::IMul, index, sample_positions::BYTES);
+        let positions = self.ring(builder, global_table::SAMPLE_POSITIONS);
+        let access =
+            Access { space: Space::Buffer, bytes: 4, flags: AccessFlags::READ_ONLY, offset: 4 * u32::from(axis) };
+        let from_centre = builder.emit(Op::Load(access), Type::B32, &[positions, offset]);
+        builder.alu_with(Alu::FAdd, from_centre, 0.5_f32.to_bits())
     }
 
     fn local_id(&self, builder: &mut Builder, axis: u8) -> Value {
@@ -119,7 +124,7 @@ impl Lowering<'_> {
             }
             BuiltIn::SampleId => bit_field(builder, input, (8, 4)),
             // The hardware gives the whole pixel's coverage to each of its samples.
-            BuiltIn::SampleMask if self.launched.runs_per_sample => {
+            BuiltIn::SampleMask if self.launched.usage.pixel.runs_per_sample => {
                 let (one, sample) = (builder.u32(1), self.pixel_input(builder, BuiltIn::SampleId));
                 let own = builder.alu(Alu::Shl, [one, sample]);
                 builder.alu(Alu::And, [input, own])

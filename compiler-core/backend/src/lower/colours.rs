@@ -1,11 +1,11 @@
 //! A fragment shader's outputs as exports, each in the narrowest format that its target takes.
 //!
-//! With no targets in the pipeline's state, every output is kept, at 32 bits a component.
+//! With no targets in the pipeline's state, every output is kept, at 32 bits a component. The exports are numbered
+//! without gaps: the hardware gives them in turn to the targets that CB_SHADER_MASK names.
 
 use smallvec::SmallVec;
 use wavescope_ir::{Alu, Builder, Launch, Output, Packing, Type, Value};
 use wavescope_isa::export_target;
-use wavescope_isa::launch::PixelEffects;
 use wavescope_isa::launch::export_format::*;
 use wavescope_source::{ColourTarget, Format, Numeric, PipelineState};
 
@@ -13,6 +13,9 @@ use super::exports::{Channels, export};
 use super::{Lowering, launch};
 
 const ALPHA: u8 = 1 << 3;
+
+/// Channels, each after their location or their export target.
+type Exports = SmallVec<[(u8, Channels); 4]>;
 
 /// The second source of dual-source blending has location 1, and goes to the first target.
 fn target_of(state: &PipelineState, location: u8) -> Option<&ColourTarget> {
@@ -62,64 +65,43 @@ fn export_format(state: &PipelineState, location: u8) -> u32 {
 impl Lowering<'_> {
     pub(super) fn export_pixel(&mut self, builder: &mut Builder) {
         let (state, abilities) = (&self.config.options.state, self.config.abilities);
-        let mut exports: SmallVec<[(u8, Channels); 4]> = self.depth_export().into_iter().collect();
-        let mut colours: SmallVec<[(u8, Channels); 4]> = SmallVec::new();
-        for (&output, &channels) in &self.outputs {
-            colours.extend(if let Output::Location(location) = output { Some((location, channels)) } else { None });
-        }
+        let mut exports: Exports = self.depth_export().into_iter().collect();
+        let mut colours = self.written_colours();
         let is_dual = state.dual_source_blend && target_of(state, 0).is_some() && !colours.is_empty();
         if is_dual {
             colours = both_sources(builder, &colours);
         }
-        let (mut formats, mut colour_channels) = (0, 0);
-        for (location, channels) in colours {
-            // A target without a format below one that has a format hangs the hardware.
-            for unused in (0..location).filter(|&lower| formats >> (4 * lower) == 0).collect::<SmallVec<[u8; 8]>>() {
-                formats |= R32 << (4 * unused);
-            }
-            let format = match channels.mask() {
-                _ if !state.colour_targets.is_empty() => export_format(state, if is_dual { 0 } else { location }),
-                mask => plain_format(mask),
+        for (index, (location, channels)) in (0..).zip(colours) {
+            let format = match state.colour_targets.is_empty() {
+                true => plain_format(channels.mask()),
+                false => export_format(state, if is_dual { 0 } else { location }),
             };
-            formats |= format << (4 * location);
-            colour_channels |= channel_mask(format) << (4 * location);
+            self.launched.usage.colour_formats |= format << (4 * index);
+            self.launched.usage.pixel.colour_channels |= channel_mask(format) << (4 * location);
             let target = target_of(state, location).map(|target| target.format);
-            exports.push((export_target::MRT0 + location, self.in_format(builder, channels, format, target)));
+            exports.push((export_target::MRT0 + index, self.in_format(builder, channels, format, target)));
         }
-        if exports.is_empty() && (self.launched.kills || !abilities.optional_pixel_export) {
+        if exports.is_empty() && (self.launched.usage.pixel.kills || !abilities.optional_pixel_export) {
             // The valid mask travels in the first target's export memory.
-            formats = R32;
+            self.launched.usage.colour_formats = R32;
             exports.push((self.config.null_export_target(), Channels::default()));
         }
-        self.launched.usage.colour_formats = formats;
-        self.launched.usage.pixel = self.pixel_effects(colour_channels);
-        let paired = exports.drain(exports.len() - if is_dual && abilities.pairs_dual_sources { 2 } else { 0 }..);
-        let paired: SmallVec<[Channels; 2]> = paired.map(|(_, channels)| channels).collect();
-        for (index, &(target, channels)) in exports.iter().enumerate() {
-            export(builder, target, channels, paired.is_empty() && index + 1 == exports.len());
-        }
-        if let [first, second] = paired[..] {
-            let values: SmallVec<[Value; 8]> = first.values.into_iter().chain(second.values).flatten().collect();
-            launch(builder, Launch::ExportSources { mask: first.mask() }, Type::Void, &values);
-        }
+        export_all(builder, &exports, is_dual && abilities.pairs_dual_sources);
     }
 
-    fn pixel_effects(&self, colour_channels: u32) -> PixelEffects {
-        PixelEffects {
-            colour_channels,
-            writes_depth: self.outputs.contains_key(&Output::Depth),
-            writes_stencil: self.outputs.contains_key(&Output::Stencil),
-            writes_sample_mask: self.outputs.contains_key(&Output::SampleMask),
-            writes_memory: self.launched.writes_memory,
-            kills: self.launched.kills,
-            alpha_to_coverage: self.config.options.state.alpha_to_coverage,
-            runs_per_sample: self.launched.runs_per_sample,
-            ..self.launched.usage.pixel
-        }
+    /// By location.
+    fn written_colours(&self) -> Exports {
+        let colour = |(&output, &channels)| match output {
+            Output::Location(location) => Some((location, channels)),
+            _ => None,
+        };
+        self.outputs.iter().filter_map(colour).collect()
     }
 
     fn depth_export(&mut self) -> Option<(u8, Channels)> {
         let mut depth = self.gather([Some(Output::Depth), Some(Output::Stencil), Some(Output::SampleMask), None])?;
+        let pixel = &mut self.launched.usage.pixel;
+        [pixel.writes_depth, pixel.writes_stencil, pixel.writes_sample_mask, _] = depth.values.map(|it| it.is_some());
         if self.config.options.state.alpha_to_coverage && self.config.abilities.coverage_alpha_beside_depth {
             depth.values[3] = self.output((Output::Location(0), 3));
         }
@@ -161,13 +143,25 @@ impl Lowering<'_> {
     }
 }
 
+/// With `ends_in_pair`, the last two are the sources of a blend, which go out as one.
+fn export_all(builder: &mut Builder, exports: &[(u8, Channels)], ends_in_pair: bool) {
+    let (single, pair) = exports.split_at(exports.len() - if ends_in_pair { 2 } else { 0 });
+    for (index, &(target, channels)) in single.iter().enumerate() {
+        export(builder, target, channels, index + 1 == exports.len());
+    }
+    if let [(_, first), (_, second)] = pair {
+        let values: SmallVec<[Value; 8]> = first.values.into_iter().chain(second.values).flatten().collect();
+        launch(builder, Launch::ExportSources { mask: first.mask() }, Type::Void, &values);
+    }
+}
+
 /// Of 32 bits, with each channel in its own place.
 fn plain_format(channels: u8) -> u32 {
     wide_format(if channels & ALPHA == 0 { channels } else { 0b1111 })
 }
 
 /// The blender wants the same channels of both sources.
-fn both_sources(builder: &mut Builder, written: &[(u8, Channels)]) -> SmallVec<[(u8, Channels); 4]> {
+fn both_sources(builder: &mut Builder, written: &[(u8, Channels)]) -> Exports {
     let mask = written.iter().fold(0, |mask, (_, channels)| mask | channels.mask());
     let source = |location: u8| {
         let mut channels = written.iter().find(|(own, _)| *own == location).map_or_else(Channels::default, |it| it.1);

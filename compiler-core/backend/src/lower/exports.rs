@@ -85,7 +85,7 @@ impl Lowering<'_> {
         // Pixel waves may start once the position is out, unless parameter exports hold them back.
         let may_start_early = self.config.target.has(Features::NGG) && (uses_ring || parameters.is_empty());
         let waits_for_ring = !parameters.is_empty() && self.config.abilities.ring_stores_need_wait;
-        if may_start_early && (self.launched.writes_memory || waits_for_ring) {
+        if may_start_early && (self.launched.usage.writes_memory || waits_for_ring) {
             builder.emit(Op::Barrier(Barrier::MEMORY | Barrier::DEVICE), Type::Void, &[]);
         }
         self.launched.usage.position_extras = self.position_extras();

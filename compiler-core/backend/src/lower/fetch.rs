@@ -137,7 +137,7 @@ impl Lowering<'_> {
         if divisor == 0 {
             return first;
         }
-        let instance = self.vertex_input(builder, self.launched.instance_id_distance(self.config));
+        let instance = self.vertex_input(builder, self.config.abilities.instance_id_distance);
         let steps = builder.divide_by(instance, divisor);
         builder.alu(Alu::IAdd, [steps, first])
     }

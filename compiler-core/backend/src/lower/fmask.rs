@@ -4,12 +4,12 @@
 //! another upper half. Without shadow tables, it is in the image's own table if the resource mapping says so. An image
 //! with no FMASK has a descriptor with no format.
 
-use wavescope_ir::{Alu, Builder, ImageAction, ImageArgs, ImageOp, Launch, Op, Rebuild, Slot, Subgroup, Type, Value};
+use wavescope_ir::{Alu, Builder, ImageAction, ImageArgs, ImageOp, Launch, Op, Rebuild, Slot, Type, Value};
 use wavescope_isa::Generation;
 
 use super::lanes::for_each_distinct;
-use super::launch::Home;
-use super::resources::load_constant;
+use super::launch::Place;
+use super::resources::{load_constant, made_uniform};
 use super::{Lowering, launch};
 
 /// In the second word of an image descriptor.
@@ -19,47 +19,41 @@ impl Lowering<'_> {
     /// If `old` loads a sample of an image with FMASK, puts the sample's fragment in its place in `args`.
     pub(super) fn look_up_fragment(&self, rebuild: &mut Rebuild, old: Value, args: &mut [Value]) -> Option<()> {
         let Op::Image(image) = rebuild.old[old].op else { return None };
-        if image.action != ImageAction::Load
-            || !image.multisampled
-            || image.is_storage
-            || self.config.target.generation >= Generation::Gfx11
-        {
+        let reads_sample = image.action == ImageAction::Load && image.multisampled && !image.is_storage;
+        if !reads_sample || self.config.target.generation >= Generation::Gfx11 {
             return None;
         }
         let descriptor = rebuild.old.args(old)[0];
         let Op::Descriptor { binding, .. } = rebuild.old[descriptor].op else { return None };
-        let (mut place, shadow) =
-            (self.launched.place(self.stage, binding, false), self.config.options.state.shadow_table_high);
-        if shadow.is_none() {
-            place = place.of_fmask(&self.launched.layout.resources, self.stage)?;
-        }
         let is_divergent = self.is_divergent_descriptor(rebuild.old, descriptor);
         let (index, builder) = (rebuild.args(descriptor)[0], &mut rebuild.builder);
-        let pointer = match place.home {
-            Home::Set(set) => self.set_pointer(builder, set),
-            Home::Table(dword) => self.root_dword(builder, dword),
-            Home::Root | Home::Immutable(_) => return None,
-        };
-        let table = match shadow.map(|high| builder.u32(high)) {
-            Some(high) => builder.alu(Alu::Pack64, [pointer, high]),
-            None => launch(builder, Launch::Table, Type::B64, &[pointer]),
-        };
+        let (table, place) = self.fmask_table(builder, binding)?;
         let slots = ImageArgs::unpack(image, args);
         let mut look_up = |builder: &mut Builder, index| {
             let offset = builder.alu_with(Alu::IMul, index, place.stride);
             let fmask = load_constant(builder, table, offset, place.offset, place.size as u8);
             fragment(builder, image, slots, fmask)
         };
-        let fragment = match builder.body().constant(index) {
-            Some(_) => look_up(builder, index),
-            None if is_divergent => for_each_distinct(builder, index, (Type::B32, 0), false, &mut look_up),
-            None => {
-                let index = builder.emit(Op::Subgroup(Subgroup::ReadFirst), Type::B32, &[index]);
-                look_up(builder, index)
-            }
+        let fragment = if is_divergent && builder.body().constant(index).is_none() {
+            for_each_distinct(builder, index, (Type::B32, 0), false, &mut look_up)
+        } else {
+            let index = made_uniform(builder, index);
+            look_up(builder, index)
         };
         args[slots.range(Slot::Image, Slot::SampleIndex).len() - 1] = fragment;
         Some(())
+    }
+
+    /// The table that has the FMASK descriptors of a binding's images, and their place in it.
+    fn fmask_table(&self, builder: &mut Builder, binding: u16) -> Option<(Value, Place)> {
+        let images = self.launched.place(self.stage, binding, false);
+        if let Some(high) = self.config.options.state.shadow_table_high {
+            let address = [self.table_pointer(builder, images.home)?, builder.u32(high)];
+            return Some((builder.alu(Alu::Pack64, address), images));
+        }
+        let place = images.of_fmask(&self.launched.layout.resources, self.stage)?;
+        let pointer = self.table_pointer(builder, place.home)?;
+        Some((launch(builder, Launch::Table, Type::B64, &[pointer]), place))
     }
 }
 

@@ -8,7 +8,7 @@ use wavescope_source::{Domain, Stage};
 
 use super::{Lowering, bit_field, sgpr, vgpr};
 
-/// What a system SGPR holds.
+/// What a system SGPR holds. [`field`] names the parts of those that hold several things.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum System {
     OffChipOffset,
@@ -19,20 +19,38 @@ pub enum System {
     OutputRingOffset,
     /// What a geometry wave's messages must carry.
     WaveId,
-    /// How many vertices fit in bits 22:16, and the stream in 25:24.
     FeedbackState,
     FeedbackIndex,
     FeedbackOffset(u8),
-    /// The first shader's lanes in bits 7:0, the second's in 15:8, the wave id in 23:16, the wave's index in 27:24 and
-    /// the number of waves in 31:28.
     WaveInfo,
-    /// The ordered id in bits 11:0, the vertices in 20:12 and the primitives in 30:22.
     GroupInfo,
-    /// From gfx11, in bits 2:0. It takes the place of the scratch offset.
+    /// From gfx11, in place of the scratch offset.
     WaveIndex,
-    /// From gfx11, in bits 14:0 and units of 512 bytes. It takes the place of the scratch offset.
+    /// From gfx11, in place of the scratch offset.
     AttributeOffset,
     Unused,
+}
+
+/// Some bits of a system SGPR: which it is, the lowest bit, and the width.
+pub type SystemField = (System, u32, u32);
+
+pub mod field {
+    use super::System::*;
+    use super::SystemField;
+
+    pub const FITTING_VERTICES: SystemField = (FeedbackState, 16, 7);
+    pub const STREAM: SystemField = (FeedbackState, 24, 2);
+    /// The lanes that run the second of a merged stage's shaders. The first's are in the byte below.
+    pub const SECOND_LANES: SystemField = (WaveInfo, 8, 8);
+    pub const WAVE_ID: SystemField = (WaveInfo, 16, 8);
+    pub const WAVE_IN_GROUP: SystemField = (WaveInfo, 24, 4);
+    pub const WAVES_IN_GROUP: SystemField = (WaveInfo, 28, 4);
+    pub const ORDERED_ID: SystemField = (GroupInfo, 0, 12);
+    pub const GROUP_VERTICES: SystemField = (GroupInfo, 12, 9);
+    pub const GROUP_PRIMITIVES: SystemField = (GroupInfo, 22, 9);
+    pub const CONTROL_WAVE_IN_GROUP: SystemField = (WaveIndex, 0, 3);
+    /// In units of 512 bytes.
+    pub const ATTRIBUTE_OFFSET: SystemField = (AttributeOffset, 0, 15);
 }
 
 /// A merged stage's first SGPRs, or those that follow another stage's user data.
@@ -83,9 +101,9 @@ impl Lowering<'_> {
         sgpr(builder, index as u8 + if launched.is_merged { 0 } else { launched.first_system_sgpr })
     }
 
-    pub(super) fn system_field(&self, builder: &mut Builder, wanted: System, field: (u32, u32)) -> Value {
+    pub(super) fn system_field(&self, builder: &mut Builder, (wanted, lowest, width): SystemField) -> Value {
         let register = self.system(builder, wanted);
-        bit_field(builder, register, field)
+        bit_field(builder, register, (lowest, width))
     }
 
     /// An input of the vertex or evaluation shader, counted from its first.
@@ -96,7 +114,7 @@ impl Lowering<'_> {
         if !may_lack_control_lanes || !self.config.target.has(Features::LS_VGPR_INIT_BUG) {
             return usual;
         }
-        let control_lanes = self.system_field(builder, System::WaveInfo, (8, 8));
+        let control_lanes = self.system_field(builder, field::SECOND_LANES);
         let (is_shifted, shifted) = (builder.alu_with(Alu::IEq, control_lanes, 0), vgpr(builder, index));
         builder.alu(Alu::Select, [is_shifted, shifted, usual])
     }

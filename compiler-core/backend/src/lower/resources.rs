@@ -25,12 +25,21 @@ pub(super) fn with_stride(builder: &mut Builder, descriptor: Value, stride: u32)
     builder.emit(Op::Tuple, Type::Tuple, &words)
 }
 
+/// An index that the shader promises to be the same in every lane.
+pub(super) fn made_uniform(builder: &mut Builder, index: Value) -> Value {
+    match builder.body().constant(index) {
+        Some(_) => index,
+        None => builder.emit(Op::Subgroup(Subgroup::ReadFirst), Type::B32, &[index]),
+    }
+}
+
 impl Lowering<'_> {
     /// The descriptor at this offset in the driver's table.
     pub(super) fn ring(&self, builder: &mut Builder, offset: u32) -> Value {
         let (table, zero) = (self.table(builder, UserData::GlobalTable), builder.u32(0));
         load_constant(builder, table, zero, offset, 16)
     }
+
     pub(super) fn table(&self, builder: &mut Builder, entry: UserData) -> Value {
         let pointer = self.user_data(builder, entry);
         launch(builder, Launch::Table, Type::B64, &[pointer])
@@ -51,12 +60,7 @@ impl Lowering<'_> {
             // Its users load it, inside their loops.
             Op::Descriptor { .. } if self.is_divergent_descriptor(rebuild.old, old) => args[0],
             Op::Descriptor { .. } => {
-                let is_constant = builder.body().constant(args[0]).is_some();
-                let index = if is_constant {
-                    args[0]
-                } else {
-                    builder.emit(Op::Subgroup(Subgroup::ReadFirst), Type::B32, &args)
-                };
+                let index = made_uniform(builder, args[0]);
                 self.descriptor(builder, op, index)
             }
             Op::Load(access) if access.space == Space::PushConstant => self.push_constant(builder, access, args[1]),
@@ -112,15 +116,12 @@ impl Lowering<'_> {
             };
         }
         let offset = builder.alu_with(Alu::IMul, index, place.stride);
-        let mut pointer = match place.home {
-            Home::Set(set) => self.set_pointer(builder, set),
-            Home::Table(dword) => self.root_dword(builder, dword),
-            Home::Root => self.user_data(builder, UserData::SpillTable),
-            Home::Immutable(_) => {
-                let data = launch(builder, Launch::ConstantData, Type::B64, &[]);
-                return load_constant(builder, data, offset, place.offset, place.size as u8);
-            }
-        };
+        if let Home::Immutable(_) = place.home {
+            let data = launch(builder, Launch::ConstantData, Type::B64, &[]);
+            return load_constant(builder, data, offset, place.offset, place.size as u8);
+        }
+        let mut pointer =
+            self.table_pointer(builder, place.home).unwrap_or_else(|| self.user_data(builder, UserData::SpillTable));
         if place.element == Element::Content {
             let offset = builder.alu_with(Alu::IAdd, offset, place.offset);
             pointer = builder.alu(Alu::IAdd, [pointer, offset]);
@@ -162,11 +163,18 @@ impl Lowering<'_> {
         builder.emit(Op::Tuple, Type::Tuple, &words)
     }
 
-    pub(super) fn set_pointer(&self, builder: &mut Builder, set: u32) -> Value {
-        self.dword_of(builder, UserData::DescriptorSet(set), UserData::DescriptorSetTable, set)
+    /// For descriptors that have a table of their own.
+    pub(super) fn table_pointer(&self, builder: &mut Builder, home: Home) -> Option<Value> {
+        match home {
+            Home::Set(set) => {
+                Some(self.dword_of(builder, UserData::DescriptorSet(set), UserData::DescriptorSetTable, set))
+            }
+            Home::Table(dword) => Some(self.root_dword(builder, dword)),
+            Home::Root | Home::Immutable(_) => None,
+        }
     }
 
-    pub(super) fn root_dword(&self, builder: &mut Builder, dword: u32) -> Value {
+    fn root_dword(&self, builder: &mut Builder, dword: u32) -> Value {
         self.dword_of(builder, UserData::Root(dword), UserData::SpillTable, dword)
     }
 

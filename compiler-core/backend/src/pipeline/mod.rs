@@ -1,24 +1,32 @@
-//! Deals a pipeline's shaders out to the hardware's stages, and settles what those must agree on.
+//! Settles what the hardware stages of a pipeline must agree on.
 
 mod patches;
 mod rings;
 mod slots;
+mod units;
 
 use std::collections::BTreeSet;
 
-use wavescope_ir::{Body, Capture, Op, Shader};
+use wavescope_ir::{Capture, Op, Shader};
 use wavescope_isa::launch::HardwareStage;
 use wavescope_isa::pipeline::{FeedbackBuffer, Pipeline};
 use wavescope_isa::{Features, Target};
-use wavescope_source::{Binding, Diagnostic, Domain, Stage, Topology, Varying};
+use wavescope_source::{Binding, Diagnostic, Domain, PipelineState, Stage, Topology, Varying};
 
 pub use self::patches::{PatchLayout, PatchPlan, pass_through};
 pub use self::rings::RingPlan;
 pub use self::slots::{Slot, Slots};
+pub use self::units::{Part, merge, units, uses_ngg};
 use crate::{Failure, Options, blame};
 
 /// The most lanes that a group of LS and HS waves, or of ES and GS waves, can have.
 pub const MAX_GROUP_THREADS: u32 = 256;
+/// Groups are made small enough for two of them to share a compute unit's LDS.
+const LDS_BUDGET: u32 = 32 << 10;
+/// A primitive shader's LDS starts with the feedback buffers' offsets, then a count for each of eight waves in each of
+/// five sums over the group.
+pub const NGG_HEADER_BYTES: u32 = NGG_SUMS_OFFSET + 4 * 5 * 8;
+pub const NGG_SUMS_OFFSET: u32 = 4 * 4;
 
 /// What all the programs of a pipeline are lowered by.
 pub struct Plan {
@@ -32,38 +40,9 @@ pub struct Plan {
     pub wanted: Option<BTreeSet<Varying>>,
     /// Even those that are not wanted.
     keeps_outputs: bool,
-    /// Of the primitives that reach the rasteriser.
-    pub primitive_vertices: u32,
     /// How many of the last stage's distances are clip distances.
     pub clip_distances: u8,
     pub assumptions: Vec<String>,
-}
-
-/// The shaders that one hardware stage runs, by their positions in the pipeline. The copy shader runs none.
-pub struct Unit {
-    pub stage: HardwareStage,
-    pub shaders: std::ops::Range<usize>,
-}
-
-impl Unit {
-    /// The shaders whose options it has.
-    pub fn configured_by(&self) -> std::ops::Range<usize> {
-        self.shaders.start - usize::from(self.shaders.is_empty())..self.shaders.end
-    }
-}
-
-/// One shader's code within a program.
-pub struct Part {
-    pub stage: Stage,
-    pub body: Body,
-}
-
-/// Takes the code out of the shaders of one hardware stage, and gives one shader that has all that it refers to.
-pub fn merge(mut shaders: impl Iterator<Item = Shader>) -> (Shader, Vec<Part>) {
-    let Some(mut merged) = shaders.next() else { return (Shader::new(Stage::Vertex), Vec::new()) };
-    let mut parts = vec![Part { stage: merged.stage, body: std::mem::take(&mut merged.body) }];
-    parts.extend(shaders.map(|shader| Part { stage: shader.stage, body: merged.absorb(shader) }));
-    (merged, parts)
 }
 
 fn find(shaders: &[Shader], stage: Stage) -> Option<&Shader> {
@@ -78,46 +57,6 @@ fn last_before_rasteriser(shaders: &[Shader]) -> Option<&Shader> {
         .filter(|last| last.stage != Stage::TessellationControl)
 }
 
-/// Known before optimisation, because the wave size depends on it.
-pub fn uses_ngg(shaders: &[Shader], options: &Options) -> bool {
-    let has_feedback = last_before_rasteriser(shaders).is_some_and(|last| !last.feedback.captures.is_empty());
-    let tessellates = find(shaders, Stage::TessellationEvaluation).is_some();
-    // gfx10 cannot give each invocation a group of its own after tessellation.
-    let overflows = find(shaders, Stage::Geometry).is_some_and(|Shader { geometry, .. }| {
-        geometry.max_vertices.saturating_mul(if tessellates { geometry.invocations } else { 1 }) > MAX_GROUP_THREADS
-    });
-    let is_wanted = options.state.ngg != Some(false) && !has_feedback && !overflows;
-    options.target.has(Features::ATTRIBUTE_RING) || options.target.has(Features::NGG) && is_wanted
-}
-
-/// The hardware stages, in the order in which data goes through them.
-pub fn units(shaders: &[Shader], options: &Options, is_ngg: bool) -> Vec<Unit> {
-    let merges = options.target.has(Features::MERGED_STAGES);
-    let mut units: Vec<Unit> = Vec::new();
-    for (index, shader) in shaders.iter().map(|shader| shader.stage).enumerate() {
-        let stage = match (shader, shaders.get(index + 1).map(|next| next.stage)) {
-            (Stage::Compute, _) => HardwareStage::Cs,
-            (Stage::Fragment, _) => HardwareStage::Ps,
-            (Stage::TessellationControl, _) => HardwareStage::Hs,
-            (Stage::Geometry, _) => HardwareStage::Gs,
-            (_, Some(Stage::TessellationControl)) if merges => HardwareStage::Hs,
-            (_, Some(Stage::TessellationControl)) => HardwareStage::Ls,
-            (_, Some(Stage::Geometry)) if !merges => HardwareStage::Es,
-            (_, Some(Stage::Geometry)) => HardwareStage::Gs,
-            _ if is_ngg => HardwareStage::Gs,
-            _ => HardwareStage::Vs,
-        };
-        match units.last_mut() {
-            Some(last) if last.stage == stage => last.shaders.end += 1,
-            _ => units.push(Unit { stage, shaders: index..index + 1 }),
-        }
-        if shader == Stage::Geometry && !is_ngg {
-            units.push(Unit { stage: HardwareStage::Vs, shaders: index + 1..index + 1 });
-        }
-    }
-    units
-}
-
 impl Plan {
     /// `shaders` are optimised and linked. `control_wave_size` is that of the tessellation control shader.
     pub fn new(shaders: &[Shader], options: &Options, is_ngg: bool, control_wave_size: u32) -> Result<Self, Failure> {
@@ -130,15 +69,11 @@ impl Plan {
             bindings: lay_out_bindings(shaders).map_err(|error| Failure { stage: None, errors: vec![error] })?,
             keeps_outputs: !options.link,
             wanted: find(shaders, Stage::Fragment).map(varyings_read).or(state.rasteriser_discard.then(BTreeSet::new)),
-            primitive_vertices: 0,
             clip_distances: last.map_or(0, |last| last.outputs.clip_distances),
             assumptions: Vec::new(),
         };
-        for capture in &plan.captures {
-            let stride = last.map_or(0, |last| last.feedback.strides[usize::from(capture.buffer)]);
-            plan.pipeline.feedback[usize::from(capture.buffer)] =
-                Some(FeedbackBuffer { stream: capture.stream, stride });
-        }
+        plan.pipeline.feedback = last.map(feedback_buffers).unwrap_or_default();
+        plan.pipeline.pixel_inputs = plan.wanted.as_ref().map_or(0, |wanted| wanted.len() as u32);
         let patches = PatchPlan::new(shaders, options, control_wave_size, &mut plan.assumptions);
         plan.patches = patches.map_err(|error| Failure { stage: None, errors: vec![error] })?;
         plan.pipeline.patches = plan.patches.as_ref().map(|patches| patches.state);
@@ -146,27 +81,31 @@ impl Plan {
             RingPlan::new(shaders, options, &plan.pipeline, &mut plan.assumptions).map_err(blame(Stage::Geometry))?;
         plan.pipeline.rings = plan.rings.as_ref().map(|rings| rings.state);
         if let Some(last) = last {
-            plan.settle_primitives(last, state.topology);
+            plan.settle_primitives(last, state);
         }
         Ok(plan)
     }
 
-    fn settle_primitives(&mut self, last: &Shader, topology: Option<Topology>) {
+    fn settle_primitives(&mut self, last: &Shader, state: &PipelineState) {
         let wants_id = self.wanted.as_ref().is_some_and(|wanted| wanted.contains(&Varying::PrimitiveId));
         self.pipeline.vertices_carry_primitive_id = wants_id && last.stage == Stage::Vertex;
         let known = match (last.stage, self.pipeline.patches) {
             (Stage::Geometry, _) => Some(last.geometry.output.vertices()),
             (_, Some(patches)) if patches.point_mode => Some(1),
             (_, Some(patches)) => Some(if patches.domain == Domain::Isolines { 2 } else { 3 }),
-            (_, None) => topology.and_then(Topology::vertices),
+            (_, None) => state.topology.and_then(Topology::vertices),
         };
         if known.is_none() && self.pipeline.is_ngg && !self.captures.is_empty() {
             self.assumptions.push("Transform feedback captures triangles, since no topology is given.".into());
         }
-        self.primitive_vertices = known.unwrap_or(3);
+        let needs_last_vertex = self.pipeline.vertices_carry_primitive_id && state.provoking_vertex_last;
+        if known.is_none() && self.pipeline.is_ngg && needs_last_vertex {
+            self.assumptions.push("The third vertex carries the primitive's id, since no topology is given.".into());
+        }
+        self.pipeline.primitive_vertices = known.unwrap_or(3);
         let lanes_must_talk = !self.captures.is_empty() || self.pipeline.vertices_carry_primitive_id;
         if self.pipeline.is_ngg && self.rings.is_none() && lanes_must_talk {
-            let fitting = (LDS_BUDGET / self.pass_through_vertex_bytes()).clamp(32, MAX_GROUP_THREADS / 2);
+            let fitting = (LDS_BUDGET / self.pass_through_vertex_bytes()).clamp(32, Pipeline::MAX_PASS_THROUGH_GROUP);
             self.pipeline.pass_through_group = Some(1 << fitting.ilog2());
         }
     }
@@ -196,13 +135,6 @@ impl Plan {
     }
 }
 
-/// Groups are made small enough for two of them to share a compute unit's LDS.
-const LDS_BUDGET: u32 = 32 << 10;
-/// A primitive shader's LDS starts with the feedback buffers' offsets, then a count for each of eight waves in each of
-/// five sums over the group.
-pub const NGG_HEADER_BYTES: u32 = NGG_SUMS_OFFSET + 4 * 5 * 8;
-pub const NGG_SUMS_OFFSET: u32 = 4 * 4;
-
 /// Each set's table holds its bindings in order, with no gaps.
 fn lay_out_bindings(shaders: &[Shader]) -> Result<Vec<Binding>, Diagnostic> {
     let mut bindings = shaders[0].bindings.clone();
@@ -221,6 +153,13 @@ fn lay_out_bindings(shaders: &[Shader]) -> Result<Vec<Binding>, Diagnostic> {
         }
     }
     Ok(bindings)
+}
+
+fn feedback_buffers(Shader { feedback, .. }: &Shader) -> [Option<FeedbackBuffer>; 4] {
+    std::array::from_fn(|buffer| {
+        let capture = feedback.captures.iter().rfind(|capture| usize::from(capture.buffer) == buffer)?;
+        Some(FeedbackBuffer { stream: capture.stream, stride: feedback.strides[buffer] })
+    })
 }
 
 fn varyings_read(shader: &Shader) -> BTreeSet<Varying> {

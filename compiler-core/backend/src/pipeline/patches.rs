@@ -149,7 +149,7 @@ fn settle(
         output_points,
         domain,
         spacing: spacing.unwrap_or(Spacing::Equal),
-        counter_clockwise: counter_clockwise.unwrap_or(true),
+        counter_clockwise: counter_clockwise.unwrap_or(true) != options.state.switch_winding,
         point_mode,
         is_off_chip: options.tess_off_chip || options.target.has(Features::MERGED_STAGES),
         control_wave_size: 64,

@@ -98,6 +98,7 @@ struct PixelStage<'a> {
     addressed_inputs: u32,
     interpolants: usize,
     colour_formats: u32,
+    colour_channels: u32,
     depth_format: u32,
 }
 
@@ -114,6 +115,7 @@ impl<'a> PixelStage<'a> {
             addressed_inputs: addressed,
             interpolants: program.field("SPI_PS_IN_CONTROL", "NUM_INTERP").map_or(usize::MAX, |count| count as usize),
             colour_formats,
+            colour_channels: program.register("CB_SHADER_MASK").unwrap_or(u32::MAX),
             depth_format,
         })
     }
@@ -181,7 +183,10 @@ impl<'a> PixelStage<'a> {
             export_target::NULL => {}
             export_target::MRTZ => [pixel.depth, pixel.stencil, pixel.sample_mask, _] = converted(self.depth_format)?,
             target @ ..export_target::MRTZ => {
-                pixel.colours[usize::from(target)] = converted(self.colour_formats >> (4 * target))?;
+                // The exports go in turn to the targets that have any channel.
+                let mut targets = (0..8).filter(|target| self.colour_channels >> (4 * target) & 15 != 0);
+                let colour = converted(self.colour_formats >> (4 * target))?;
+                targets.nth(target.into()).into_iter().for_each(|target| pixel.colours[target] = colour);
             }
             // Each of the two has both sources of every other pixel, in that pixel's pair of lanes.
             target

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wavescope_isa::launch::{Binding, DescriptorKind, UserData, global_table};
+use wavescope_isa::launch::{Binding, DescriptorKind, UserData, global_table, sample_positions};
 use wavescope_isa::program::Program;
 use wavescope_isa::{Generation, Opcode};
 
@@ -155,7 +155,9 @@ impl Builder<'_> {
                     Some(self.place(feedback_descriptors(self.program, self.constants.feedback_bytes).as_flattened())
                         as u32)
                 }
-                UserData::StreamOutCounters => Some(COUNTERS_ADDRESS as u32),
+                UserData::StreamOutControl => Some(COUNTERS_ADDRESS as u32),
+                // One sample, of the first pattern.
+                UserData::SampleInfo => Some(1),
                 UserData::Padding => None,
             }
             .into(),
@@ -175,7 +177,10 @@ impl Builder<'_> {
         put(&mut table, global_table::GRAPHICS_SCRATCH, &scratch);
         put(&mut table, global_table::COMPUTE_SCRATCH, &scratch);
         ring_descriptors(self.program).for_each(|(offset, ring)| put(&mut table, offset, &ring.encode()));
-        let positions = BufferDescriptor::raw(self.program.target.generation, self.place(&[0.5f32.to_bits(); 32]), 128);
+        // In the five patterns of up to 16 samples, every sample lies at the centre.
+        let centres = [0; 5 * (sample_positions::PER_PATTERN * sample_positions::BYTES / 4) as usize];
+        let bytes = size_of_val(&centres) as u32;
+        let positions = BufferDescriptor::raw(self.program.target.generation, self.place(&centres), bytes);
         put(&mut table, global_table::SAMPLE_POSITIONS, &positions.encode());
         self.place(&table)
     }

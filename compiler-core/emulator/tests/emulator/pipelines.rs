@@ -279,3 +279,31 @@ fn damaged_geometry_is_caught() {
     let large_groups = with_field(ngg, "VGT_GS_ONCHIP_CNTL", "GS_PRIMS_PER_SUBGRP", |count| count + 1);
     assert_stops(draw_strips(&large_groups), Fault::Launch, "more than it is allowed");
 }
+
+#[test]
+fn the_last_vertex_may_provoke() {
+    const STRIP: Shaders = &[
+        ("vert", "void main() {}"),
+        (
+            "geom",
+            "layout(points) in; layout(triangle_strip, max_vertices = 4) out;
+            void main() { for (int i = 0; i < 4; i++) { gl_Position = vec4(i); EmitVertex(); } }",
+        ),
+    ];
+    const IDS: Shaders = &[("vert", "void main() {}"), ("frag", "out int id; void main() { id = gl_PrimitiveID; }")];
+    for route in ROUTES.into_iter().filter(|&(_, is_ngg, _)| is_ngg) {
+        let run = |shaders, topology, vertices| {
+            let mut programs =
+                compile(route, shaders, &PipelineState { provoking_vertex_last: true, ..state(topology) });
+            programs.retain(|program| program.stage != HardwareStage::Ps);
+            draw(&programs, vertices, &mut FixedFunction::new(topology)).unwrap()
+        };
+        let corners: Vec<f32> = positions(&run(STRIP, Topology::PointList, 1)).iter().map(|it| it[0]).collect();
+        assert_eq!(corners, [0.0, 1.0, 2.0, 2.0, 1.0, 3.0], "{route:?}");
+        for (topology, corners) in [(Topology::LineList, 2), (Topology::TriangleList, 3)] {
+            let primitives = run(IDS, topology, 3 * corners);
+            let ids = primitives.iter().map(|it| it[corners as usize - 1].parameters[&Varying::PrimitiveId][0]);
+            assert_eq!(ids.collect::<Vec<_>>(), [0, 1, 2].map(Some), "{route:?}");
+        }
+    }
+}

@@ -202,7 +202,7 @@ fn colours_are_exported_in_the_narrowest_format_that_their_target_takes() {
         let state = PipelineState { colour_targets: vec![colour_target], ..PipelineState::default() };
         for target in TARGETS {
             let program = compile(target, &state, "a.frag", &source);
-            assert_eq!(program.register("SPI_SHADER_COL_FORMAT"), Some(export_format << 4 | 1), "{colour_target:?}");
+            assert_eq!(program.register("SPI_SHADER_COL_FORMAT"), Some(export_format), "{colour_target:?}");
             let colours = shade(&program, &mut Resources::default())[0].colours;
             assert_eq!(colours[..3], [[None; 4], expected, [None; 4]], "{colour_target:?} on {target}");
         }
@@ -434,4 +434,45 @@ fn without_a_mapping_the_stages_share_one_table_for_each_set() {
         try_compile("gfx900", &PipelineState::default(), &[("a.vert", vertex), ("a.frag", fragment)]).unwrap();
     let offsets: Vec<u32> = programs.iter().map(|program| program.layout.bindings[0].byte_offset).collect();
     assert_eq!(offsets, [48, 0]);
+}
+
+/// The emulator makes no FMASK, so an image of words is bound where the code looks for one.
+#[test]
+fn fmask_says_which_fragment_has_a_sample() {
+    let source = "layout(binding = 0) uniform usampler2DMS picture; layout(binding = 1) uniform usampler2D mask;
+        out uvec4 colour;
+        #define AT(index) texelFetch(picture, ivec2(0), index).r
+        void main() { colour = uvec4(AT(0), AT(1), AT(3), textureSize(mask, 0).x); }";
+    let mapping = |fmask: Option<DescriptorRange>| {
+        let images = [range(RangeKind::Image, 0, 0, 8), range(RangeKind::Image, 1, 8, 8)];
+        let table = RootContent::Table(images.into_iter().chain(fmask).collect());
+        let resources = ResourceMapping { nodes: vec![node(0, 1, table)], ..Default::default() };
+        PipelineState { resources, ..PipelineState::default() }
+    };
+    let mut resources = Resources::default();
+    for (binding, dim, words) in [(0, Dim::D2Msaa, &[10, 11, 12, 13][..]), (1, Dim::D2, &[0x1002])] {
+        let (format, samples) = (wavescope_emulator::Format::new(Channels::R32, Numeric::Uint), words.len() as u32);
+        let image = Image { dim, format, extent: [1; 3], layers: 1, levels: 1, samples, bytes: to_bytes(words) };
+        resources.bind(0, binding, Resource::Combined(image, Sampler::default()));
+    }
+    for target in TARGETS {
+        let mut colour =
+            |fmask| shade(&compile(target, &mapping(fmask), "a.frag", source), &mut resources)[0].colours[0];
+        let expected = if ["gfx1100", "gfx1201"].contains(&target) { [10, 11, 13, 1] } else { [12, 10, 11, 1] };
+        assert_eq!(colour(Some(range(RangeKind::Fmask, 0, 8, 8))), expected.map(Some), "{target}");
+        assert_eq!(colour(None), [10, 11, 13, 1].map(Some), "{target}");
+    }
+}
+
+#[test]
+fn colours_go_in_turn_to_the_targets_that_are_written() {
+    let source = "layout(location = 1) out float one; layout(location = 5) out vec2 five;
+        void main() { one = 1; five = gl_SamplePosition + 2; }";
+    for target in TARGETS {
+        let program = compile(target, &PipelineState::default(), "a.frag", source);
+        let words = ["SPI_SHADER_COL_FORMAT", "CB_SHADER_MASK"].map(|name| program.register(name));
+        assert_eq!(words, [Some(0x21), Some(0x30_0010)]);
+        let colours = shade(&program, &mut Resources::default())[0].colours;
+        assert_eq!([colours[1][0], colours[5][1]], floats([1.0, 2.5]), "{target}");
+    }
 }

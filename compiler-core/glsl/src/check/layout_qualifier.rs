@@ -210,6 +210,16 @@ impl Checker<'_> {
         }
     }
 
+    /// A size that may be specialised counts as 1, since the pipeline has the last word.
+    fn check_workgroup_invocations(&mut self, span: Span) -> Result<()> {
+        let [x, y, z] = self.program.workgroup_size.map(|it| it.size.filter(|_| it.constant_id.is_none()).unwrap_or(1));
+        let limit = wavescope_source::limits::WORKGROUP_INVOCATIONS;
+        if x * y * z > limit {
+            fail!(self.log, span, "a workgroup has 1 to {limit} invocations, not {x} × {y} × {z}");
+        }
+        Ok(())
+    }
+
     /// A compute shader that takes derivatives must be made of whole quads.
     pub(super) fn check_derivative_groups(&mut self, span: Span) -> Result<()> {
         let has = |mode| self.program.modes.contains(&mode);
@@ -281,6 +291,7 @@ impl Checker<'_> {
                         span,
                     )?;
                 }
+                self.check_workgroup_invocations(span)?;
                 self.default_outputs(&qualifiers, span)?;
                 return self.size_earlier_arrays();
             }

@@ -29,7 +29,8 @@ pub(crate) fn launch_words(program: &Program, usage: &Usage) -> Vec<RegisterWord
         HardwareStage::Ps => words.pixel(),
         HardwareStage::Ls | HardwareStage::Es | HardwareStage::Vs => {}
         HardwareStage::Hs => pipeline.patches.iter().for_each(|patches| words.patches(patches)),
-        HardwareStage::Gs => pipeline.rings.iter().for_each(|rings| words.rings(rings)),
+        HardwareStage::Gs if let Some(rings) = &pipeline.rings => words.rings(rings),
+        HardwareStage::Gs => words.pass_through(),
     }
     if program.stage == HardwareStage::Vs || program.stage == HardwareStage::Gs && pipeline.is_ngg {
         words.last_stage();
@@ -117,43 +118,6 @@ impl Words<'_> {
         for (name, threads) in names.into_iter().zip(self.usage.workgroup_size) {
             self.add(name, &[("NUM_THREAD_FULL", threads)]);
         }
-    }
-
-    fn pixel(&mut self) {
-        let usage = self.usage;
-        self.list.extend([
-            RegisterWord { name: "SPI_PS_INPUT_ENA", value: usage.ps_inputs },
-            RegisterWord { name: "SPI_PS_INPUT_ADDR", value: usage.ps_inputs },
-            RegisterWord { name: "SPI_SHADER_COL_FORMAT", value: usage.colour_formats },
-            RegisterWord { name: "SPI_SHADER_Z_FORMAT", value: usage.depth_format },
-        ]);
-        self.add("SPI_PS_IN_CONTROL", &[("NUM_INTERP", self.parameters()), ("PS_W32_EN", self.wave32())]);
-        const AT_SAMPLE: u32 = 2;
-        self.add("SPI_BARYC_CNTL", &[("POS_FLOAT_LOCATION", if usage.pixel.runs_per_sample { AT_SAMPLE } else { 0 })]);
-        self.list.push(RegisterWord { name: "CB_SHADER_MASK", value: usage.pixel.colour_channels });
-        self.depth_control();
-    }
-
-    /// A shader that writes memory must run for hidden fragments too, unless it asks for early tests.
-    fn depth_control(&mut self) {
-        const LATE: u32 = 0;
-        const EARLY_THEN_LATE: u32 = 1;
-        let (pixel, tests) = (self.usage.pixel, self.usage.pixel.tests);
-        let runs_when_hidden = pixel.writes_memory && !tests.are_early;
-        let fields = [
-            ("Z_EXPORT_ENABLE", pixel.writes_depth.into()),
-            ("STENCIL_TEST_VAL_EXPORT_ENABLE", pixel.writes_stencil.into()),
-            ("MASK_EXPORT_ENABLE", pixel.writes_sample_mask.into()),
-            ("KILL_ENABLE", pixel.kills.into()),
-            ("Z_ORDER", if runs_when_hidden { LATE } else { EARLY_THEN_LATE }),
-            ("EXEC_ON_HIER_FAIL", runs_when_hidden.into()),
-            ("EXEC_ON_NOOP", (pixel.writes_memory && tests.are_early).into()),
-            ("ALPHA_TO_MASK_DISABLE", (!pixel.alpha_to_coverage).into()),
-            ("DEPTH_BEFORE_SHADER", tests.are_early.into()),
-            ("CONSERVATIVE_Z_EXPORT", tests.depth_bound as u32),
-            ("PRE_SHADER_DEPTH_COVERAGE_ENABLE", tests.narrow_coverage.into()),
-        ];
-        self.add("DB_SHADER_CONTROL", &fields);
     }
 
     /// WAVES stays 0: how many waves get scratch is the driver's choice.

@@ -1,6 +1,6 @@
 //! The register words that set up tessellation, geometry shaders and transform feedback.
 
-use wavescope_source::{Domain, Primitive, Spacing, Stage};
+use wavescope_source::{Domain, Spacing, Stage};
 
 use super::launch_words::{Words, blocks};
 use crate::launch::{HardwareStage, PositionExtras};
@@ -35,26 +35,46 @@ impl Words<'_> {
 
     pub(super) fn rings(&mut self, rings: &Rings) {
         let (geometry, is_merged) = (rings.geometry, self.program.target.has(Features::MERGED_STAGES));
-        self.add("VGT_GS_MAX_VERT_OUT", &[("MAX_VERT_OUT", geometry.max_vertices)]);
+        self.emitted_primitives(geometry.max_vertices, geometry.output.vertices());
         let instances = [
             ("ENABLE", (geometry.invocations > 1).into()),
             ("CNT", geometry.invocations),
             ("EN_MAX_VERT_OUT_PER_GS_INSTANCE", rings.has_group_per_invocation.into()),
         ];
         self.add("VGT_GS_INSTANCE_CNT", &instances);
-        self.add("VGT_GS_OUT_PRIM_TYPE", &[("OUTPRIM_TYPE", strip_type(geometry.output))]);
         self.add("VGT_ESGS_RING_ITEMSIZE", &[("ITEMSIZE", if is_merged { 1 } else { rings.input_dwords })]);
         if is_merged || rings.is_on_chip {
             let primitives = [rings.primitives_per_group, rings.invocations_per_group()];
             self.group_size(rings.vertices_per_group, geometry.input.vertices(), primitives);
         }
         if self.program.layout.pipeline.is_ngg {
-            let vertices = rings.invocations_per_group() * geometry.max_vertices;
-            self.add("GE_MAX_OUTPUT_PER_SUBGROUP", &[("MAX_VERTS_PER_SUBGROUP", vertices)]);
-            self.add("GE_NGG_SUBGRP_CNTL", &[("PRIM_AMP_FACTOR", geometry.max_vertices)]);
+            self.group_output(rings.invocations_per_group(), geometry.max_vertices);
         } else {
             self.output_ring(rings, is_merged);
         }
+    }
+
+    /// A primitive shader with no geometry shader is set up as one that emits a vertex per lane.
+    pub(super) fn pass_through(&mut self) {
+        let pipeline = &self.program.layout.pipeline;
+        if pipeline.is_ngg {
+            let size = pipeline.pass_through_size();
+            self.emitted_primitives(1, pipeline.primitive_vertices);
+            self.add("VGT_ESGS_RING_ITEMSIZE", &[("ITEMSIZE", 1)]);
+            self.group_size(size, 3, [size; 2]);
+            self.group_output(size, 1);
+        }
+    }
+
+    /// The types of strip are numbered by their primitives' corners, less one.
+    fn emitted_primitives(&mut self, max_vertices: u32, corners: u32) {
+        self.add("VGT_GS_MAX_VERT_OUT", &[("MAX_VERT_OUT", max_vertices)]);
+        self.add("VGT_GS_OUT_PRIM_TYPE", &[("OUTPRIM_TYPE", corners - 1)]);
+    }
+
+    fn group_output(&mut self, invocations: u32, max_vertices: u32) {
+        self.add("GE_MAX_OUTPUT_PER_SUBGROUP", &[("MAX_VERTS_PER_SUBGROUP", invocations * max_vertices)]);
+        self.add("GE_NGG_SUBGRP_CNTL", &[("PRIM_AMP_FACTOR", max_vertices)]);
     }
 
     fn group_size(&mut self, vertices: u32, corners: u32, [primitives, invocations]: [u32; 2]) {
@@ -69,6 +89,7 @@ impl Words<'_> {
             ("GS_INST_PRIMS_IN_SUBGRP", invocations),
         ];
         self.add("VGT_GS_ONCHIP_CNTL", &group);
+        // How many primitives go to one shader engine before the next gets its turn: the drivers' choice.
         let in_turn = if self.program.target.generation >= Generation::Gfx12 { 256 } else { 252 };
         self.add(
             "GE_CNTL",
@@ -81,6 +102,8 @@ impl Words<'_> {
         let cut_mode = [512, 256, 128].into_iter().filter(|&most| rings.geometry.max_vertices <= most).count();
         let on_chip = if rings.is_on_chip { 3 } else { is_merged.into() };
         self.add("VGT_GS_MODE", &[("MODE", GEOMETRY_SHADER), ("CUT_MODE", cut_mode as u32), ("ONCHIP", on_chip)]);
+        let most = rings.invocations_per_group() * rings.geometry.max_vertices;
+        self.add("VGT_GS_MAX_PRIMS_PER_SUBGROUP", &[("MAX_PRIMS_PER_SUBGROUP", most)]);
         self.add("VGT_GSVS_RING_ITEMSIZE", &[("ITEMSIZE", rings.dwords_before(4))]);
         self.add("VGT_GS_VERT_ITEMSIZE", &[("ITEMSIZE", rings.output_dwords[0])]);
         let later_streams = [
@@ -88,8 +111,7 @@ impl Words<'_> {
             ("VGT_GS_VERT_ITEMSIZE_2", "VGT_GSVS_RING_OFFSET_2"),
             ("VGT_GS_VERT_ITEMSIZE_3", "VGT_GSVS_RING_OFFSET_3"),
         ];
-        for (stream, (size, offset)) in (1..).zip(later_streams).filter(|&(stream, _)| rings.output_dwords[stream] > 0)
-        {
+        for (stream, (size, offset)) in (1..).zip(later_streams) {
             self.add(size, &[("ITEMSIZE", rings.output_dwords[stream])]);
             self.add(offset, &[("OFFSET", rings.dwords_before(stream))]);
         }
@@ -100,12 +122,10 @@ impl Words<'_> {
         let (parameters, pipeline) = (self.parameters(), &self.program.layout.pipeline);
         let exports = [("VS_EXPORT_COUNT", blocks(parameters, 1)), ("NO_PC_EXPORT", (parameters == 0).into())];
         self.add("SPI_VS_OUT_CONFIG", &exports);
+        self.add("SPI_SHADER_GS_OUT_CONFIG_PS", &[exports[0], exports[1], ("NUM_INTERP", pipeline.pixel_inputs)]);
         self.positions();
         if pipeline.patches.is_some() || pipeline.rings.is_some() || self.program.target.has(Features::WAVE32) {
             self.enabled_stages();
-        }
-        if let Some(size) = pipeline.pass_through_group {
-            self.group_size(size, 3, [size; 2]);
         }
         if pipeline.vertices_carry_primitive_id {
             let is_ngg = u32::from(pipeline.is_ngg);
@@ -130,6 +150,7 @@ impl Words<'_> {
         let flags = [
             ("USE_VTX_POINT_SIZE", point_size),
             ("USE_VTX_VRS_RATE", shading_rate),
+            ("BYPASS_PRIM_RATE_COMBINER", shading_rate),
             ("USE_VTX_RENDER_TARGET_INDX", layer),
             ("USE_VTX_VIEWPORT_INDX", viewport),
             ("VS_OUT_MISC_VEC_ENA", vectors[0]),
@@ -200,8 +221,4 @@ impl Words<'_> {
             |stage: &Stage| matches!(stage, Stage::TessellationControl | Stage::TessellationEvaluation);
         layout.stages.iter().any(is_tessellation) && layout.pipeline.patches.is_some_and(|patches| patches.is_off_chip)
     }
-}
-
-fn strip_type(primitive: Primitive) -> u32 {
-    primitive.vertices().min(3) - 1
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use rmpv::Value;
+use wavescope_isa::pipeline::Pipeline as State;
 use wavescope_isa::register::Register;
 use wavescope_isa::{Features, Target};
 use wavescope_source::Stage;
 
 use super::user_data::{RootTable, first_register};
-use super::{Launch, Pipeline, SHADER_KEYS, entry_symbol, pixel_inputs, stage_key};
+use super::{Launch, Pipeline, SHADER_KEYS, entry_symbol, fixed_function, pixel_inputs, stage_key};
 
 const VERSION: [u32; 2] = [2, 6];
 
@@ -17,7 +18,7 @@ pub(super) fn metadata(pipeline: &Pipeline) -> Vec<u8> {
     let shaders =
         pipeline.shaders.iter().map(|&(stage, hash)| (SHADER_KEYS[stage as usize], shader(pipeline, stage, hash)));
     let stages = pipeline.programs.iter().map(|launch| (stage_key(launch.program.stage), hardware_stage(launch)));
-    let description = map::<_, Value>([
+    let description: [(_, Value); _] = [
         (".name", pipeline.name.into()),
         (".type", kind(pipeline).into()),
         (".api", "Vulkan".into()),
@@ -27,11 +28,29 @@ pub(super) fn metadata(pipeline: &Pipeline) -> Vec<u8> {
         (".user_data_limit", root.limit.into()),
         (".spill_threshold", root.spill_threshold.into()),
         (".registers", map(registers(pipeline, &root))),
-    ]);
+    ];
+    let description = map(description.into_iter().chain(vertex_outputs(pipeline)));
     let mut bytes = Vec::new();
     let document = map([("amdpal.version", array(VERSION)), ("amdpal.pipelines", array([description]))]);
     rmpv::encode::write_value(&mut bytes, &document).expect("writing to a vector cannot fail");
     bytes
+}
+
+/// What the driver must know of the stage that feeds the rasteriser.
+fn vertex_outputs(pipeline: &Pipeline) -> Vec<(&'static str, Value)> {
+    let Some(Launch { program, usage }) = pipeline.last_vertex_stage() else { return Vec::new() };
+    let strides = program.layout.pipeline.feedback.map(|buffer| buffer.map_or(0, |buffer| buffer.stride / 4));
+    let mut entries = vec![(".uses_viewport_array_index", usage.position_extras.viewport.into())];
+    entries.extend(ngg_group_size(&program.layout.pipeline).map(|size| (".ngg_subgroup_size", size.into())));
+    entries.extend((strides != [0; 4]).then(|| (".streamout_vertex_strides", array(strides))));
+    entries
+}
+
+fn ngg_group_size(state: &State) -> Option<u32> {
+    state.is_ngg.then(|| match state.rings {
+        Some(rings) => rings.vertices_per_group.max(rings.primitives_per_group),
+        None => state.pass_through_size(),
+    })
 }
 
 fn map<K: Into<Value>, V: Into<Value>>(entries: impl IntoIterator<Item = (K, V)>) -> Value {
@@ -76,6 +95,9 @@ fn hardware_stage(&Launch { program, usage, .. }: &Launch) -> Value {
         (".lds_size", usage.lds_bytes.into()),
         (".scratch_memory_size", usage.scratch_bytes.into()),
         (".threadgroup_dimensions", array(usage.workgroup_size)),
+        (".uses_uavs", usage.writes_memory.into()),
+        (".writes_uavs", usage.writes_memory.into()),
+        (".writes_depth", usage.pixel.writes_depth.into()),
     ];
     if target.has(Features::WAVE32) {
         entries.push((".wavefront_size", program.wave_size.into()));
@@ -85,7 +107,7 @@ fn hardware_stage(&Launch { program, usage, .. }: &Launch) -> Value {
 
 /// By dword offset. The only register that several stages set is the scratch size, of which the largest holds.
 fn registers(pipeline: &Pipeline, root: &RootTable) -> BTreeMap<u32, u32> {
-    let mut words: BTreeMap<_, _> = pixel_inputs::controls(&pipeline.programs).into_iter().collect();
+    let mut words: BTreeMap<_, _> = fixed_function::words(pipeline).chain(pixel_inputs::controls(pipeline)).collect();
     for Launch { program, .. } in &pipeline.programs {
         for word in &program.registers {
             let Some(offset) = Register::find(word.name).and_then(|it| it.offset(program.target)) else { continue };

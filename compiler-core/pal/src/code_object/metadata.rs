@@ -148,26 +148,9 @@ impl Metadata {
         let stated = |register: &Register| word_at(&self.words, register.offset(target)?);
         let has = |stage: HardwareStage| Register::find(stage.rsrc1()).and_then(stated).is_some();
         let is_last = stage == HardwareStage::Vs || stage == HardwareStage::Gs && !has(HardwareStage::Vs);
-        let prefixes: &[&str] = match stage {
-            HardwareStage::Cs => &["COMPUTE_"],
-            HardwareStage::Ps => &[
-                "SPI_PS_IN_",
-                "SPI_PS_INPUT_ENA",
-                "SPI_PS_INPUT_ADDR",
-                "SPI_BARYC",
-                "SPI_SHADER_COL",
-                "SPI_SHADER_Z",
-                "DB_",
-                "CB_",
-            ],
-            HardwareStage::Hs => &["VGT_LS_HS", "VGT_TF_"],
-            HardwareStage::Gs => &["VGT_GS", "VGT_ESGS", "GE_"],
-            _ => &[],
-        };
-        let suffix = format!("_{}", stage.name().to_uppercase());
-        let belongs = |name: &str| {
-            let starts = |prefix: &&str| name.starts_with(prefix);
-            name.ends_with(&suffix) || prefixes.iter().any(starts) || is_last && LAST_STAGE_PREFIXES.iter().any(starts)
+        let belongs = |name: &str| match LAST_STAGE_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+            true => is_last,
+            false => sets_up(name, stage),
         };
         let word = |register: &'static Register| match register.name {
             "SPI_TMPRING_SIZE" => self.scratch_word(register, stated(register)?, target, wave_size),
@@ -184,10 +167,24 @@ impl Metadata {
 }
 
 /// The registers of whichever stage comes last before the rasteriser.
-const LAST_STAGE_PREFIXES: [&str; 6] =
-    ["SPI_VS_", "SPI_SHADER_POS", "PA_", "VGT_SHADER_STAGES", "VGT_PRIMITIVEID", "VGT_STRMOUT"];
+const LAST_STAGE_PREFIXES: [&str; 7] =
+    ["SPI_VS_", "SPI_SHADER_GS_OUT", "SPI_SHADER_POS", "PA_", "VGT_SHADER_STAGES", "VGT_PRIMITIVEID", "VGT_STRMOUT"];
 const COMPUTE_DISPATCH_INITIATOR: u32 = 0x2E00;
 const CS_W32_EN: u32 = 15;
+
+/// Whether a register's name says that it is this stage's.
+fn sets_up(name: &str, stage: HardwareStage) -> bool {
+    let prefixes: &[&str] = match stage {
+        HardwareStage::Cs => &["COMPUTE_"],
+        HardwareStage::Ps => &["SPI_PS_", "SPI_BARYC", "SPI_SHADER_COL", "SPI_SHADER_Z", "DB_", "CB_"],
+        HardwareStage::Hs => &["VGT_LS_HS", "VGT_TF_"],
+        HardwareStage::Gs => &["VGT_GS", "VGT_ESGS", "GE_"],
+        _ => &[],
+    };
+    let has_suffix = name.rsplit('_').next().is_some_and(|suffix| suffix.eq_ignore_ascii_case(stage.name()));
+    // This one is the first of a row that links two stages.
+    name != "SPI_PS_INPUT_CNTL_0" && (has_suffix || prefixes.iter().any(|prefix| name.starts_with(prefix)))
+}
 
 fn word_at(words: &[(u32, u32)], offset: u32) -> Option<u32> {
     words.iter().find(|word| word.0 == offset).map(|word| word.1)

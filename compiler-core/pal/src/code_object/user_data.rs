@@ -28,7 +28,7 @@ pub(super) fn first_register(stage: HardwareStage, target: &Target) -> u32 {
 /// pointer to a table of sets, and a pointer per set.
 pub(super) struct RootTable {
     first_added: u32,
-    /// How many of its dwords the shaders need.
+    /// How many of its dwords the shaders need. PAL wants at least one.
     pub limit: u32,
     /// The first dword that is read from memory.
     pub spill_threshold: u32,
@@ -36,7 +36,7 @@ pub(super) struct RootTable {
 
 impl RootTable {
     pub fn new(pipeline: &Pipeline) -> Self {
-        let nodes = &pipeline.resources.nodes[..];
+        let nodes = &pipeline.state.resources.nodes[..];
         let entries = || pipeline.programs.iter().flat_map(|launch| launch.program.layout.user_data.iter().copied());
         let push_ends = entries().filter_map(|entry| match entry {
             UserData::Root(index) => Some(index + 1),
@@ -46,7 +46,7 @@ impl RootTable {
         let first_added = nodes_end.unwrap_or_else(|| push_ends.fold(PUSH_CONSTANT_DWORDS, u32::max));
         let mut root = RootTable { first_added, limit: 0, spill_threshold: NO_SPILLING };
         let dwords = entries().filter_map(|entry| root.mapping_of(entry)).filter(|&value| value < DRIVER_VALUES);
-        root.limit = dwords.max().map_or(0, |last| last + 1);
+        root.limit = dwords.max().unwrap_or(0) + 1;
         if entries().any(|entry| entry == UserData::SpillTable) {
             (root.limit, root.spill_threshold) = (root.limit.max(first_added), 0);
         }
@@ -65,7 +65,8 @@ impl RootTable {
             UserData::ViewIndex => DRIVER_VALUES + 0xB,
             UserData::StreamOutTable => DRIVER_VALUES + 0xC,
             UserData::VertexBufferTable => DRIVER_VALUES + 0xF,
-            UserData::StreamOutCounters => DRIVER_VALUES + 0x16,
+            UserData::StreamOutControl => DRIVER_VALUES + 0x16,
+            UserData::SampleInfo => DRIVER_VALUES + 0x18,
             UserData::Root(index) => index,
             UserData::DescriptorSetTable => self.first_added,
             UserData::DescriptorSet(set) => (self.first_added + 1).saturating_add(set),

@@ -176,7 +176,9 @@ impl<'a> Keys<'a> {
     }
 
     pub fn optional_flag(&self, path: &str) -> Result<Option<bool>> {
-        let read = |value: Span| value.text.parse().or_else(|_| value.integer(32).map(|number| number != 0));
+        let read = |value: Span| {
+            value.text.to_ascii_lowercase().parse().or_else(|_| value.integer(32).map(|number| number != 0))
+        };
         self.value(path).map(read).transpose()
     }
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use wavescope_isa::{Generation, Target};
-use wavescope_source::limits::{COLOUR_TARGETS, PATCH_VERTICES};
+use wavescope_source::limits::{COLOUR_TARGETS, PATCH_VERTICES, STREAMS};
 use wavescope_source::{ColourTarget, Format, InputRate, PipelineState, Stage, VertexAttribute, VertexBinding};
 
 use super::document::{Keys, Result};
@@ -22,17 +22,27 @@ pub(super) fn read(file: &File, shaders: &[Shader], target: &Target) -> Result<(
     if !has(Stage::Compute) {
         read_primitives(keys, &mut state, target)?;
     }
+    for stage in shaders.iter().map(|shader| shader.stage).filter(|&stage| stage != Stage::Compute) {
+        state.view_is_device[stage as usize] = file.info(stage).flag("options.viewIndexFromDeviceIndex")?;
+    }
+    if shaders.iter().any(|shader| shader.stage < Stage::Fragment) {
+        // Older files have a section for it.
+        let older = file.section("ApiXfbOutInfo");
+        state.disable_feedback = keys.flag("forceDisableStreamOut")? | older.flag("forceDisableStreamOut")?;
+    }
     if has(Stage::Vertex) {
         read_vertex_input(file.section("VertexInputState"), &mut state)?;
     }
     if has(Stage::TessellationControl) || has(Stage::TessellationEvaluation) {
         state.patch_control_points = control_points(keys)?;
+        state.switch_winding = keys.flag("switchWinding")?;
     }
     if has(Stage::Geometry) {
-        state.raster_stream = keys.number("rasterStream")?;
+        read_raster_stream(keys, &mut state)?;
     }
     if has(Stage::Fragment) {
         read_fragment_state(keys, &mut state)?;
+        state.force_late_z = file.info(Stage::Fragment).flag("options.forceLateZ")?;
     }
     Ok((state, options(keys, file.section("WavescopeOptions"))?))
 }
@@ -74,6 +84,17 @@ fn control_points(keys: &Keys) -> Result<Option<u32>> {
         Some(value) => Err(value.error(format!("a patch has at most {PATCH_VERTICES} control points"))),
         None => Ok(count),
     }
+}
+
+/// All ones stand for no stream.
+fn read_raster_stream(keys: &Keys, state: &mut PipelineState) -> Result<()> {
+    let Some(value) = keys.value("rasterStream") else { return Ok(()) };
+    match value.integer(32)? as u32 {
+        stream @ ..STREAMS => state.raster_stream = stream,
+        u32::MAX => state.rasteriser_discard = true,
+        _ => return Err(value.error(format!("a geometry shader has {STREAMS} streams"))),
+    }
+    Ok(())
 }
 
 fn read_vertex_input(keys: &Keys, state: &mut PipelineState) -> Result<()> {

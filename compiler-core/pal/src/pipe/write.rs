@@ -10,7 +10,7 @@ use super::{Constant, Pipeline, PipelineOptions, Shader, Source};
 impl Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "[Version]\nversion = {VERSION}")?;
-        self.shaders.iter().try_for_each(|shader| write_shader(f, shader))?;
+        self.shaders.iter().try_for_each(|shader| write_shader(f, shader, &self.state))?;
         resources(&self.state.resources).write(f, "ResourceMapping")?;
         let is_compute = self.shaders.iter().any(|shader| shader.stage == Stage::Compute);
         let section = if is_compute { "ComputePipelineState" } else { "GraphicsPipelineState" };
@@ -64,7 +64,7 @@ fn list(values: impl Iterator<Item = impl fmt::LowerHex>) -> String {
     values.map(|value| format!("{value:#x}")).collect::<Vec<_>>().join(", ")
 }
 
-fn write_shader(f: &mut fmt::Formatter, shader: &Shader) -> fmt::Result {
+fn write_shader(f: &mut fmt::Formatter, shader: &Shader, state: &PipelineState) -> fmt::Result {
     let prefix = STAGES[shader.stage as usize].prefix;
     match &shader.source {
         Source::Glsl(text) => writeln!(f, "\n[{prefix}Glsl]\n{}", text.trim()),
@@ -80,7 +80,9 @@ fn write_shader(f: &mut fmt::Formatter, shader: &Shader) -> fmt::Result {
         .optional("options.sgprLimit", options.sgpr_limit)
         .optional("options.fp32DenormalMode", options.keep_denormals.map(|keep| name_of(&DENORMAL_MODES, Some(keep))))
         .nonzero("options.disableLoopUnroll", options.disable_unrolling)
-        .nonzero("options.disableFMA", options.disable_fma);
+        .nonzero("options.disableFMA", options.disable_fma)
+        .nonzero("options.viewIndexFromDeviceIndex", state.view_is_device[shader.stage as usize])
+        .nonzero("options.forceLateZ", state.force_late_z && shader.stage == Stage::Fragment);
     for (axis, length) in AXES.iter().zip(options.workgroup_size.iter().flatten()) {
         lines.set(&format!("options.overrideShaderThreadGroupSize{axis}"), length);
     }
@@ -144,6 +146,8 @@ fn state(state: &PipelineState, options: &PipelineOptions) -> Lines {
         .nonzero("deviceIndex", state.device_index)
         .optional("topology", state.topology.map(|topology| name_of(&TOPOLOGIES, topology)))
         .optional("patchControlPoints", state.patch_control_points)
+        .nonzero("switchWinding", state.switch_winding)
+        .nonzero("forceDisableStreamOut", state.disable_feedback)
         .optional("enableMultiView", state.multiview.map(u32::from))
         .optional("provokingVertexMode", state.provoking_vertex_last.then(|| name_of(&PROVOKING_VERTICES, true)))
         .nonzero("rasterizerDiscardEnable", state.rasteriser_discard)

@@ -41,6 +41,9 @@ impl<'a> Translator<'a> {
 
     pub(super) fn supplied(&self, built_in: ir::BuiltIn) -> Term<'a> {
         match built_in {
+            ir::BuiltIn::ViewIndex if self.options.pipeline.view_is_device[self.shader.stage as usize] => {
+                self.code.u32(self.options.pipeline.device_index)
+            }
             ir::BuiltIn::ViewIndex if self.options.pipeline.multiview == Some(false) => self.code.u32(0),
             ir::BuiltIn::SampleId if self.options.pipeline.has_one_sample => self.code.u32(0),
             _ => self.code.emit(Op::BuiltIn(built_in), Scalar::I32, &[]),

@@ -9,9 +9,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use wavescope_ir::{BuiltIn, Effect, Op, Output, SamplePoint, Shader, Space, Value};
+use wavescope_ir::{BuiltIn, Effect, Op, Origin, Output, SamplePoint, Shader, Space, Value};
 use wavescope_isa::Features;
-use wavescope_isa::launch::{HardwareStage, Layout, Parameter, PixelEffects, Reading, Usage, UserData};
+use wavescope_isa::launch::{HardwareStage, Layout, Parameter, PixelEffects, Reading, Usage, UserData, ps_input};
+use wavescope_source::limits::COLOUR_TARGETS;
 use wavescope_source::{Diagnostic, InputRate, PipelineState, Stage, Varying};
 
 pub(super) use self::descriptors::{Element, Home, Place, PushConstants};
@@ -25,13 +26,15 @@ use crate::pipeline::{Part, Plan};
 const MERGED_SYSTEM_SGPRS: u8 = 8;
 const MERGED_SCRATCH_OFFSET: u8 = 5;
 const MAX_PARAMETERS: usize = 32;
-const MAX_COLOUR_TARGETS: u8 = 8;
+/// The inputs of a control shader, and of a geometry shader that is not merged.
+const CONTROL_VGPRS: u8 = 2;
+const GEOMETRY_VGPRS: u8 = 8;
 
 pub struct Launched {
     pub stage: HardwareStage,
     /// It has lanes for two shaders, and must set EXEC itself.
     pub is_merged: bool,
-    /// The size of its groups is known, and not left to the driver.
+    /// The waves of a group work together, so its size matters to the code.
     pub has_own_group: bool,
     pub layout: Layout,
     /// All but the registers and the scratch that the code turns out to use.
@@ -53,10 +56,6 @@ pub struct Launched {
     pub(super) push_constants: [Option<PushConstants>; Stage::ALL.len()],
     /// The shader's own, then the immutable samplers that it indexes.
     pub(super) constant_data: Vec<u32>,
-    pub(super) kills: bool,
-    pub(super) writes_memory: bool,
-    /// Each invocation shades one sample, not a whole pixel.
-    pub(super) runs_per_sample: bool,
 }
 
 /// What the code asks of the user SGPRs.
@@ -67,7 +66,8 @@ struct Wishes {
     root_dwords: BTreeSet<u32>,
     /// Where each array of immutable samplers lies in the constant data.
     copied_samplers: BTreeMap<usize, u32>,
-    inputs: BTreeMap<Varying, Reading>,
+    /// Each with a place in the source that names it.
+    varyings: BTreeMap<Varying, (Reading, Origin)>,
 }
 
 impl Wishes {
@@ -75,6 +75,46 @@ impl Wishes {
         if !self.fixed.contains(&entry) {
             self.fixed.push(entry);
         }
+    }
+
+    /// Any reading of a parameter gives its first vertex's value too.
+    fn add_varying(&mut self, varying: Varying, reading: Reading, origin: Origin) -> Result<(), String> {
+        let (known, _) = self.varyings.entry(varying).or_insert((reading, origin));
+        if *known != reading && reading.min(*known) != Reading::Flat {
+            return Err("an input cannot be both interpolated and read vertex by vertex".into());
+        }
+        *known = reading.max(*known);
+        Ok(())
+    }
+
+    fn parameters(&self, shader: &Shader) -> Result<Vec<Parameter>, Diagnostic> {
+        if self.varyings.len() > MAX_PARAMETERS {
+            let mut origins = self.varyings.values().rev().map(|&(_, origin)| origin);
+            let origin = origins.find(|&origin| origin != Origin::NONE).unwrap_or(Origin::NONE);
+            return Err(shader.error(origin, format!("the shader has more than {MAX_PARAMETERS} varyings")));
+        }
+        Ok(self.varyings.iter().map(|(&varying, &(reading, _))| Parameter { varying, reading }).collect())
+    }
+}
+
+/// What follows from the shader's declarations and the options.
+fn declared_usage(shader: &Shader, config: &Config) -> Usage {
+    let state = &config.options.state;
+    let pixel = PixelEffects {
+        tests: shader.fragment_tests,
+        alpha_to_coverage: state.alpha_to_coverage,
+        runs_per_sample: state.per_sample_shading && state.samples != Some(1),
+        forces_late_z: state.force_late_z,
+        ..PixelEffects::default()
+    };
+    Usage {
+        lds_bytes: shader.shared_bytes,
+        workgroup_size: shader.workgroup_size,
+        float_mode: config.float_mode(),
+        wgp_mode: config.wgp_mode,
+        xnack: config.options.xnack,
+        pixel,
+        ..Usage::default()
     }
 }
 
@@ -86,38 +126,45 @@ impl Launched {
         plan: &Plan,
         config: &Config,
     ) -> Result<Self, Diagnostic> {
+        let mut launched = Launched::new(shader, parts, stage, plan, config);
+        launched.list_bindings(&shader.bindings, plan);
+        let mut wishes = Wishes::default();
+        for part in parts {
+            for value in part.body.values() {
+                let noted = launched.note(part, plan, config, value, &mut wishes);
+                noted.map_err(|message| shader.error(part.body[value].origin, message))?;
+            }
+            launched.note_plumbing(part.stage, plan, config);
+        }
+        if launched.feeds_rasteriser() {
+            launched.note_exports(parts, plan, config, &mut wishes);
+        }
+        launched.layout.parameters = wishes.parameters(shader)?;
+        shader.constant_data = std::mem::take(&mut launched.constant_data);
+        launched.assign_user_data(wishes, config);
+        launched.count_registers(config);
+        Ok(launched)
+    }
+
+    /// What is known before the code has been looked at.
+    fn new(shader: &mut Shader, parts: &[Part], stage: HardwareStage, plan: &Plan, config: &Config) -> Self {
+        let (state, is_merged) = (&config.options.state, stage.is_merged(config.target));
         let stages = parts.iter().map(|part| part.stage).collect();
-        let (layout, is_merged) = (
-            Layout {
-                stages,
-                pipeline: plan.pipeline,
-                resources: config.options.state.resources.clone(),
-                ..Layout::default()
-            },
-            stage.is_merged(config.target),
-        );
-        let mut launched = Launched {
+        let layout =
+            Layout { stages, pipeline: plan.pipeline, resources: state.resources.clone(), ..Layout::default() };
+        let passes_through = stage == HardwareStage::Gs && plan.rings.is_none();
+        Launched {
             stage,
             is_merged,
-            has_own_group: stage != HardwareStage::Gs
-                || plan.rings.is_some()
-                || plan.pipeline.pass_through_group.is_some(),
+            has_own_group: !passes_through || plan.pipeline.pass_through_group.is_some(),
             system: system_sgprs(stage, &layout, config.target),
             first_vertex_vgpr: match stage {
-                HardwareStage::Hs if is_merged => 2,
+                HardwareStage::Hs if is_merged => CONTROL_VGPRS,
                 HardwareStage::Gs if is_merged => config.abilities.primitive_vgprs(),
                 _ => 0,
             },
             layout,
-            usage: Usage {
-                lds_bytes: shader.shared_bytes,
-                workgroup_size: shader.workgroup_size,
-                float_mode: config.float_mode(),
-                wgp_mode: config.wgp_mode,
-                xnack: config.options.xnack,
-                pixel: PixelEffects { tests: shader.fragment_tests, ..PixelEffects::default() },
-                ..Usage::default()
-            },
+            usage: declared_usage(shader, config),
             first_user_sgpr: if is_merged { MERGED_SYSTEM_SGPRS } else { 0 },
             first_system_sgpr: 0,
             sgprs: 0,
@@ -126,28 +173,7 @@ impl Launched {
             places: FxHashMap::default(),
             push_constants: Default::default(),
             constant_data: std::mem::take(&mut shader.constant_data),
-            kills: false,
-            writes_memory: false,
-            runs_per_sample: config.options.state.per_sample_shading && config.options.state.samples != Some(1),
-        };
-        launched.list_bindings(&shader.bindings, plan);
-        let mut wishes = Wishes::default();
-        for part in parts {
-            part.body.values().try_for_each(|value| launched.note(shader, part, plan, config, value, &mut wishes))?;
-            launched.note_plumbing(part.stage, plan, config);
         }
-        if launched.feeds_rasteriser() {
-            launched.note_exports(parts, plan, config, &mut wishes);
-        }
-        if wishes.inputs.len() > MAX_PARAMETERS {
-            return Err(Diagnostic::error(format!("the shader has more than {MAX_PARAMETERS} varyings")));
-        }
-        launched.layout.parameters =
-            wishes.inputs.iter().map(|(&varying, &reading)| Parameter { varying, reading }).collect();
-        shader.constant_data = std::mem::take(&mut launched.constant_data);
-        launched.assign_user_data(wishes, config);
-        launched.count_registers(config);
-        Ok(launched)
     }
 
     /// The pipeline state that the code relies on and that a lone shader does not give.
@@ -168,6 +194,10 @@ impl Launched {
                 "The primitive shader passes its primitives through, without culling.",
             ),
             (
+                self.layout.parameters.iter().any(|input| input.reading == Reading::PerVertex),
+                "A primitive's vertices are numbered as the rasteriser hands them over, which may rotate a triangle.",
+            ),
+            (
                 self.usage.colour_formats != 0 && state.colour_targets.is_empty(),
                 "Each colour target has 32-bit components.",
             ),
@@ -186,13 +216,12 @@ impl Launched {
 
     fn note(
         &mut self,
-        shader: &Shader,
         part: &Part,
         plan: &Plan,
         config: &Config,
         value: Value,
         wishes: &mut Wishes,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<(), String> {
         let (body, inst) = (&part.body, &part.body[value]);
         match inst.op {
             Op::BuiltIn(built_in) => self.note_built_in(part.stage, built_in, config, wishes),
@@ -207,46 +236,33 @@ impl Launched {
             }
             Op::Descriptor { binding, sampler, .. } => {
                 let index = body.constant(body.args(value)[0]);
-                let noted = self.note_descriptor((part.stage, binding, sampler), index, plan, wishes);
-                noted.map_err(|message| shader.error(inst.origin, message))?;
+                self.note_descriptor((part.stage, binding, sampler), index, plan, wishes)?;
             }
             Op::Load(access) if access.space == Space::PushConstant => {
                 let address =
                     body.constant(body.args(value)[1]).map(|offset| (offset as u32).wrapping_add(access.offset));
-                self.note_push_constant(part.stage, address, wishes)
-                    .map_err(|message| shader.error(inst.origin, message))?;
+                self.note_push_constant(part.stage, address, wishes)?;
             }
-            Op::Interpolate { varying, .. } | Op::VertexValue { varying, .. } => {
-                let reading = match inst.op {
-                    Op::VertexValue { vertex: 0, .. } => Reading::Flat,
-                    Op::VertexValue { .. } => Reading::PerVertex,
-                    _ => Reading::Interpolated,
-                };
-                let known = wishes.inputs.entry(varying).or_insert(reading);
-                if *known != reading && reading.min(*known) != Reading::Flat {
-                    let message = "an input cannot be both interpolated and read vertex by vertex";
-                    return Err(shader.error(inst.origin, message.to_owned()));
-                }
-                *known = reading.max(*known);
-            }
-            Op::Output { output: Output::Location(target), .. } if self.stage == HardwareStage::Ps => {
-                if target >= MAX_COLOUR_TARGETS {
-                    let message = format!("there is no colour target {target}: the hardware has {MAX_COLOUR_TARGETS}");
-                    return Err(shader.error(inst.origin, message));
-                }
+            Op::Interpolate { varying, .. } => wishes.add_varying(varying, Reading::Interpolated, inst.origin)?,
+            Op::VertexValue { varying, vertex: 0, .. } => wishes.add_varying(varying, Reading::Flat, inst.origin)?,
+            Op::VertexValue { varying, .. } => wishes.add_varying(varying, Reading::PerVertex, inst.origin)?,
+            Op::Output { output: Output::Location(target), .. }
+                if self.stage == HardwareStage::Ps && u32::from(target) >= COLOUR_TARGETS =>
+            {
+                return Err(format!("there is no colour target {target}: the hardware has {COLOUR_TARGETS}"));
             }
             Op::Output { output: Output::ShadingRate, .. } if config.abilities.shading_rate_bits.is_none() => {
-                return Err(shader.error(inst.origin, format!("{} has no variable shading rate", config.target.name)));
+                return Err(format!("{} has no variable shading rate", config.target.name));
             }
             Op::Output { .. } | Op::EmitVertex { .. } | Op::EndPrimitive { .. } => {}
-            Op::Discard | Op::Demote => self.kills = true,
-            op => self.writes_memory |= op.effect() == Effect::Writes,
+            Op::Discard | Op::Demote => self.usage.pixel.kills = true,
+            op => self.usage.writes_memory |= op.effect() == Effect::Writes,
         }
         Ok(())
     }
 
     fn note_built_in(&mut self, stage: Stage, built_in: BuiltIn, config: &Config, wishes: &mut Wishes) {
-        self.runs_per_sample |=
+        self.usage.pixel.runs_per_sample |=
             matches!(built_in, BuiltIn::SampleId | BuiltIn::Barycentric { at: SamplePoint::Sample, .. });
         let usage = &mut self.usage;
         let ids_in_sgprs = !config.target.has(Features::IDS_IN_TTMP);
@@ -254,7 +270,7 @@ impl Launched {
             BuiltIn::VertexIndex | BuiltIn::BaseVertex => wishes.add(UserData::BaseVertex),
             BuiltIn::InstanceIndex => {
                 wishes.add(UserData::BaseInstance);
-                self.load_vertex_input(self.instance_id_distance(config));
+                self.load_vertex_input(config.abilities.instance_id_distance);
             }
             BuiltIn::PrimitiveId => match stage {
                 Stage::TessellationControl => {}
@@ -266,6 +282,7 @@ impl Launched {
                 self.load_primitive_input(3);
             }
             BuiltIn::BaseInstance => wishes.add(UserData::BaseInstance),
+            BuiltIn::SamplePosition(_) if config.options.state.samples.is_none() => wishes.add(UserData::SampleInfo),
             BuiltIn::DrawIndex => wishes.add(UserData::DrawIndex),
             BuiltIn::ViewIndex => wishes.add(UserData::ViewIndex),
             BuiltIn::WorkgroupCount(_) => {
@@ -305,11 +322,11 @@ impl Launched {
         self.sgprs = self.first_system_sgpr + system_sgprs as u8;
         let last_input = usage.input_vgpr_components as u8;
         self.vgprs = match self.stage {
-            HardwareStage::Ps => self.ps_input_vgpr(16),
+            HardwareStage::Ps => self.ps_input_vgpr(ps_input::VGPRS.len() as u32),
             HardwareStage::Cs if target.has(Features::PACKED_LOCAL_IDS) => 1,
             HardwareStage::Cs => last_input + 1,
-            HardwareStage::Hs if !self.is_merged => 2,
-            HardwareStage::Gs if !self.is_merged => 8,
+            HardwareStage::Hs if !self.is_merged => CONTROL_VGPRS,
+            HardwareStage::Gs if !self.is_merged => GEOMETRY_VGPRS,
             _ => self.first_vertex_vgpr + last_input + 1,
         };
     }

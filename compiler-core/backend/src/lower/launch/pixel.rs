@@ -1,23 +1,12 @@
 //! The VGPRs that a pixel wave asks for.
 
 use wavescope_ir::{BuiltIn, SamplePoint};
+use wavescope_isa::launch::ps_input;
 
 use super::Launched;
 
-/// The bits of SPI_PS_INPUT_ENA.
-pub mod ps_input {
-    pub const PERSP_SAMPLE: u32 = 0;
-    pub const PERSP_CENTER: u32 = 1;
-    pub const PERSP_PULL_MODEL: u32 = 3;
-    pub const LINEAR_SAMPLE: u32 = 4;
-    pub const POS_X: u32 = 8;
-    pub const POS_W: u32 = 11;
-    pub const FRONT_FACE: u32 = 12;
-    pub const ANCILLARY: u32 = 13;
-    pub const SAMPLE_COVERAGE: u32 = 14;
-    /// How many VGPRs each brings.
-    pub const VGPRS: [u8; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
-}
+const PERSPECTIVE: u32 = 0b1111 << ps_input::PERSP_SAMPLE;
+const LINEAR: u32 = 0b111 << ps_input::LINEAR_SAMPLE;
 
 impl Launched {
     /// The first VGPR of a bit of SPI_PS_INPUT_ENA.
@@ -32,9 +21,9 @@ impl Launched {
     pub(super) fn complete_ps_inputs(&mut self) {
         let inputs = &mut self.usage.ps_inputs;
         // The hardware hangs without barycentrics, and needs perspective ones for W.
-        let wanted = if *inputs >> ps_input::POS_W & 1 != 0 { 0x0f } else { 0x7f };
+        let wanted = if *inputs >> ps_input::POS_W & 1 != 0 { PERSPECTIVE } else { PERSPECTIVE | LINEAR };
         *inputs |= if *inputs & wanted == 0 { 1 << ps_input::PERSP_CENTER } else { 0 };
-        let masks_coverage = self.runs_per_sample && *inputs >> ps_input::SAMPLE_COVERAGE & 1 != 0;
+        let masks_coverage = self.usage.pixel.runs_per_sample && *inputs >> ps_input::SAMPLE_COVERAGE & 1 != 0;
         *inputs |= u32::from(masks_coverage) << ps_input::ANCILLARY;
     }
 }

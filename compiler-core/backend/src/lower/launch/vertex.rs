@@ -1,7 +1,8 @@
 //! The VGPRs that the stages before the rasteriser ask for, and the parameters that the last of them exports.
 
-use wavescope_ir::{BuiltIn, Op, Output};
-use wavescope_isa::Opcode;
+use std::collections::BTreeMap;
+
+use wavescope_ir::{Body, BuiltIn, Op, Origin, Output};
 use wavescope_isa::launch::{HardwareStage, Reading, UserData};
 use wavescope_source::{Stage, Varying};
 
@@ -13,13 +14,6 @@ use crate::pipeline::{Part, Plan};
 impl Launched {
     pub(super) fn feeds_rasteriser(&self) -> bool {
         self.stage == HardwareStage::Vs || self.stage == HardwareStage::Gs && self.layout.pipeline.is_ngg
-    }
-
-    pub(in crate::lower) fn instance_id_distance(&self, config: &Config) -> u8 {
-        match self.stage {
-            HardwareStage::Ls | HardwareStage::Hs => config.abilities.ls_instance_id_distance,
-            _ => config.abilities.instance_id_distance,
-        }
     }
 
     pub(super) fn load_vertex_input(&mut self, index: u8) {
@@ -52,29 +46,37 @@ impl Launched {
 
     /// For the stage that feeds the rasteriser.
     pub(super) fn note_exports(&mut self, parts: &[Part], plan: &Plan, config: &Config, wishes: &mut Wishes) {
-        let mut export = |output: Output| {
+        let mut export = |output: Output, origin| {
             let varying = output.varying().filter(|&varying| plan.is_wanted(varying));
-            wishes.inputs.extend(varying.map(|varying| (varying, Reading::Interpolated)));
+            wishes.varyings.extend(varying.map(|varying| (varying, (Reading::Interpolated, origin))));
         };
         if let Some(rings) = &plan.rings {
-            rings.streams[usize::from(plan.pipeline.raster_stream)].outputs().for_each(export);
+            // The copy shader has no code of its own.
+            let written = parts.last().into_iter().flat_map(|part| outputs(&part.body));
+            let origins: BTreeMap<Output, Origin> = written.collect();
+            for output in rings.streams[usize::from(plan.pipeline.raster_stream)].outputs() {
+                export(output, origins.get(&output).copied().unwrap_or(Origin::NONE));
+            }
         } else {
             let Part { stage, body } = &parts[0];
-            for value in body.values() {
-                if let Op::Output { output, .. } = body[value].op {
-                    export(output);
-                }
-            }
+            outputs(body).for_each(|(output, origin)| export(output, origin));
             if plan.wanted.as_ref().is_some_and(|wanted| wanted.contains(&Varying::PrimitiveId)) {
-                export(Output::PrimitiveId);
+                export(Output::PrimitiveId, Origin::NONE);
                 self.note_built_in(*stage, BuiltIn::PrimitiveId, config, wishes);
             }
         }
         if !plan.captures.is_empty() {
             wishes.add(UserData::StreamOutTable);
-            if config.has(Opcode::global_atomic_ordered_add_b64) {
-                wishes.add(UserData::StreamOutCounters);
+            if plan.pipeline.is_ngg {
+                wishes.add(UserData::StreamOutControl);
             }
         }
     }
+}
+
+fn outputs(body: &Body) -> impl Iterator<Item = (Output, Origin)> {
+    body.values().filter_map(|value| match body[value].op {
+        Op::Output { output, .. } => Some((output, body[value].origin)),
+        _ => None,
+    })
 }

@@ -3,15 +3,13 @@
 use smallvec::SmallVec;
 use wavescope_ir::{Access, AccessFlags, Alu, Atomic, Barrier, Builder, Launch, Op, Space, Type, Value};
 use wavescope_isa::Opcode;
-use wavescope_isa::launch::UserData;
+use wavescope_isa::launch::{UserData, stream_out_control};
 
 use super::group::{Place, count_in_wave, scaled, scaled_onto, when};
 use crate::lower::built_ins::lane_index;
-use crate::lower::registers::System;
+use crate::lower::registers::{System, field};
 use crate::lower::resources::load_constant;
 use crate::lower::{Lowering, launch};
-
-const ORDERED_ID: (u32, u32) = (0, 12);
 
 /// One stream's primitives in a primitive shader's group, a lane each.
 pub(super) struct Primitives {
@@ -20,6 +18,14 @@ pub(super) struct Primitives {
     pub index: Value,
     pub total: Value,
     pub vertices: SmallVec<[Place; 3]>,
+}
+
+/// A number of dwords for each of some buffers.
+type Dwords = SmallVec<[(u8, Value); 4]>;
+
+/// Where gfx12 keeps the id of the group whose turn it is. The buffer's counter follows.
+fn turn_offset(buffer: u8) -> u32 {
+    stream_out_control::COUNTERS + 8 * u32::from(buffer)
 }
 
 /// Gives the value of the capture with this index in the vertex at a place, unless the shader never writes it.
@@ -59,7 +65,7 @@ impl Lowering<'_> {
         if self.buffers_of(stream).next().is_none() {
             return;
         }
-        let (lane, fitting) = (lane_index(builder), self.system_field(builder, System::FeedbackState, (16, 7)));
+        let (lane, fitting) = (lane_index(builder), self.system_field(builder, field::FITTING_VERTICES));
         let fits = builder.alu(Alu::ULt, [lane, fitting]);
         when(builder, fits, |builder| {
             let first = self.system(builder, System::FeedbackIndex);
@@ -82,14 +88,15 @@ impl Lowering<'_> {
         let (thread, header) = (self.thread_index(builder), Place::lds(builder.u32(0)));
         let is_first = builder.alu_with(Alu::IEq, thread, 0);
         when(builder, is_first, |builder| {
-            let mut claims = SmallVec::<[(u8, Value); 4]>::new();
+            let mut claims = Dwords::new();
             for (stream, primitives) in streams.clone() {
-                claims.extend(self.buffers_of(stream).map(|(buffer, stride)| {
-                    (buffer, builder.alu_with(Alu::IMul, primitives.total, stride * self.plan.primitive_vertices))
-                }));
+                claims.extend(self.dwords_of(builder, stream, primitives.total));
             }
             self.claim(builder, &mut claims);
-            claims.into_iter().for_each(|(buffer, start)| header.store(builder, 4 * u32::from(buffer), start));
+            for (buffer, counted) in claims {
+                let start = self.byte_offset(builder, buffer, counted);
+                header.store(builder, 4 * u32::from(buffer), start);
+            }
         });
         self.wait_for_group(builder);
         for (stream, primitives) in streams {
@@ -97,8 +104,28 @@ impl Lowering<'_> {
         }
     }
 
+    /// What this many primitives take in each of a stream's buffers.
+    fn dwords_of(&self, builder: &mut Builder, stream: u8, primitives: Value) -> Dwords {
+        let corners = self.plan.pipeline.primitive_vertices;
+        let dwords = |(buffer, stride)| (buffer, builder.alu_with(Alu::IMul, primitives, stride / 4 * corners));
+        self.buffers_of(stream).map(dwords).collect()
+    }
+
+    /// The place in a buffer for a value of its counter. The driver changes the start without flushing any cache.
+    fn byte_offset(&self, builder: &mut Builder, buffer: u8, counted: Value) -> Value {
+        let (access, address) = self.in_control(builder, stream_out_control::STARTS + 4 * u32::from(buffer));
+        let start = builder.emit(Op::Load(access), Type::B32, &address);
+        let dwords = builder.alu(Alu::IAdd, [start, counted]);
+        scaled(builder, dwords, 4)
+    }
+
+    fn in_control(&self, builder: &mut Builder, offset: u32) -> (Access, [Value; 2]) {
+        let access = Access { space: Space::Global, bytes: 4, flags: AccessFlags::COHERENT, offset };
+        (access, [self.table(builder, UserData::StreamOutControl), builder.u32(0)])
+    }
+
     fn capture_primitive(&self, builder: &mut Builder, stream: u8, primitives: &Primitives, fetch: Fetch) {
-        let (header, corners) = (Place::lds(builder.u32(0)), self.plan.primitive_vertices);
+        let (header, corners) = (Place::lds(builder.u32(0)), self.plan.pipeline.primitive_vertices);
         let (mut overflows, mut starts) = (builder.bool(false), SmallVec::<[Value; 4]>::new());
         for (buffer, stride) in self.buffers_of(stream) {
             let group = header.load(builder, 4 * u32::from(buffer));
@@ -123,28 +150,29 @@ impl Lowering<'_> {
         builder.end();
     }
 
-    /// Waits for the groups before this one, and exchanges each number of bytes for the offset at which they go.
+    /// Waits for the groups before this one, and exchanges each number of dwords for what its counter held.
     fn claim(&self, builder: &mut Builder, claims: &mut [(u8, Value)]) {
-        let id = self.system_field(builder, System::GroupInfo, ORDERED_ID);
+        let id = self.system_field(builder, field::ORDERED_ID);
         if !self.config.has(Opcode::ds_ordered_count) {
             return claims
                 .iter_mut()
-                .for_each(|(buffer, bytes)| *bytes = self.add_in_order(builder, id, *buffer, *bytes));
+                .for_each(|(buffer, dwords)| *dwords = self.add_in_order(builder, id, *buffer, *dwords));
         }
         launch(builder, Launch::TakeTurn { ends: false }, Type::Void, &[id]);
         builder.emit(Op::Barrier(Barrier::SHARED), Type::Void, &[]);
-        for (buffer, bytes) in claims {
-            *bytes = launch(builder, Launch::CountFeedback { buffer: *buffer, subtracts: false }, Type::B32, &[*bytes]);
+        for (buffer, dwords) in claims {
+            *dwords =
+                launch(builder, Launch::CountFeedback { buffer: *buffer, subtracts: false }, Type::B32, &[*dwords]);
         }
         builder.emit(Op::Barrier(Barrier::SHARED), Type::Void, &[]);
         launch(builder, Launch::TakeTurn { ends: true }, Type::Void, &[id]);
     }
 
     /// The addition takes effect only when it is this group's turn, so it is tried until it does.
-    fn add_in_order(&self, builder: &mut Builder, id: Value, buffer: u8, bytes: Value) -> Value {
+    fn add_in_order(&self, builder: &mut Builder, id: Value, buffer: u8, dwords: Value) -> Value {
         let (counters, request) =
-            (self.table(builder, UserData::StreamOutCounters), builder.alu(Alu::Pack64, [id, bytes]));
-        let (offset, start) = (builder.u32(8 * u32::from(buffer)), builder.variable(Type::B32));
+            (self.table(builder, UserData::StreamOutControl), builder.alu(Alu::Pack64, [id, dwords]));
+        let (offset, start) = (builder.u32(turn_offset(buffer)), builder.variable(Type::B32));
         let retry = builder.begin_loop();
         let old = launch(builder, Launch::AddInOrder, Type::B64, &[counters, offset, request]);
         let [turn, written] = [Alu::Low32, Alu::High32].map(|half| builder.alu(half, [old]));
@@ -163,15 +191,12 @@ impl Lowering<'_> {
         let (below, count) = count_in_wave(builder, all);
         let is_first = builder.alu_with(Alu::IEq, below, 0);
         when(builder, is_first, |builder| {
-            for (buffer, stride) in self.buffers_of(stream) {
-                let bytes = builder.alu_with(Alu::IMul, count, stride * self.plan.primitive_vertices);
+            for (buffer, dwords) in self.dwords_of(builder, stream, count) {
                 if self.config.has(Opcode::ds_ordered_count) {
-                    launch(builder, Launch::CountFeedback { buffer, subtracts: true }, Type::B32, &[bytes]);
+                    launch(builder, Launch::CountFeedback { buffer, subtracts: true }, Type::B32, &[dwords]);
                 } else {
-                    let offset = 8 * u32::from(buffer) + 4;
-                    let access = Access { space: Space::Global, bytes: 4, flags: AccessFlags::COHERENT, offset };
-                    let (counters, zero) = (self.table(builder, UserData::StreamOutCounters), builder.u32(0));
-                    builder.emit(Op::Atomic(Atomic::Sub, access), Type::B32, &[counters, zero, bytes]);
+                    let (access, [control, zero]) = self.in_control(builder, turn_offset(buffer) + 4);
+                    builder.emit(Op::Atomic(Atomic::Sub, access), Type::B32, &[control, zero, dwords]);
                 }
             }
         });

@@ -7,7 +7,7 @@ use wavescope_source::Topology;
 
 use super::group::{Half, Place, scaled, scaled_onto, when};
 use crate::lower::built_ins::lane_index;
-use crate::lower::registers::System;
+use crate::lower::registers::{System, field};
 use crate::lower::resources::with_stride;
 use crate::lower::{Lowering, launch, vgpr};
 use crate::pipeline::{Part, RingPlan, Slot, Slots};
@@ -134,7 +134,7 @@ impl<'a> Lowering<'a> {
 
     fn send(&self, builder: &mut Builder, message: u16) {
         let wave = match self.launched.is_merged {
-            true => self.system_field(builder, System::WaveInfo, (16, 8)),
+            true => self.system_field(builder, field::WAVE_ID),
             false => self.system(builder, System::WaveId),
         };
         launch(builder, Launch::Message(message), Type::Void, &[wave]);
@@ -193,7 +193,7 @@ impl<'a> Lowering<'a> {
             let is_own = if streams.clone().count() == 1 {
                 builder.bool(true)
             } else {
-                let own = self.system_field(builder, System::FeedbackState, (24, 2));
+                let own = self.system_field(builder, field::STREAM);
                 builder.alu_with(Alu::IEq, own, stream as u32)
             };
             when(builder, is_own, |builder| {

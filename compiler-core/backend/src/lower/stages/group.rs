@@ -4,7 +4,7 @@ use wavescope_ir::{Access, AccessFlags, Alu, Barrier, Builder, Launch, Op, Space
 use wavescope_isa::launch::HardwareStage;
 
 use crate::lower::built_ins::lane_index;
-use crate::lower::registers::System;
+use crate::lower::registers::{System, field};
 use crate::lower::{Lowering, launch};
 use crate::pipeline::NGG_SUMS_OFFSET;
 
@@ -136,8 +136,8 @@ impl Lowering<'_> {
             _ if self.launched.has_own_group && self.config.workgroup_threads <= self.config.wave_size => {
                 builder.u32(0)
             }
-            HardwareStage::Hs => self.system_field(builder, System::WaveIndex, (0, 3)),
-            _ => self.system_field(builder, System::WaveInfo, (24, 4)),
+            HardwareStage::Hs => self.system_field(builder, field::CONTROL_WAVE_IN_GROUP),
+            _ => self.system_field(builder, field::WAVE_IN_GROUP),
         }
     }
 
@@ -157,7 +157,7 @@ impl Lowering<'_> {
         let (wave, lane, counts) = (self.wave_index(builder), lane_index(builder), NGG_SUMS_OFFSET + 32 * sum);
         Place::lds(scaled(builder, wave, 4)).store(builder, counts, in_wave);
         self.wait_for_group(builder);
-        let waves = self.system_field(builder, System::WaveInfo, (28, 4));
+        let waves = self.system_field(builder, field::WAVES_IN_GROUP);
         let has_wave = builder.alu(Alu::ULt, [lane, waves]);
         let by_lane =
             value_when(builder, has_wave, |builder| Place::lds(scaled(builder, lane, 4)).load(builder, counts));

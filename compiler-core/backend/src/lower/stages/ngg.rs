@@ -11,28 +11,26 @@ use wavescope_isa::launch::global_table;
 use super::feedback::Primitives;
 use super::group::{Half, Place, scaled, when};
 use crate::lower::exports::{Channels, export};
-use crate::lower::registers::System;
+use crate::lower::registers::field;
 use crate::lower::resources::with_stride;
 use crate::lower::{Lowering, launch, vgpr};
 use crate::pipeline::{NGG_HEADER_BYTES, Part};
 
 const MSG_ALLOCATE: u16 = 9;
-pub(super) const GROUP_VERTICES: (u32, u32) = (12, 9);
-const GROUP_PRIMITIVES: (u32, u32) = (22, 9);
 
 impl Lowering<'_> {
     pub(super) fn pass_primitives_through(&mut self, builder: &mut Builder, part: &Part) {
         let carries_id = self.plan.pipeline.vertices_carry_primitive_id;
         self.allocate_outputs(builder, |builder| {
-            [GROUP_VERTICES, GROUP_PRIMITIVES].map(|field| self.system_field(builder, System::GroupInfo, field))
+            [field::GROUP_VERTICES, field::GROUP_PRIMITIVES].map(|count| self.system_field(builder, count))
         });
         self.in_half(builder, Half::Second, |this, builder| {
             let primitive = Channels::single(vgpr(builder, 0));
             export(builder, export_target::PRIMITIVE, primitive, true);
             if carries_id {
                 let is_last = this.config.options.state.provoking_vertex_last;
-                let provoking =
-                    this.vertex_of_primitive(builder, if is_last { this.plan.primitive_vertices - 1 } else { 0 });
+                let provoking = this
+                    .vertex_of_primitive(builder, if is_last { this.plan.pipeline.primitive_vertices - 1 } else { 0 });
                 let id = vgpr(builder, this.config.abilities.primitive_id_vgpr());
                 provoking.store(builder, NGG_HEADER_BYTES, id);
             }
@@ -62,10 +60,10 @@ impl Lowering<'_> {
     }
 
     fn capture_passed_primitives(&self, builder: &mut Builder) {
-        let (index, total) =
-            (self.thread_index(builder), self.system_field(builder, System::GroupInfo, GROUP_PRIMITIVES));
-        let vertices =
-            (0..self.plan.primitive_vertices).map(|vertex| self.vertex_of_primitive(builder, vertex)).collect();
+        let (index, total) = (self.thread_index(builder), self.system_field(builder, field::GROUP_PRIMITIVES));
+        let vertices = (0..self.plan.pipeline.primitive_vertices)
+            .map(|vertex| self.vertex_of_primitive(builder, vertex))
+            .collect();
         let primitives = Primitives { is_live: builder.alu(Alu::ULt, [index, total]), index, total, vertices };
         self.capture_primitives(builder, &[Some(primitives), None, None, None], &|builder, vertex, index| {
             let capture = self.plan.captures[index];
@@ -100,7 +98,7 @@ impl Lowering<'_> {
         let shared = self.ring(builder, global_table::ATTRIBUTE_RING);
         let ring = with_stride(builder, shared, 16 * self.launched.layout.parameters.len() as u32);
         let (vertex, zero) = (self.thread_index(builder), builder.u32(0));
-        let ring_offset = self.system_field(builder, System::AttributeOffset, (0, 15));
+        let ring_offset = self.system_field(builder, field::ATTRIBUTE_OFFSET);
         let ring_offset = builder.alu_with(Alu::Shl, ring_offset, 9);
         for &(parameter, channels) in parameters {
             let values = channels.values.map(|value| value.unwrap_or(zero));

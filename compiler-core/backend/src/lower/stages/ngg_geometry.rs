@@ -10,10 +10,9 @@ use wavescope_isa::{Features, export_target};
 
 use super::feedback::Primitives;
 use super::group::{Place, scaled, scaled_onto, value_when, when};
-use super::ngg::GROUP_VERTICES;
 use crate::lower::Lowering;
 use crate::lower::exports::{Channels, export};
-use crate::lower::registers::System;
+use crate::lower::registers::field;
 
 const NULL_PRIMITIVE: u32 = 1 << 31;
 /// Sums 0 to 3 are of each stream's primitives.
@@ -80,8 +79,7 @@ impl Lowering<'_> {
         let stream = usize::from(self.plan.pipeline.raster_stream);
         let emitted = streams[stream].expect("the rasterised stream is used");
         // With a geometry shader, the group is told how many records it has.
-        let (thread, records) =
-            (self.thread_index(builder), self.system_field(builder, System::GroupInfo, GROUP_VERTICES));
+        let (thread, records) = (self.thread_index(builder), self.system_field(builder, field::GROUP_VERTICES));
         let needs_packing = !is_full[stream] || self.rings().state.geometry.max_vertices == 0;
         let (index, vertices, primitives) = if needs_packing {
             self.pack_vertices(builder, emitted, records)
@@ -110,8 +108,7 @@ impl Lowering<'_> {
     fn examine_record(&self, builder: &mut Builder, stream: usize, is_full: bool) -> Emitted {
         let most = self.rings().state.geometry.max_vertices.max(1);
         let [_, strip_offset, count_offset] = self.stream_offsets(stream);
-        let (thread, records) =
-            (self.thread_index(builder), self.system_field(builder, System::GroupInfo, GROUP_VERTICES));
+        let (thread, records) = (self.thread_index(builder), self.system_field(builder, field::GROUP_VERTICES));
         let mut exists = builder.alu(Alu::ULt, [thread, records]);
         if !is_full {
             // Exact, since neither number is above 256.
@@ -126,7 +123,7 @@ impl Lowering<'_> {
         }
         let in_strip = value_when(builder, exists, |builder| self.record(builder, thread).load(builder, strip_offset));
         let (too_few, parity) =
-            (builder.u32(self.plan.primitive_vertices - 1), builder.alu_with(Alu::And, in_strip, 1));
+            (builder.u32(self.plan.pipeline.primitive_vertices - 1), builder.alu_with(Alu::And, in_strip, 1));
         let is_reversed = builder.alu_with(Alu::IEq, parity, 0);
         Emitted { exists, completes_primitive: builder.alu(Alu::ULt, [too_few, in_strip]), is_reversed }
     }
@@ -158,7 +155,7 @@ impl Lowering<'_> {
 
     /// The indices of the primitive that ends with the vertex `last`. Its provoking vertex stays where it is.
     fn primitive_indices(&self, builder: &mut Builder, emitted: Emitted, last: Value) -> SmallVec<[Value; 3]> {
-        let earlier = (0..self.plan.primitive_vertices).rev();
+        let earlier = (0..self.plan.pipeline.primitive_vertices).rev();
         let mut indices: SmallVec<[Value; 3]> =
             earlier.map(|by| builder.alu_with(Alu::IAdd, last, by.wrapping_neg())).collect();
         if indices.len() == 3 {

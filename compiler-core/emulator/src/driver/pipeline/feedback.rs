@@ -1,7 +1,7 @@
 //! Transform feedback: the buffers, and the counters that say how full they are.
 
 use wavescope_isa::Generation;
-use wavescope_isa::launch::HardwareStage;
+use wavescope_isa::launch::{HardwareStage, stream_out_control};
 use wavescope_isa::program::Program;
 
 use super::Pipeline;
@@ -14,7 +14,7 @@ use crate::memory::{GS_REGISTERS, Kind, Region};
 use crate::message::Message;
 use crate::wave::{Wave, Word};
 
-/// gfx12's counters, within reach of a 32-bit pointer.
+/// The buffers' starts and gfx12's counters, within reach of a 32-bit pointer.
 pub const COUNTERS_ADDRESS: u64 = 0x8000_f000_0000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -58,14 +58,19 @@ pub fn with_counters<T>(
     buffers: &mut [FeedbackBuffer; 4],
     work: impl FnOnce(&mut Launch) -> Outcome<T>,
 ) -> Outcome<T> {
-    let (base, dwords) =
-        if launch.program.target.generation >= Generation::Gfx12 { (COUNTERS_ADDRESS, 2) } else { (GS_REGISTERS, 1) };
-    let words = buffers.iter().flat_map(|buffer| [0, buffer.filled].into_iter().skip(2 - dwords));
-    launch.runner.memory.map(base, Kind::Counters, words.flat_map(u32::to_le_bytes).collect());
+    let starts = buffers.each_ref().map(|buffer| buffer.filled / 4);
+    let mut control = starts.map(u32::to_le_bytes).concat();
+    control.resize(stream_out_control::COUNTERS as usize + 8 * starts.len(), 0);
+    launch.runner.memory.map(COUNTERS_ADDRESS, Kind::Counters, control);
+    launch.runner.memory.map(GS_REGISTERS, Kind::Counters, vec![0; 4 * starts.len()]);
     let result = with_buffers(launch, buffers, work)?;
-    let counters = launch.runner.memory.unmap(base);
-    let filled = counters.iter().flat_map(Region::words).skip(dwords - 1).step_by(dwords);
-    buffers.iter_mut().zip(filled).for_each(|(buffer, word)| buffer.filled = word.bits);
+    let [control, registers] = [COUNTERS_ADDRESS, GS_REGISTERS].map(|base| launch.runner.memory.unmap(base));
+    let (counters, first, step) = match launch.program.target.generation >= Generation::Gfx12 {
+        true => (control, stream_out_control::COUNTERS as usize / 4 + 1, 2),
+        false => (registers, 0, 1),
+    };
+    let counted = counters.iter().flat_map(Region::words).skip(first).step_by(step);
+    buffers.iter_mut().zip(counted).for_each(|(buffer, word)| buffer.filled += 4 * word.bits);
     Ok(result)
 }
 

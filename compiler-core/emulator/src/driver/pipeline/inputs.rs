@@ -107,9 +107,7 @@ impl Pipeline<'_> {
                     let primitive = has_primitive_id.then_some(primitive);
                     match (matches!(stage, HardwareStage::Ls | HardwareStage::Hs), generation) {
                         (_, Generation::Gfx12) => [index, instance, None, None],
-                        (true, _) if generation < Generation::Gfx10 => [index, in_group, instance, None],
                         (true, _) => [index, in_group.filter(|_| generation < Generation::Gfx11), None, instance],
-                        (false, _) if generation < Generation::Gfx10 => [index, instance, primitive, None],
                         (false, _) => [index, None, primitive, instance],
                     }
                 }
