@@ -4,13 +4,16 @@ use wavescope_isa::Generation;
 
 #[derive(Clone, Copy)]
 pub struct Abilities {
-    /// How many scalar registers and literals one vector instruction may read.
-    pub constant_bus: usize,
     /// The long vector encodings take a literal.
     pub long_literals: bool,
     /// SDWA takes SGPRs, inline constants, an output modifier and any lane mask as a result.
     pub flexible_sdwa: bool,
+    /// `v_fma_mix_f32` keeps the denormals of halves.
+    pub mix_keeps_denormals: bool,
+    pub cmpx_writes_only_exec: bool,
     pub dpp: bool,
+    /// DPP can read lanes that are switched off.
+    pub dpp_fetches_inactive: bool,
     /// DPP can broadcast between rows and shift the whole wave.
     pub dpp_across_rows: bool,
     /// `ds_bpermute_b32` reaches across this many lanes.
@@ -104,10 +107,12 @@ pub enum Coherence {
 }
 
 const GFX7: Abilities = Abilities {
-    constant_bus: 1,
     long_literals: false,
     flexible_sdwa: false,
+    mix_keeps_denormals: false,
+    cmpx_writes_only_exec: false,
     dpp: false,
+    dpp_fetches_inactive: false,
     dpp_across_rows: false,
     permute_lanes: 0,
     full_range_trigonometry: false,
@@ -177,7 +182,9 @@ const GFX10: Abilities = Abilities {
     alpha_follows_red: true,
     typed_loads_need_alignment: true,
     plain_buffer_word: 0x3101_4fac,
-    constant_bus: 2,
+    mix_keeps_denormals: true,
+    cmpx_writes_only_exec: true,
+    dpp_fetches_inactive: true,
     long_literals: true,
     dpp_across_rows: false,
     permute_lanes: 32,
@@ -245,6 +252,7 @@ impl Abilities {
     pub fn primitive_vgprs(&self) -> u8 {
         if self.packs_geometry_inputs { 3 } else { 5 }
     }
+
     pub fn of(generation: Generation) -> &'static Abilities {
         match generation {
             Generation::Gfx7 => &GFX7,

@@ -104,15 +104,7 @@ impl Pass for Combine {
         let lanes = builder.emit(Op::Subgroup(Subgroup::Ballot), Type::B64, &[everyone]);
         let rank = across(builder, Subgroup::CountBelow, &[lanes]);
         let (total, before) = match alu {
-            Alu::IAdd if is_uniform => {
-                let count = builder.alu(Alu::BitCount, [lanes]);
-                (builder.alu(Alu::IMul, [count, args[2]]), builder.alu(Alu::IMul, [rank, args[2]]))
-            }
-            _ if is_uniform && alu != Alu::Xor => {
-                let (is_first, neutral) = (builder.alu_with(Alu::IEq, rank, 0), crate::lower::identity(alu, Type::B32));
-                let neutral = builder.constant(Type::B32, neutral);
-                (args[2], builder.alu(Alu::Select, [is_first, neutral, args[2]]))
-            }
+            _ if is_uniform && alu != Alu::Xor => repeated(builder, alu, lanes, rank, args[2]),
             _ if self.uses[old.index()] == 0 => (across(builder, Subgroup::Scan(alu, Scan::Reduce), &args[2..]), rank),
             _ => scan(builder, alu, lanes, args[2]),
         };
@@ -144,4 +136,15 @@ fn scan(builder: &mut Builder, alu: Alu, lanes: Value, operand: Value) -> (Value
     let (so_far, above) = (builder.alu(alu, [before, operand]), builder.alu(Alu::LeadingZeros, [lanes]));
     let last = builder.alu_with(Alu::Xor, above, 63);
     (across(builder, Subgroup::ReadLane, &[so_far, last]), before)
+}
+
+/// The same where all lanes have one operand. `rank` counts the lanes below each.
+fn repeated(builder: &mut Builder, alu: Alu, lanes: Value, rank: Value, operand: Value) -> (Value, Value) {
+    if alu == Alu::IAdd {
+        let count = builder.alu(Alu::BitCount, [lanes]);
+        return (builder.alu(Alu::IMul, [count, operand]), builder.alu(Alu::IMul, [rank, operand]));
+    }
+    let is_first = builder.alu_with(Alu::IEq, rank, 0);
+    let neutral = builder.constant(Type::B32, crate::lower::identity(alu, Type::B32));
+    (operand, builder.alu(Alu::Select, [is_first, neutral, operand]))
 }

@@ -1,69 +1,16 @@
-//! The caller's options, and what follows from them for one shader.
+//! What follows from the target and the options for one hardware stage.
 
 use wavescope_ir::{Alu, Shader, Type};
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{Family, Features, Target, export_target};
-use wavescope_source::{Diagnostic, PipelineState, Stage};
+use wavescope_isa::{Family, Features, Machine, Target, export_target};
+use wavescope_source::{Diagnostic, Stage};
 
 use crate::abilities::Abilities;
 use crate::mir::Constraint;
+use crate::options::Options;
 use crate::select::opcodes;
 
 const MAX_WORKGROUP_SIZE: u64 = Target::MAX_WORKGROUP_THREADS as u64;
-
-/// Whatever is `None` is chosen as the driver would. The caller has checked that the target has what they ask for.
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub target: &'static Target,
-    pub wave_size: Option<u32>,
-    pub vgpr_limit: Option<u32>,
-    pub sgpr_limit: Option<u32>,
-    /// Use few enough registers for this many waves per SIMD.
-    pub waves_per_eu: Option<u32>,
-    /// Whether 32-bit float arithmetic keeps denormals. That of 16 and 64 bits always does.
-    pub keep_denormals: Option<bool>,
-    pub wgp_mode: Option<bool>,
-    pub robust_buffer_access: bool,
-    pub xnack: bool,
-    pub state: PipelineState,
-    /// The geometry shader's rings are in LDS where they fit and the target has the choice.
-    pub gs_on_chip: bool,
-    /// The tessellation control shader's outputs go through memory, even where they could stay in LDS.
-    pub tess_off_chip: bool,
-    /// Unroll, flatten, move and schedule code, and optimise across stages.
-    pub optimise: bool,
-    pub unroll: bool,
-    /// Turn arrays with a run-time index into selects wherever registers can hold them.
-    pub lower_dynamic_indices: bool,
-    /// Optimise across stages, and fit the fragment shader to the stage before it.
-    pub link: bool,
-    /// Check the IR after each pass, as debug builds always do.
-    pub verify_ir: bool,
-}
-
-impl Options {
-    pub fn new(target: &'static Target) -> Self {
-        Options {
-            target,
-            wave_size: None,
-            vgpr_limit: None,
-            sgpr_limit: None,
-            waves_per_eu: None,
-            keep_denormals: None,
-            wgp_mode: None,
-            robust_buffer_access: false,
-            xnack: false,
-            state: PipelineState::default(),
-            gs_on_chip: true,
-            tess_off_chip: false,
-            optimise: true,
-            unroll: true,
-            lower_dynamic_indices: false,
-            link: true,
-            verify_ir: false,
-        }
-    }
-}
 
 pub struct Config {
     pub target: &'static Target,
@@ -89,21 +36,7 @@ impl Config {
             ..last.clone()
         };
         let target = options.target;
-        let threads = shader.workgroup_size.iter().fold(1, |product: u64, &size| product.saturating_mul(size.into()));
-        if shader.stage != Stage::Compute && !target.has(Features::GRAPHICS) {
-            let stage = shader.stage.name();
-            return Err(Diagnostic::error(format!(
-                "{} runs only compute shaders, and this is a {stage} shader",
-                target.name
-            )));
-        } else if !(1..=MAX_WORKGROUP_SIZE).contains(&threads) {
-            let message =
-                format!("the workgroup has {threads} invocations; the hardware runs 1 to {MAX_WORKGROUP_SIZE}");
-            return Err(Diagnostic::error(message));
-        } else if shader.shared_bytes > Target::LDS_BYTES_PER_CU {
-            let (bytes, limit) = (shader.shared_bytes, Target::LDS_BYTES_PER_CU);
-            return Err(Diagnostic::error(format!("shared memory takes {bytes} bytes; a workgroup can have {limit}")));
-        }
+        let threads = check_fit(shader, target)?;
         let (wave_size, wave_size_reason) = match options.wave_size {
             _ if !target.has(Features::WAVE32) => (64, "this target runs only waves of 64"),
             _ if shader.stage == Stage::Geometry && !is_ngg => {
@@ -116,13 +49,16 @@ impl Config {
         Ok(Config {
             target,
             abilities: Abilities::of(target.generation),
-
             wave_size,
             wave_size_reason,
-            workgroup_threads: threads as u32,
+            workgroup_threads: threads,
             wgp_mode: shader.stage == Stage::Compute && options.wgp_mode.unwrap_or(false),
             options,
         })
+    }
+
+    pub fn machine(&self) -> Machine {
+        Machine::new(self.target, self.wave_size)
     }
 
     pub fn has(&self, opcode: Opcode) -> bool {
@@ -192,4 +128,19 @@ impl Config {
     pub fn load_constraint(&self, opcode: Opcode) -> Constraint {
         if self.options.xnack && opcode.family() != Family::Ds { Constraint::EarlyClobber } else { Constraint::None }
     }
+}
+
+/// Whether the target can run the shader at all. Returns the invocations of its workgroup.
+fn check_fit(shader: &Shader, target: &Target) -> Result<u32, Diagnostic> {
+    let threads = shader.workgroup_size.iter().fold(1, |product: u64, &size| product.saturating_mul(size.into()));
+    let message = if shader.stage != Stage::Compute && !target.has(Features::GRAPHICS) {
+        format!("{} runs only compute shaders, and this is a {} shader", target.name, shader.stage.name())
+    } else if !(1..=MAX_WORKGROUP_SIZE).contains(&threads) {
+        format!("the workgroup has {threads} invocations; the hardware runs 1 to {MAX_WORKGROUP_SIZE}")
+    } else if shader.shared_bytes > Target::LDS_BYTES_PER_CU {
+        format!("shared memory takes {} bytes; a workgroup can have {}", shader.shared_bytes, Target::LDS_BYTES_PER_CU)
+    } else {
+        return Ok(threads as u32);
+    };
+    Err(Diagnostic::error(message))
 }

@@ -10,6 +10,7 @@ mod fit;
 mod liveness;
 mod lower;
 mod mir;
+mod options;
 mod pipeline;
 mod print;
 mod remarks;
@@ -18,13 +19,13 @@ mod select;
 mod spill;
 
 use wavescope_ir::{DebugInfo, Origin, Shader};
+use wavescope_isa::Opcode;
 use wavescope_isa::launch::{HardwareStage, Layout, Usage};
-use wavescope_isa::{Machine, Opcode};
 use wavescope_source::{Diagnostic, Stage};
 
 use self::config::Config;
-pub use self::config::Options;
 use self::mir::File;
+pub use self::options::Options;
 use self::pipeline::{Part, Plan};
 
 pub struct Compiled {
@@ -141,7 +142,7 @@ fn generate(
     let fitted = fit::fit(&mut program, &launched, &config, shader.scratch_bytes > 0, &mut shader.debug)?;
     let emitted = emit::emit(&program, &fitted, &launched, &config, shader.scratch_bytes);
     let mut code = finish::Code { blocks: emitted.blocks, constant_data: std::mem::take(&mut shader.constant_data) };
-    let machine = Machine::new(config.target, config.wave_size);
+    let machine = config.machine();
     let assembled = finish::finish(&mut code, machine, config.options.xnack).map_err(|error| {
         shader.error(Origin(error.note), format!("internal error, please report it: {}", error.message))
     })?;

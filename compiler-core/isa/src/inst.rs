@@ -53,9 +53,9 @@ impl Inst {
         Self { opcode, defs: defs.iter().copied().collect(), srcs: srcs.into(), mods: Modifiers::default() }
     }
 
-    /// Something for [`Machine::decode_into`](crate::Machine::decode_into) to overwrite.
+    /// Something for the decoder to overwrite.
     #[inline]
-    pub fn blank() -> Self {
+    pub(crate) fn blank() -> Self {
         Self { opcode: Opcode::s_nop, defs: ArrayVec::new(), srcs: SmallVec::new(), mods: Modifiers::default() }
     }
 

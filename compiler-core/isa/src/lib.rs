@@ -2,6 +2,7 @@
 
 pub mod buffer_format;
 mod codec;
+pub mod immediate;
 pub mod inst;
 pub mod launch;
 pub mod listing;

@@ -28,8 +28,7 @@ impl Machine {
     /// How many different SGPRs and literals one vector instruction may read.
     #[inline]
     pub fn constant_bus_limit(self, opcode: Opcode) -> usize {
-        let wide_shift = matches!(opcode, Opcode::v_lshlrev_b64 | Opcode::v_lshrrev_b64 | Opcode::v_ashrrev_i64);
-        if self.generation >= Generation::Gfx10 && !wide_shift { 2 } else { 1 }
+        if self.generation >= Generation::Gfx10 && !opcode.is_wide_shift() { 2 } else { 1 }
     }
 
     /// The dwords that a buffer opcode loads or stores, without the one for `tfe`.

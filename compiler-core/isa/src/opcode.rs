@@ -88,6 +88,13 @@ impl Opcode {
         matches!(self.class(), ValuTranscendental32 | ValuDoubleTranscendental | ValuPseudoScalarTranscendental)
     }
 
+    /// Whether it shifts 64 bits in the vector ALU.
+    #[inline]
+    pub fn is_wide_shift(self) -> bool {
+        matches!(self, Self::v_lshlrev_b64 | Self::v_lshrrev_b64 | Self::v_ashrrev_i64)
+    }
+
+    /// Whether EXEC decides what it does, as its mask or otherwise.
     pub fn reads_exec(self) -> bool {
         match self.family() {
             Family::Salu | Family::Control | Family::Smem => self.is(Flags::READS_EXEC),

@@ -3,6 +3,7 @@
 mod barriers;
 mod branches;
 mod moves;
+mod reserved;
 mod spills;
 
 use smallvec::SmallVec;
@@ -12,10 +13,11 @@ use wavescope_isa::launch::Usage;
 use wavescope_isa::{Inst, Operand, Reg};
 
 use self::branches::Block;
+use self::reserved::Reserved;
 use crate::allocate::VCC;
 use crate::config::Config;
 use crate::finish::Noted;
-use crate::fit::{Fitted, SHARED_VGPRS};
+use crate::fit::Fitted;
 use crate::lower::Launched;
 use crate::mir::{self, File, Fixed, Kind, Mention, Program, Shape};
 
@@ -27,29 +29,12 @@ pub struct Emitted {
 }
 
 pub fn emit(program: &Program, fitted: &Fitted, launched: &Launched, config: &Config, local_bytes: u32) -> Emitted {
-    let mut usage = launched.usage.clone();
-    usage.scratch_bytes = local_bytes + 4 * (fitted.spills[File::Vector].slots - fitted.agprs);
-    usage.agprs = fitted.agprs;
-    usage.sgprs = fitted.registers[File::Scalar];
-    let first_lane_vgpr = fitted.registers[File::Vector] + program.whole_wave_vgprs;
-    usage.vgprs = first_lane_vgpr + fitted.spills[File::Scalar].slots.div_ceil(config.wave_size);
-    if program.uses_shared_vgprs {
-        usage.vgprs = config.target.allocated_vgprs(usage.vgprs, config.wave_size);
-        usage.shared_vgprs = SHARED_VGPRS;
-    }
-    let needs_descriptor = usage.scratch_bytes > 0 && !config.has_scratch_instructions();
-    let descriptor = usage.sgprs.max(u32::from(launched.scratch_offset_sgpr()) + 1).next_multiple_of(4);
-    if needs_descriptor {
-        usage.sgprs = descriptor + 6;
-    }
+    let (usage, reserved) = reserved::lay_out(program, fitted, launched, config, local_bytes);
     let mut emitter = Emitter {
         program,
         config,
-        scratch_descriptor: Reg::sgpr(descriptor as u16, 4),
-        spare: Reg::sgpr(usage.sgprs as u16 - u16::from(needs_descriptor), 1),
+        reserved,
         spare_leads_to: None,
-        first_whole_wave: fitted.registers[File::Vector] as u16,
-        first_lane_vgpr: first_lane_vgpr as u16,
         local_bytes,
         barriers_invalidate: barriers::must_invalidate(program, config),
         usage,
@@ -57,7 +42,7 @@ pub fn emit(program: &Program, fitted: &Fitted, launched: &Launched, config: &Co
         origin: Origin::NONE,
         copies: 0,
     };
-    if needs_descriptor {
+    if reserved.needs_scratch_descriptor {
         emitter.set_up_scratch(launched);
     }
     let blocks = program.blocks.iter().map(|block| emitter.block(block)).collect();
@@ -67,14 +52,9 @@ pub fn emit(program: &Program, fitted: &Fitted, launched: &Launched, config: &Co
 struct Emitter<'a> {
     program: &'a Program,
     config: &'a Config,
-    /// The wave's offset into scratch follows it.
-    scratch_descriptor: Reg,
-    spare: Reg,
+    reserved: Reserved,
     /// The offset into scratch that this block has last put in the spare register.
     spare_leads_to: Option<u32>,
-    first_whole_wave: u16,
-    /// The first of the VGPRs whose lanes hold spilled SGPRs.
-    first_lane_vgpr: u16,
     /// The spill slots in scratch come after this many bytes.
     local_bytes: u32,
     barriers_invalidate: bool,
@@ -110,12 +90,8 @@ impl Emitter<'_> {
 
     fn use_spare(&mut self) -> Reg {
         self.spare_leads_to = None;
-        self.usage.sgprs = self.usage.sgprs.max(u32::from(self.spare.index) + 1);
-        self.spare
-    }
-
-    fn scratch_offset(&self) -> Reg {
-        self.scratch_descriptor.part(4)
+        self.usage.sgprs = self.usage.sgprs.max(u32::from(self.reserved.spare.index) + 1);
+        self.reserved.spare
     }
 
     fn fixed(&self, fixed: Fixed) -> Reg {
@@ -126,10 +102,10 @@ impl Emitter<'_> {
             Fixed::ExecHigh => Reg::EXEC_HI,
             Fixed::M0 => Reg::M0,
             Fixed::Ttmp(number) => Reg::ttmp(number.into(), 1),
-            Fixed::ScratchDescriptor => self.scratch_descriptor,
-            Fixed::ScratchOffset => self.scratch_offset(),
+            Fixed::ScratchDescriptor => self.reserved.scratch_descriptor,
+            Fixed::ScratchOffset => self.reserved.scratch_offset,
             Fixed::SharedVgpr(index) => Reg::vgpr(self.usage.vgprs as u16 + u16::from(index), 1),
-            Fixed::WholeWave(index) => Reg::vgpr(self.first_whole_wave + u16::from(index), 1),
+            Fixed::WholeWave(index) => Reg::vgpr(self.reserved.first_whole_wave + u16::from(index), 1),
         }
     }
 

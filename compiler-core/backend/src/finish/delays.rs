@@ -3,19 +3,13 @@
 //! The code is correct without it. The pass follows a clock through the code with ACO's latencies, and assumes that
 //! a taken branch outlasts them all.
 
+use wavescope_isa::immediate::delay::{LONGEST_SKIP, SALU_CYCLE_1, SECOND_SHIFT, SKIP_SHIFT, TRANS_DEP_1, VALU_DEP_1};
 use wavescope_isa::{Class, Family, Inst, Machine, Opcode, Reg, Type};
 
 use super::flow::{Edits, ends_path};
 use super::hazards::Drained;
+use super::timing::timing;
 use super::{Code, Noted};
-
-// The causes that the immediate can name. Each kind counts on from its first, by distance or by cycles.
-const VALU_DEP_1: u32 = 1;
-const TRANS_DEP_1: u32 = 5;
-const SALU_CYCLE_1: u32 = 9;
-const SKIP_SHIFT: u32 = 4;
-const SECOND_SHIFT: u32 = 7;
-const LONGEST_SKIP: usize = 5;
 
 /// As long as the longest latency.
 const TAKEN_BRANCH_CYCLES: u32 = 32;
@@ -147,31 +141,5 @@ impl Pipeline {
             self.scalar_done = self.scalar_done.max(ready);
         }
         self.now += if ends_path(inst) { TAKEN_BRANCH_CYCLES } else { issue_cycles };
-    }
-}
-
-/// The cycles until an ALU result is ready, and until the next instruction can issue.
-pub fn timing(inst: &Inst, machine: Machine) -> (u32, u32) {
-    let (latency, cycles) = timing_of_pass(inst.opcode.class());
-    // A wave of 64 takes two passes, except where gfx11 runs the halves side by side.
-    let is_single = machine.wave_size == 32 || inst.opcode.family() != Family::Valu;
-    if is_single || Opcode::s_delay_alu.exists_on(machine.target) { (latency, cycles) } else { (latency, 2 * cycles) }
-}
-
-fn timing_of_pass(class: Class) -> (u32, u32) {
-    match class {
-        Class::Valu32 | Class::ValuFma => (5, 1),
-        Class::Valu64 => (6, 2),
-        Class::ValuQuarterRate32 => (8, 4),
-        Class::ValuTranscendental32 => (10, 4),
-        Class::ValuPseudoScalarTranscendental => (7, 1),
-        Class::ValuDouble | Class::ValuDoubleAdd | Class::ValuDoubleConvert => (22, 16),
-        Class::ValuDoubleTranscendental => (24, 16),
-        Class::Matrix => (32, 32),
-        Class::Salu => (2, 1),
-        Class::Sfpu => (4, 1),
-        Class::Branch | Class::Sendmsg => (0, 3),
-        Class::Smem | Class::Ds | Class::Vmem | Class::Export => (0, 1),
-        Class::Barrier | Class::Waitcnt | Class::Other => (0, 0),
     }
 }

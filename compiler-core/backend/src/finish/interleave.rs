@@ -6,7 +6,7 @@
 
 use wavescope_isa::{Family, Features, Inst, Machine, Opcode, Reg};
 
-use super::delays::timing;
+use super::timing::timing_with_memory;
 use super::{Code, Noted, clauses};
 
 const WINDOW: u32 = 16;
@@ -201,14 +201,7 @@ impl Window {
     }
 
     fn issue(&mut self, age: u32, start: u32, inst: &Inst) {
-        let (latency, cycles) = timing(inst, self.machine);
-        let latency = match inst.opcode.family() {
-            Family::Smem => 30,
-            Family::Ds => 20,
-            Family::LdsDirect => 13,
-            family if family.is_vector_memory() => 320,
-            _ => latency,
-        };
+        let (latency, cycles) = timing_with_memory(inst, self.machine);
         self.slots[(self.newest - age) as usize % SPAN].done = start + latency;
         self.pending ^= 1 << age;
         self.now = start + cycles;

@@ -14,13 +14,14 @@ mod clauses;
 mod delays;
 mod export_priority;
 mod flow;
+mod footprint;
 mod hazards;
 mod interleave;
 mod islands;
 mod pairs;
-mod register_set;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod waits;
 
 use wavescope_isa::{Family, Generation, Inst, Machine};

@@ -5,7 +5,7 @@
 
 use wavescope_isa::{Family, Inst, Machine, Modifiers, Opcode, Reg};
 
-use super::register_set::RegisterSet;
+use super::footprint::Footprint;
 use super::{Code, Noted};
 
 /// How far ahead a partner is sought.
@@ -41,7 +41,7 @@ fn find_partner(first: &Inst, later: &[Option<Noted>], machine: Machine) -> Opti
     if !can_pair(first) {
         return None;
     }
-    let (mut read, mut written) = (RegisterSet::default(), RegisterSet::default());
+    let (mut read, mut written) = (Footprint::default(), Footprint::default());
     let mut passed = first;
     for (index, next) in later.iter().enumerate().take(WINDOW).filter_map(|(i, next)| Some((i, &next.as_ref()?.inst))) {
         read.add(passed.reads(machine.wave_size));

@@ -1,3 +1,5 @@
+//! Finishes short programs that are given as text. In the results, `+` marks what was added.
+
 mod hazards;
 mod waits;
 

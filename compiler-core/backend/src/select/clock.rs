@@ -1,8 +1,8 @@
 //! Reads the clocks, with the instructions that the driver uses.
 
 use wavescope_ir::Value;
-use wavescope_isa::Modifiers;
 use wavescope_isa::Opcode::{self, *};
+use wavescope_isa::{Modifiers, immediate};
 use wavescope_source::Diagnostic;
 
 use super::Selector;
@@ -13,11 +13,6 @@ const MSG_RTN_GET_REALTIME: u32 = 131;
 const SHADER_CYCLES: u32 = 29;
 const SHADER_CYCLES_HIGH: u32 = 30;
 
-/// The immediate of `s_getreg_b32` for the low bits of a hardware register.
-const fn low_bits_of(register: u32, bits: u32) -> u32 {
-    register | (bits - 1) << 11
-}
-
 impl Selector<'_> {
     pub(super) fn clock(&mut self, value: Value, real_time: bool) -> Result<(), Diagnostic> {
         let (opcode, immediate) = match (real_time, self.config.abilities.cycle_counter) {
@@ -26,7 +21,7 @@ impl Selector<'_> {
             (true, _) => return Err(self.unsupported(format_args!("the real-time clock"))),
             (false, CycleCounter::Memory) => (s_memtime, 0),
             (false, CycleCounter::Register) => {
-                let cycles = self.hardware_register(low_bits_of(SHADER_CYCLES, 20));
+                let cycles = self.hardware_register(SHADER_CYCLES, 20);
                 self.settle(value, &[cycles, Operand::Constant(0)]);
                 return Ok(());
             }
@@ -43,7 +38,7 @@ impl Selector<'_> {
     /// If the low half wraps round between the two reads of the high one, the moment at which it did is the answer.
     fn cycles_in_halves(&mut self, value: Value) {
         let [before, low, high] = [SHADER_CYCLES_HIGH, SHADER_CYCLES, SHADER_CYCLES_HIGH]
-            .map(|register| self.hardware_register(low_bits_of(register, 32)));
+            .map(|register| self.hardware_register(register, 32));
         let checked = self.fresh(File::Scalar, 1);
         self.bundle(Order::Free, |this| {
             this.emit(s_cmp_eq_u32, &[], &[before, high]);
@@ -52,9 +47,9 @@ impl Selector<'_> {
         self.settle(value, &[checked, high]);
     }
 
-    fn hardware_register(&mut self, field: u32) -> Operand {
+    fn hardware_register(&mut self, number: u32, bits: u32) -> Operand {
         let result = self.fresh(File::Scalar, 1);
-        self.read_in_place(s_getreg_b32, result, field);
+        self.read_in_place(s_getreg_b32, result, immediate::hardware_register(number, 0, bits));
         result
     }
 

@@ -6,7 +6,6 @@
 
 use smallvec::SmallVec;
 use wavescope_ir::{Launch, Op, Value};
-use wavescope_isa::Features;
 use wavescope_isa::Opcode::{self, *};
 use wavescope_source::Stage;
 
@@ -172,7 +171,7 @@ impl Selector<'_> {
             && self.uses[condition.index()] == 1
             && form.sdwa.is_none()
         {
-            let result = if self.config.target.has(Features::WGP) { EXEC } else { self.fresh_mask() };
+            let result = if self.config.abilities.cmpx_writes_only_exec { EXEC } else { self.fresh_mask() };
             let sources = self.sources_of(form);
             self.compute_into(opcode, result, &sources, form.modifiers());
         } else {

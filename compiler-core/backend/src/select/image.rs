@@ -57,20 +57,7 @@ impl Selector<'_> {
         if image.action == ImageAction::Store {
             self.drop_default_channels(image, &mut data);
         }
-        let used = (self.used_components[value.index()] & !RESIDENCY).max(1);
-        let is_buffer = image.dimension == Dimension::Buffer;
-        let (dmask, components) = match image.action {
-            ImageAction::Gather(component) => (if image.has(Slot::Compare) { 1 } else { 1 << component }, 0xf),
-            ImageAction::Store | ImageAction::Atomic(_) => {
-                ((1 << data.iter().map(|&part| self.part_count(part)).sum::<usize>()) - 1, 0)
-            }
-            _ if is_buffer => (u8::MAX >> used.leading_zeros(), u8::MAX >> used.leading_zeros()),
-            _ if image.half_channels != 0 => (image.half_channels, image.half_channels),
-            _ => (used, used),
-        };
-        // Half floats come two to a dword, and are extracted by dword.
-        let components =
-            if image.half_channels != 0 { (1 << u8::count_ones(components).div_ceil(2)) - 1 } else { components };
+        let (dmask, components) = self.channels(value, image, &data);
         let opcode = self.image_opcode(value, image, dmask, args[Slot::Lod].is_some(), is_level_zero)?;
 
         let (data, mut result) = match image.action {
@@ -80,6 +67,7 @@ impl Selector<'_> {
             }
             _ => (Operand::Off, None),
         };
+        let is_buffer = image.dimension == Dimension::Buffer;
         let mut request =
             if is_buffer { self.texel_request(&args, data) } else { self.image_request(image, &args, data, dmask) };
         request.flags = if matches!(image.action, ImageAction::Load | ImageAction::Store | ImageAction::Atomic(_)) {
@@ -88,20 +76,7 @@ impl Selector<'_> {
             AccessFlags::READ_ONLY
         };
         if components != 0 {
-            let components = components | if image.sparse { RESIDENCY } else { 0 };
-            let dwords = components.count_ones() as usize;
-            let tuple = if image.sparse {
-                // A texel that is not resident leaves its registers as they were.
-                let zeros = self.private_tuple(&[Operand::Constant(0); 5][..dwords]);
-                let zeros = self.program.list(&zeros);
-                request.sources.push(Operand::Updated(zeros));
-                request.modifiers.tfe = true;
-                Operand::Tuple(zeros)
-            } else {
-                self.fresh(File::Vector, dwords)
-            };
-            self.places[value.index()] = [tuple, Operand::Constant(components.into())];
-            result = Some(tuple);
+            result = Some(self.texel(value, image, components, &mut request));
         }
         let gathers_halves = matches!(image.action, ImageAction::Gather(_)) && image.half_channels != 0;
         if gathers_halves && self.config.target.has(Features::HALF_GATHER_BUG) {
@@ -110,6 +85,41 @@ impl Selector<'_> {
         }
         self.issue(opcode, result, request);
         Ok(())
+    }
+
+    /// The channels that the instruction names, and a bit for each component that it loads.
+    fn channels(&self, value: Value, image: ImageOp, data: &[Value]) -> (u8, u8) {
+        let used = (self.used_components[value.index()] & !RESIDENCY).max(1);
+        let up_to_last = u8::MAX >> used.leading_zeros();
+        let (dmask, components) = match image.action {
+            ImageAction::Gather(component) => (if image.has(Slot::Compare) { 1 } else { 1 << component }, 0b1111),
+            ImageAction::Store | ImageAction::Atomic(_) => {
+                ((1 << data.iter().map(|&part| self.part_count(part)).sum::<usize>()) - 1, 0)
+            }
+            _ if image.dimension == Dimension::Buffer => (up_to_last, up_to_last),
+            _ if image.half_channels != 0 => (image.half_channels, image.half_channels),
+            _ => (used, used),
+        };
+        // Half floats come two to a dword, and are extracted by dword.
+        (dmask, if image.half_channels != 0 { (1 << u8::count_ones(components).div_ceil(2)) - 1 } else { components })
+    }
+
+    /// Makes the registers that these components are loaded into.
+    fn texel(&mut self, value: Value, image: ImageOp, components: u8, request: &mut Request) -> Operand {
+        let components = components | if image.sparse { RESIDENCY } else { 0 };
+        let dwords = components.count_ones() as usize;
+        let tuple = if image.sparse {
+            // A texel that is not resident leaves its registers as they were.
+            let zeros = self.private_tuple(&[Operand::Constant(0); 5][..dwords]);
+            let zeros = self.program.list(&zeros);
+            request.sources.push(Operand::Updated(zeros));
+            request.modifiers.tfe = true;
+            Operand::Tuple(zeros)
+        } else {
+            self.fresh(File::Vector, dwords)
+        };
+        self.places[value.index()] = [tuple, Operand::Constant(components.into())];
+        tuple
     }
 
     /// A channel that a store leaves out is zero or, from gfx12, the same as the first.

@@ -1,5 +1,7 @@
 //! Appends instructions to the current block, as they are given.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 use wavescope_isa::{Flags, Modifiers, Opcode};
 
@@ -7,6 +9,7 @@ use super::{Selector, opcodes};
 use crate::mir::{Constraint, File, Fixed, Inst, Kind, Operand, Order, Shape, Temp};
 
 pub const EXEC: Operand = Operand::Fixed(Fixed::Exec);
+pub const M0: Operand = Operand::Fixed(Fixed::M0);
 
 impl Selector<'_> {
     pub(super) fn emit_kind(&mut self, kind: Kind, results: &[Operand], sources: &[Operand]) -> &mut Inst {
@@ -81,8 +84,24 @@ impl Selector<'_> {
         self.current_insts().truncate(block_len);
         let members = first..self.program.insts.len();
 
+        let (results, sources) = self.outer_operands(members.clone());
+        self.emit_kind(Kind::Bundle(members.start as u32..members.end as u32), &results, &sources);
+        let outer = self.program.insts[members.end].mentions();
+        for index in self.program.insts[first].mentions().start..outer.start {
+            let temp = self.program.mentions[index].temp;
+            let position = self.program.mentions[outer.clone()].iter().position(|mention| mention.temp == temp);
+            self.program.mentions[index].register =
+                position.expect("the bundle mentions all that its members do") as u8;
+        }
+        let bundle = &mut self.program.insts[members.end];
+        (bundle.order, bundle.constraint) = (order, Constraint::EarlyClobber);
+        bundle
+    }
+
+    /// All that these instructions write, and what they read before they have written it.
+    fn outer_operands(&mut self, members: Range<usize>) -> (SmallVec<[Operand; 4]>, SmallVec<[Operand; 8]>) {
         let (mut results, mut sources) = (SmallVec::<[Operand; 4]>::new(), SmallVec::<[Operand; 8]>::new());
-        for id in members.clone() {
+        for id in members {
             let inst = self.program.insts[id].clone();
             let operands =
                 inst.sources().map(|operand| (false, operand)).chain(inst.results().map(|result| (true, result)));
@@ -102,17 +121,6 @@ impl Selector<'_> {
                 if is_result { results.push(operand) } else { sources.push(operand) }
             }
         }
-
-        self.emit_kind(Kind::Bundle(members.start as u32..members.end as u32), &results, &sources);
-        let outer = self.program.insts[members.end].mentions();
-        for index in self.program.insts[first].mentions().start..outer.start {
-            let temp = self.program.mentions[index].temp;
-            let position = self.program.mentions[outer.clone()].iter().position(|mention| mention.temp == temp);
-            self.program.mentions[index].register =
-                position.expect("the bundle mentions all that its members do") as u8;
-        }
-        let bundle = &mut self.program.insts[members.end];
-        (bundle.order, bundle.constraint) = (order, Constraint::EarlyClobber);
-        bundle
+        (results, sources)
     }
 }

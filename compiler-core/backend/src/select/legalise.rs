@@ -9,8 +9,12 @@ use crate::mir::{Constraint, File, Operand, Order, Temp};
 
 pub type Sources = ArrayVec<Operand, 3>;
 
-fn is_wide_shift(opcode: Opcode) -> bool {
-    matches!(opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64)
+/// A vector instruction on its way to a form that can be encoded.
+struct Vector {
+    opcode: Opcode,
+    sources: Sources,
+    mods: Modifiers,
+    constraint: Constraint,
 }
 
 impl Selector<'_> {
@@ -84,13 +88,28 @@ impl Selector<'_> {
         legal
     }
 
-    fn emit_vector(
-        &mut self,
-        mut opcode: Opcode,
-        result: Operand,
-        mut sources: Sources,
-        mut mods: Modifiers,
-    ) -> Operand {
+    fn emit_vector(&mut self, opcode: Opcode, result: Operand, sources: Sources, mods: Modifiers) -> Operand {
+        let mut inst = Vector { opcode, sources, mods, constraint: Constraint::None };
+        self.suit_sdwa_or_dpp(&mut inst);
+        self.respect_constant_bus(opcode, &mut inst.sources);
+        self.put_vgpr_second(&mut inst);
+        inst.constraint = self.constraint_of(&inst);
+        self.place_literal(&mut inst);
+        let Vector { opcode, sources, mods, constraint } = inst;
+        if opcode.is_wide_shift()
+            && self.config.target.has(Features::SHIFT64_HIGH_REGISTER_BUG)
+            && self.is_in(sources[0], File::Vector)
+        {
+            self.shift_by_own_low_half(opcode, result, &sources);
+            return Operand::Off;
+        }
+        let carry = if opcode.results().len() > 1 { self.fresh_mask() } else { Operand::Off };
+        let inst = self.emit(opcode, &[result, carry][..opcode.results().len()], &sources);
+        (inst.modifiers, inst.constraint) = (mods, constraint);
+        carry
+    }
+
+    fn suit_sdwa_or_dpp(&mut self, Vector { opcode, sources, mods, .. }: &mut Vector) {
         if mods.dpp.is_some() {
             sources.iter_mut().for_each(|source| *source = self.in_vgpr(*source));
         } else if mods.sdwa.is_some() {
@@ -100,66 +119,65 @@ impl Selector<'_> {
                 }
             }
         }
-        self.respect_constant_bus(opcode, &mut sources);
-        let target = self.config.target;
-        let is_plain = mods.is_plain();
+    }
 
-        // The short encodings take anything as source 0, but only a VGPR as source 1.
+    /// The short encodings take anything as source 0, but only a VGPR as source 1.
+    fn put_vgpr_second(&self, Vector { opcode, sources, mods, .. }: &mut Vector) {
         let is_swapped = mods.sdwa.is_none()
             && sources.len() > 1
             && self.is_in(sources[0], File::Vector)
             && !self.is_in(sources[1], File::Vector);
-        if let Some(twin) = opcode.commuted().filter(|twin| is_swapped && twin.exists_on(target)) {
+        if let Some(twin) = opcode.commuted().filter(|&twin| is_swapped && self.config.has(twin)) {
             let swap_bits = |bits: u8| bits & !0b11 | (bits & 1) << 1 | bits >> 1 & 1;
             for bits in [&mut mods.neg, &mut mods.abs, &mut mods.neg_hi, &mut mods.opsel, &mut mods.opsel_hi] {
                 *bits = swap_bits(*bits);
             }
-            opcode = twin;
+            *opcode = twin;
             sources.swap(0, 1);
         }
+    }
 
-        let writes_mask = opcode.results().contains(&Type::Mask);
-        let mut constraint = match opcode {
-            v_mad_f32 | v_fma_f32 | v_fma_f16 if self.is_in(sources[2], File::Vector) => Constraint::Accumulates,
-            _ if writes_mask && mods.sdwa.is_some() && !self.config.abilities.flexible_sdwa => Constraint::NeedsVcc,
-            _ if writes_mask => Constraint::PrefersVcc,
-            _ => Constraint::None,
+    fn constraint_of(&self, inst: &Vector) -> Constraint {
+        match inst.opcode {
+            v_mad_f32 | v_fma_f32 | v_fma_f16 if self.is_in(inst.sources[2], File::Vector) => Constraint::Accumulates,
+            opcode if !opcode.results().contains(&Type::Mask) => Constraint::None,
+            _ if inst.mods.sdwa.is_some() && !self.config.abilities.flexible_sdwa => Constraint::NeedsVcc,
+            _ => Constraint::PrefersVcc,
+        }
+    }
+
+    /// Finds an encoding that holds the literal, or else moves it to an SGPR.
+    fn place_literal(&mut self, Vector { opcode, sources, mods, constraint }: &mut Vector) {
+        let types = opcode.sources();
+        let Some(index) = (0..sources.len()).find(|&index| self.is_literal(sources[index], types[index])) else {
+            return;
         };
-        let literal = (0..sources.len()).find(|&index| self.is_literal(sources[index], opcode.sources()[index]));
-        if let Some(index) = literal {
-            let is_short = matches!(opcode.format_on(target), Some(Format::Vop1 | Format::Vop2 | Format::Vopc))
-                && is_plain
-                && sources[1..].iter().all(|&source| self.is_in(source, File::Vector));
-            if let Some(special) = self.with_literal_field(opcode, &sources, index).filter(|_| is_plain) {
-                (opcode, sources) = special;
-                constraint = Constraint::None;
-            } else if self.config.abilities.long_literals && !is_mixed(opcode) {
-            } else if !is_short {
-                let (literal, dwords) = (sources[index], self.dwords(opcode.sources()[index]));
-                let register = self.move_to(literal, dwords, File::Scalar);
-                sources.iter_mut().filter(|source| **source == literal).for_each(|source| *source = register);
-            } else if writes_mask {
-                constraint = Constraint::NeedsVcc;
-            }
+        if let Some(special) = self.with_literal_field(*opcode, sources, index).filter(|_| mods.is_plain()) {
+            (*opcode, *sources) = special;
+            *constraint = Constraint::None;
+            return;
+        } else if self.config.abilities.long_literals && !is_mixed(*opcode) {
+            return;
         }
-
-        if is_wide_shift(opcode)
-            && target.has(Features::SHIFT64_HIGH_REGISTER_BUG)
-            && self.is_in(sources[0], File::Vector)
-        {
-            // The count must not be in the last VGPR of a block of eight, and a pair never starts there.
-            let count = self.dword(result, 0);
-            self.bundle(Order::Free, |this| {
-                this.emit(v_mov_b32, &[count], &sources[..1]);
-                this.emit(opcode, &[result], &[count, sources[1]]);
-            });
-            return Operand::Off;
+        let is_short = matches!(opcode.format_on(self.config.target), Some(Format::Vop1 | Format::Vop2 | Format::Vopc))
+            && mods.is_plain()
+            && sources[1..].iter().all(|&source| self.is_in(source, File::Vector));
+        if !is_short {
+            let literal = sources[index];
+            let register = self.move_to(literal, self.dwords(types[index]), File::Scalar);
+            sources.iter_mut().filter(|source| **source == literal).for_each(|source| *source = register);
+        } else if opcode.results().contains(&Type::Mask) {
+            *constraint = Constraint::NeedsVcc;
         }
+    }
 
-        let carry = if opcode.results().len() > 1 { self.fresh_mask() } else { Operand::Off };
-        let inst = self.emit(opcode, &[result, carry][..opcode.results().len()], &sources);
-        (inst.modifiers, inst.constraint) = (mods, constraint);
-        carry
+    /// The count must not be in the last VGPR of a block of eight, and a pair never starts there.
+    fn shift_by_own_low_half(&mut self, opcode: Opcode, result: Operand, sources: &[Operand]) {
+        let count = self.dword(result, 0);
+        self.bundle(Order::Free, |this| {
+            this.emit(v_mov_b32, &[count], &sources[..1]);
+            this.emit(opcode, &[result], &[count, sources[1]]);
+        });
     }
 
     /// The multiply-add that has a field for the literal at `index`, if the other sources suit it.
@@ -182,7 +200,7 @@ impl Selector<'_> {
     /// Leaves no more SGPRs and literals among the sources than the instruction may read.
     fn respect_constant_bus(&mut self, opcode: Opcode, sources: &mut Sources) {
         let types = opcode.sources();
-        let limit = if is_wide_shift(opcode) { 1 } else { self.config.abilities.constant_bus };
+        let limit = self.config.machine().constant_bus_limit(opcode);
         let mut on_bus = Sources::new();
         let mut wanting = ArrayVec::<usize, 3>::new();
         for (index, &ty) in types.iter().enumerate() {

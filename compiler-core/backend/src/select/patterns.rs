@@ -331,7 +331,7 @@ impl Matcher<'_> {
         let Some(other) = on_bus(other) else { return true };
         let [first, second] = [inner[0], inner[1]].map(on_bus);
         let others = [first, second.filter(|_| second != first)].into_iter().flatten().filter(|&value| value != other);
-        others.count() < self.config.abilities.constant_bus
+        others.count() < self.config.machine().constant_bus_limit(v_fma_f32)
     }
 
     /// A clamp between constants that are in order.

@@ -6,6 +6,7 @@
 
 use wavescope_ir::{Effect, ImageAction, ImageOp, Op, Type, Value};
 use wavescope_isa::Opcode::*;
+use wavescope_isa::immediate::swizzle;
 use wavescope_isa::{Dpp, Features, Modifiers};
 use wavescope_source::Varying;
 
@@ -132,18 +133,17 @@ impl Selector<'_> {
 
     /// From gfx11 on: loads an input's three vertex values into the lanes of each quad, for `read` to use.
     fn with_parameter(&mut self, attribute: Modifiers, read: impl FnOnce(&mut Self, Operand)) {
-        let modifiers = Modifiers { wait: 15, ..attribute };
         let has_whole_quads = self.helpers.real_lanes.is_some() && !self.helpers.are_quads_broken;
         if has_whole_quads && !self.is_inside_masked_region() && !self.is_inside_loop() {
             let parameter = self.fresh(File::Vector, 1);
-            self.emit(lds_param_load, &[parameter], &[]).modifiers = modifiers;
+            self.emit(lds_param_load, &[parameter], &[]).modifiers = attribute;
             return read(self, parameter);
         }
         let parameter = self.whole_wave(0);
         self.bundle(Order::Free, |this| {
             let saved = this.new_mask(s_mov_b64, &[EXEC]);
             this.emit_mask(s_wqm_b64, EXEC, &[EXEC]);
-            this.emit(lds_param_load, &[parameter], &[]).modifiers = modifiers;
+            this.emit(lds_param_load, &[parameter], &[]).modifiers = attribute;
             this.emit_mask(s_mov_b64, EXEC, &[saved]);
             read(this, parameter);
         });
@@ -154,11 +154,10 @@ impl Selector<'_> {
         let [i, j] = [0, 1].map(|index| self.in_vgpr(self.arg(value, index)));
         let result = self.define(value);
         if self.config.has(lds_param_load) {
-            let modifiers = Modifiers { wait: 7, ..Modifiers::default() };
             return self.with_parameter(attribute, |this, parameter| {
                 let partial = this.fresh(File::Vector, 1);
-                this.emit(v_interp_p10_f32_inreg, &[partial], &[parameter, i, parameter]).modifiers = modifiers;
-                this.emit(v_interp_p2_f32_inreg, &[result], &[parameter, j, partial]).modifiers = modifiers;
+                this.emit(v_interp_p10_f32_inreg, &[partial], &[parameter, i, parameter]);
+                this.emit(v_interp_p2_f32_inreg, &[result], &[parameter, j, partial]);
             });
         }
         // With 16 LDS banks the first step runs twice, and must find its source unchanged.
@@ -172,14 +171,15 @@ impl Selector<'_> {
     pub(super) fn vertex_value(&mut self, value: Value, varying: Varying, component: u8, vertex: u8) {
         let (attribute, result) = (self.attribute(varying, component), self.define(value));
         if self.config.has(lds_param_load) {
-            return self
-                .with_parameter(attribute, |this, parameter| this.permute_quad(result, parameter, vertex * 0x55));
+            let from_one_lane = vertex * 0b01_01_01_01;
+            return self.with_parameter(attribute, |this, loaded| this.permute_quad(result, loaded, from_one_lane));
         }
+        // The opcode numbers its parameters P10, P20, P0.
         self.emit(v_interp_mov_f32, &[result], &[Operand::Constant((u64::from(vertex) + 2) % 3)]).modifiers = attribute;
     }
 
     pub(super) fn quad_dpp(&self, pattern: u8) -> Modifiers {
-        let dpp = Dpp { fetch_inactive: self.config.has(v_permlanex16_b32), ..Dpp::new(pattern.into()) };
+        let dpp = Dpp { fetch_inactive: self.config.abilities.dpp_fetches_inactive, ..Dpp::new(pattern.into()) };
         Modifiers { dpp: Some(dpp), ..Modifiers::default() }
     }
 
@@ -188,7 +188,7 @@ impl Selector<'_> {
         if self.config.abilities.dpp {
             self.emit(v_mov_b32, &[result], &[source]).modifiers = self.quad_dpp(pattern);
         } else {
-            self.emit(ds_swizzle_b32, &[result], &[source]).modifiers.offset = 0x8000 | i32::from(pattern);
+            self.swizzle(result, source, swizzle::quad(pattern.into()));
         }
     }
 

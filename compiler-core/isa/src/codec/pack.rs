@@ -191,7 +191,7 @@ impl Packer<'_> {
             (Operand::Reg(_), _) => Err("an operand cannot be a scalar register"),
             (Operand::Const(bits), Place::Number(field)) => Ok((field, bits.min(u16::MAX.into()) as u16)),
             (Operand::Const(bits) | Operand::Literal(bits), _) => {
-                let ty = if ty == Type::Mask && dwords == 1 { Type::B32 } else { ty };
+                let ty = ty.of_constant(dwords);
                 let inline = inline_code(bits, ty, self.machine.target).filter(|_| operand == Operand::Const(bits));
                 match (place, inline) {
                     (Place::Source(field) | Place::Inline(field), Some(code)) => Ok((field, code)),

@@ -1,3 +1,5 @@
+//! The encoder and the decoder, against each other and against known words.
+
 mod llvm;
 
 use expect_test::{Expect, expect};

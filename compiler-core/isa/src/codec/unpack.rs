@@ -52,7 +52,7 @@ impl Machine {
     }
 
     /// The same without moving the instruction, which is quicker. Whatever `inst` held is replaced.
-    pub fn decode_into(self, code: &[u32], inst: &mut Inst) -> Result<usize, DecodeError> {
+    pub(crate) fn decode_into(self, code: &[u32], inst: &mut Inst) -> Result<usize, DecodeError> {
         let words = window(code);
         let header = Header::find(words[0], self.generation).ok_or(DecodeError::UnknownOpcode)?;
         let (encoding, number) = (header.encoding, header.number(&words));
@@ -137,7 +137,7 @@ impl<'a> Unpacker<'a> {
             Place::Implied(reg) => Some(reg.into()),
             Place::Literal => Some(Operand::Const(self.literal(ty))),
             Place::Source(field) | Place::Inline(field) => {
-                let ty = if ty == Type::Mask && dwords == 1 { Type::B32 } else { ty };
+                let ty = ty.of_constant(dwords);
                 match code(field) {
                     LITERAL_CODE if matches!(place, Place::Inline(_)) => None,
                     LITERAL_CODE => {

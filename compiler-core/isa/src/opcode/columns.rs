@@ -203,6 +203,12 @@ impl Type {
         }
     }
 
+    /// The type of a constant that stands for this many registers. A lane mask's has 64 bits, but in wave32.
+    #[inline]
+    pub(crate) fn of_constant(self, dwords: u8) -> Self {
+        if self == Self::Mask && dwords == 1 { Self::B32 } else { self }
+    }
+
     pub fn is_16_bit(self) -> bool {
         matches!(self, Self::I16 | Self::F16 | Self::Bf16)
     }

@@ -2,6 +2,7 @@
 
 use super::terms::{call, choice, integer, list, number, split};
 use super::{Result, fault};
+use crate::immediate::{self, delay, swizzle};
 use crate::machine::Machine;
 use crate::opcode::Opcode;
 use crate::print::names::{
@@ -20,7 +21,7 @@ pub fn immediate<'a>(opcode: Opcode, terms: &[&'a str], at: &'a str, machine: Ma
         (_, [term]) if integer(term).is_some() => sixteen_bits(term),
         (Opcode::s_waitcnt, _) => wait_counts(terms, machine),
         (Opcode::s_waitcnt_depctr, _) => dependency_counts(terms, generation),
-        (Opcode::s_delay_alu, _) => terms.iter().map(|term| delay_field(term)).sum(),
+        (Opcode::s_delay_alu, _) => terms.iter().try_fold(0, |imm, term| Ok(imm | delay_field(term)?)),
         (_, [term]) => match named_call(term)? {
             ("hwreg", arguments) => hardware_register(arguments, generation),
             ("sendmsg", arguments) => message(arguments, generation),
@@ -75,7 +76,8 @@ fn dependency_counts<'a>(terms: &[&'a str], generation: Generation) -> Result<'a
 
 fn delay_field(term: &str) -> Result<'_, u32> {
     let (field, value) = named_call(term)?;
-    let fields: [(&[&str], u32); 3] = [(&DELAY_CAUSES, 0), (&DELAY_SKIPS, 4), (&DELAY_CAUSES, 7)];
+    let fields: [(&[&str], u32); 3] =
+        [(&DELAY_CAUSES, 0), (&DELAY_SKIPS, delay::SKIP_SHIFT), (&DELAY_CAUSES, delay::SECOND_SHIFT)];
     let (names, shift) = fields[choice(field, &["instid0", "instskip", "instid1"])?];
     Ok((choice(value, names)? as u32) << shift)
 }
@@ -92,9 +94,9 @@ fn hardware_register(arguments: &str, generation: Generation) -> Result<'_, u32>
     // gfx12's names have one more word.
     let register = |text| symbol(text, &str::replacen(text, "_WAVE_", "_", 1), HARDWARE_REGISTERS, generation);
     match split(arguments).collect::<Vec<_>>()[..] {
-        [name] => Ok(register(name)? | 31 << 11),
+        [name] => Ok(immediate::hardware_register(register(name)?, 0, 32)),
         [name, offset, width] => {
-            Ok(register(name)? | at_most(offset, 31)? << 6 | (at_most(width, 32)?.max(1) - 1) << 11)
+            Ok(immediate::hardware_register(register(name)?, at_most(offset, 31)?, at_most(width, 32)?.max(1)))
         }
         _ => fault(arguments, "expected a register, or a register, an offset and a width"),
     }
@@ -113,18 +115,17 @@ fn message(arguments: &str, generation: Generation) -> Result<'_, u32> {
 /// The offset of `ds_swizzle_b32`, or any plain number.
 pub fn offset(text: &str) -> Result<'_, i32> {
     let Some(arguments) = call(text, "swizzle") else { return number(text) };
-    let masks = |and: u32, or: u32, xor: u32| and & 31 | or << 5 | xor << 10;
     let pattern = match split(arguments).collect::<Vec<_>>()[..] {
-        ["QUAD_PERM", ref lanes @ ..] if lanes.len() == 4 => 0x8000 | packed(lanes.iter().copied(), 2)?,
-        ["BROADCAST", group, lane] => masks(32 - at_most(group, 32)?, at_most(lane, 31)?, 0),
-        ["SWAP", group] => masks(31, 0, at_most(group, 16)?),
-        ["REVERSE", group] => masks(31, 0, at_most(group, 32)?.max(1) - 1),
+        ["QUAD_PERM", ref lanes @ ..] if lanes.len() == 4 => swizzle::quad(packed(lanes.iter().copied(), 2)?),
+        ["BROADCAST", group, lane] => swizzle::masks(32 - at_most(group, 32)?, at_most(lane, 31)?, 0),
+        ["SWAP", group] => swizzle::xor(at_most(group, 16)?),
+        ["REVERSE", group] => swizzle::xor(at_most(group, 32)?.max(1) - 1),
         ["FFT", pattern] => 0xe000 | at_most(pattern, 31)?,
         ["ROTATE", direction, distance] => 0xc000 | at_most(direction, 1)? << 10 | at_most(distance, 31)? << 5,
         ["BITMASK_PERM", quoted] if quoted.len() == 7 => {
             let bits =
                 |set: &str| quoted.trim_matches('"').chars().fold(0, |bits, c| bits << 1 | u32::from(set.contains(c)));
-            masks(bits("pi"), bits("1"), bits("i"))
+            swizzle::masks(bits("pi"), bits("1"), bits("i"))
         }
         _ => return fault(arguments, "there is no such swizzle"),
     };

@@ -103,7 +103,7 @@ pub fn operand(text: &str, ty: Type, dwords: u8) -> Result<'_, Decorated> {
     let (inner, is_literal) = strip(inner, call(inner, "lit"));
     let (inner, is_high_half) = strip(inner, inner.strip_suffix(".h"));
     let inner = inner.strip_suffix(".l").unwrap_or(inner);
-    let ty = if ty == Type::Mask && dwords == 1 { Type::B32 } else { ty };
+    let ty = ty.of_constant(dwords);
     let operand = match (register(inner, dwords), constant(inner, ty, is_literal)) {
         _ if inner == "off" => Operand::Off,
         (Some(reg), _) => reg.into(),

@@ -1,3 +1,5 @@
+//! Listings as each tool writes them, and the errors for bad ones.
+
 use expect_test::{Expect, expect};
 
 use crate::codec::samples::{Sample, machines, samples};

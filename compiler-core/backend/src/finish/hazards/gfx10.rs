@@ -8,7 +8,7 @@ use super::{Drained, is_permlane, wait_states, writes_exec};
 use crate::finish::Noted;
 use crate::finish::clauses::extra_address_words;
 use crate::finish::flow::{Edits, State};
-use crate::finish::register_set::scalars;
+use crate::finish::footprint::scalars;
 
 bitflags::bitflags! {
     /// The first half of a hazard has happened.

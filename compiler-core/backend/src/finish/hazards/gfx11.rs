@@ -8,7 +8,7 @@ use super::scalar_reads::ScalarWrites;
 use super::{Drained, is_permlane, writes_exec};
 use crate::finish::Noted;
 use crate::finish::flow::{self, Edits, State};
-use crate::finish::register_set::vectors;
+use crate::finish::footprint::vectors;
 
 /// The value of a parameter load's `wait` that does not wait, and so the furthest back that it can look.
 const DEPTH: usize = 15;

@@ -5,15 +5,15 @@ use wavescope_isa::{Family, Flags, Inst, Opcode};
 
 use crate::finish::Noted;
 use crate::finish::flow::{self, Edits, State};
-use crate::finish::register_set::RegisterSet;
+use crate::finish::footprint::Footprint;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Run {
     /// Where paths join, it may be both.
     is_scalar: bool,
     is_vector: bool,
-    read: RegisterSet,
-    written: RegisterSet,
+    read: Footprint,
+    written: Footprint,
 }
 
 impl State for Run {
@@ -26,7 +26,7 @@ impl State for Run {
         let alone = Run::of(inst);
         let continues = self.is_scalar && alone.is_scalar || self.is_vector && alone.is_vector;
         let longer = self.union(alone);
-        let stores_after_load = inst.opcode.is(Flags::STORE) && self.written != RegisterSet::default();
+        let stores_after_load = inst.opcode.is(Flags::STORE) && self.written != Footprint::default();
         let must_end = continues && (stores_after_load || longer.read.overlaps(longer.written));
         if must_end {
             edits.insert_before(Inst::control(Opcode::s_nop, 0));

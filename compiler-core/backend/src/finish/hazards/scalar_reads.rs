@@ -5,7 +5,7 @@ use wavescope_isa::wait::depctr;
 use wavescope_isa::{Family, Features, Inst, Machine, Reg, Type};
 
 use super::Drained;
-use crate::finish::register_set::scalars;
+use crate::finish::footprint::scalars;
 
 const VCC: u128 = 0b11 << Reg::VCC_LO.index;
 /// The SGPRs, VCC and the trap registers.

@@ -1,3 +1,5 @@
+//! Each hazard gets the cure that LLVM or ACO gives it.
+
 use expect_test::expect;
 
 use super::{check, check_on, machine};

@@ -1,3 +1,5 @@
+//! Waits come where they are needed, and are no stricter than that.
+
 use expect_test::expect;
 
 use super::check;

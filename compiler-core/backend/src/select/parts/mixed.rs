@@ -13,8 +13,7 @@ const ONE: Source = Source::Constant(1_f32.to_bits());
 impl Form {
     /// The same arithmetic on singles as `v_fma_mix_f32`. Adding -0 changes no value.
     pub fn as_mixed(&self, config: &Config) -> Option<Form> {
-        // gfx9's flushes the denormals of halves.
-        let is_usable = config.abilities.long_literals && config.has(v_fma_mix_f32);
+        let is_usable = config.abilities.mix_keeps_denormals && config.has(v_fma_mix_f32);
         if !is_usable || self.omod != Omod::None || self.sdwa.is_some() || self.quad_pattern.is_some() {
             return None;
         }

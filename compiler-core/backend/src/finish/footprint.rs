@@ -1,4 +1,4 @@
-//! Sets of registers as bit masks, for the passes that ask many times whether two instructions touch.
+//! Rough sets of registers as bit masks, for the passes that ask many times whether two instructions touch.
 
 use wavescope_isa::Reg;
 
@@ -18,12 +18,12 @@ fn folded(reg: Reg) -> u128 {
 
 /// Any registers, with the same sharing of bits.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct RegisterSet {
+pub struct Footprint {
     scalars: u128,
     vectors: u128,
 }
 
-impl RegisterSet {
+impl Footprint {
     pub fn add(&mut self, regs: impl IntoIterator<Item = Reg>) {
         for reg in regs {
             *(if reg.is_scalar() { &mut self.scalars } else { &mut self.vectors }) |= folded(reg);
