@@ -35,7 +35,7 @@ pub(crate) fn awaited(inst: &Inst, target: &Target) -> Option<Waits> {
 }
 
 /// For each counter, one entry for each operation in flight, the oldest first.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(crate) struct Queues<T>(pub [Vec<T>; Counter::ALL.len()]);
 
 impl<T: Default> Queues<T> {

@@ -15,7 +15,7 @@ use effects::Effects;
 use masks::Role;
 use paths::Paths;
 pub use set::RegisterSet;
-use wavescope_isa::{Listing, Reg};
+use wavescope_isa::{Line, Listing, Reg};
 
 use crate::flow::Flow;
 use crate::uses;
@@ -43,7 +43,7 @@ impl<'a> Liveness<'a> {
     pub fn before_each(&self) -> Vec<RegisterSet> {
         let mut before = vec![RegisterSet::default(); self.listing.lines.len()];
         for (node, mut live) in self.at_end.iter().copied().enumerate() {
-            self.walk_back(node, &mut live, |index, live| before[index].add(live));
+            self.walk_back(node, &mut live, |index, live| _ = before[index].add(live));
         }
         before
     }
@@ -51,7 +51,7 @@ impl<'a> Liveness<'a> {
     /// For each instruction, the VGPRs and the SGPRs in use while it runs. A result may take the place of a source.
     pub fn pressure(&self) -> Vec<(u16, u16)> {
         let before = self.before_each();
-        let in_use = |(index, line): (usize, &wavescope_isa::Line)| {
+        let in_use = |(index, line): (usize, &Line)| {
             let mut after = before.get(index + 1).copied().filter(|_| !line.inst.defs.is_empty()).unwrap_or_default();
             line.inst.defs.iter().for_each(|&reg| after.insert(reg, set::WHOLE));
             let (before, after) = (before[index].counts(), after.counts());

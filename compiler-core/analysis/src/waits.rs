@@ -1,5 +1,7 @@
 //! Which memory operations each wait is for.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use wavescope_isa::{Counter, Inst, Listing, Target};
 
@@ -16,8 +18,36 @@ pub struct Wait {
     pub waits_for: Vec<u32>,
 }
 
-/// For each place in each queue, the instructions that may be there.
-type InFlight = Queues<Vec<usize>>;
+/// The instructions that may be at one place of a queue. Every block has a copy of every queue, so it owns no memory.
+#[derive(Clone, Copy, Default)]
+struct Alternatives {
+    instructions: [u32; MAX_ALTERNATIVES],
+    count: usize,
+}
+
+type InFlight = Queues<Alternatives>;
+
+impl Alternatives {
+    fn of(instruction: usize) -> Self {
+        Alternatives { instructions: [instruction as u32; _], count: 1 }
+    }
+
+    fn all(&self) -> &[u32] {
+        &self.instructions[..self.count]
+    }
+
+    /// Returns whether it grew.
+    fn add(&mut self, other: &Alternatives) -> bool {
+        let before = self.count;
+        for &instruction in other.all() {
+            if self.count < MAX_ALTERNATIVES && !self.all().contains(&instruction) {
+                self.instructions[self.count] = instruction;
+                self.count += 1;
+            }
+        }
+        self.count > before
+    }
+}
 
 impl Wait {
     /// One for each instruction that waits for a counter.
@@ -42,16 +72,16 @@ impl Wait {
 /// What may be in flight at the start of each block that can be reached.
 fn on_entry(listing: &Listing, flow: &Flow) -> Vec<Option<InFlight>> {
     let mut entries = vec![None; flow.blocks.len()];
-    let mut stale = std::collections::BTreeSet::from_iter((0..flow.blocks.len()).take(1));
+    let mut stale = BTreeSet::from_iter((0..flow.blocks.len()).take(1));
     while let Some(block) = stale.pop_first() {
         let mut in_flight: InFlight = entries[block].clone().unwrap_or_default();
         for index in flow.blocks[block].instructions.clone() {
             step(&mut in_flight, index, &listing.lines[index].inst, listing.machine.target);
         }
         for next in flow.successors(block) {
-            let known = entries[next].clone();
-            entries[next].get_or_insert_default().join(&in_flight, |ours, theirs| add_alternatives(ours, theirs));
-            if entries[next] != known {
+            let mut is_news = entries[next].is_none();
+            entries[next].get_or_insert_default().join(&in_flight, |ours, theirs| is_news |= ours.add(theirs));
+            if is_news {
                 stale.insert(next);
             }
         }
@@ -59,24 +89,17 @@ fn on_entry(listing: &Listing, flow: &Flow) -> Vec<Option<InFlight>> {
     entries
 }
 
-fn add_alternatives(ours: &mut Vec<usize>, theirs: &[usize]) {
-    for &operation in theirs {
-        if ours.len() < MAX_ALTERNATIVES && !ours.contains(&operation) {
-            ours.push(operation);
-        }
-    }
-}
-
 /// For a wait, returns the operations that it completes.
 fn step(in_flight: &mut InFlight, index: usize, inst: &Inst, target: &Target) -> Option<Vec<usize>> {
     for counter in counters::raised(inst, target) {
         // A full counter completes its oldest operation by itself.
         in_flight.retire(counter, counter.limit(target) - 1).for_each(drop);
-        in_flight.0[counter as usize].push(vec![index]);
+        in_flight.0[counter as usize].push(Alternatives::of(index));
     }
     let (waits, mut done) = (counters::awaited(inst, target)?, Vec::new());
     for counter in Counter::ALL {
-        waits.get(counter).into_iter().for_each(|count| done.extend(in_flight.retire(counter, count).flatten()));
+        let Some(count) = waits.get(counter) else { continue };
+        in_flight.retire(counter, count).for_each(|place| done.extend(place.all().iter().map(|&it| it as usize)));
     }
     Some(done)
 }

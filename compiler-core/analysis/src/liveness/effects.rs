@@ -41,7 +41,8 @@ impl Effects {
     /// Turns what is live after the instruction into what is live before it.
     pub fn step_back(&self, live: &mut RegisterSet, inst: &Inst, role: Role) {
         if is_indexed(inst) || (self.indexes_anywhere && inst.opcode.family() == Family::Valu) {
-            return live.add(&self.named);
+            live.add(&self.named);
+            return;
         }
         let passes_halves_on = matches!(inst.opcode, v_mov_b32 | v_cndmask_b32) && is_plain(inst);
         let wanted = if passes_halves_on && live.halves(inst.defs[0]) == LOW { LOW } else { WHOLE };

@@ -111,8 +111,15 @@ impl Lane {
 
     /// Forgets all but EXEC and these registers.
     pub fn only(self, kept: &RegisterSet) -> Lane {
-        let known = (0..Reg::EXEC_LO.index).filter(|&index| self.known >> index & 1 == 1).map(|it| Reg::new(it, 1));
-        known.filter(|&reg| !kept.contains(reg)).fold(self, |lane, reg| lane.with(reg, None))
+        let (mut lane, mut rest) = (self, self.known & ((1 << Reg::EXEC_LO.index) - 1));
+        while rest != 0 {
+            let reg = Reg::new(rest.trailing_zeros() as u16, 1);
+            if !kept.contains(reg) {
+                lane = lane.with(reg, None);
+            }
+            rest &= rest - 1;
+        }
+        lane
     }
 
     pub fn forget_scc(self) -> Lane {

@@ -4,9 +4,9 @@
 //! known of the lane on entering it. So a lane that sits out one arm of an `if` passes through that arm on nodes of its
 //! own, and becomes active just where its bit comes back into EXEC.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use wavescope_isa::Listing;
 
 use super::masks::{Lane, Logic, Role, may_part_lanes, step_back_relevant};
@@ -40,7 +40,7 @@ impl Paths {
         let logic: Vec<_> = listing.lines.iter().map(|line| Logic::of(line.inst.opcode)).collect();
         let runs = cut(listing, flow, &logic);
         let relevant = relevant_on_entry(listing, &runs, &logic);
-        let mut search = Search { listing, logic, found: Vec::new(), known: vec![HashMap::new(); runs.len()] };
+        let mut search = Search { listing, logic, found: Vec::new(), known: vec![FxHashMap::default(); runs.len()] };
         if !runs.is_empty() {
             Lane::at_launch(listing.machine.wave_size).for_each(|lane| _ = search.find(0, lane));
         }
@@ -79,7 +79,7 @@ struct Search<'a> {
     /// The run and the lane of each node.
     found: Vec<(usize, Lane)>,
     /// For each run, its nodes.
-    known: Vec<HashMap<Lane, usize>>,
+    known: Vec<FxHashMap<Lane, usize>>,
 }
 
 impl Search<'_> {

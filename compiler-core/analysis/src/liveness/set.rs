@@ -51,8 +51,14 @@ impl RegisterSet {
         places(reg).for_each(|(word, shift)| self.0[word] &= !(halves << shift));
     }
 
-    pub(super) fn add(&mut self, other: &RegisterSet) {
-        self.0.iter_mut().zip(other.0).for_each(|(ours, theirs)| *ours |= theirs);
+    /// Returns whether it grew.
+    pub(super) fn add(&mut self, other: &RegisterSet) -> bool {
+        let mut news = 0;
+        for (ours, theirs) in self.0.iter_mut().zip(&other.0) {
+            news |= theirs & !*ours;
+            *ours |= theirs;
+        }
+        news != 0
     }
 }
 
@@ -67,14 +73,16 @@ pub(super) fn solve_backwards(
     step_back: impl Fn(usize, &mut RegisterSet),
 ) -> Vec<RegisterSet> {
     let mut at_end = vec![RegisterSet::default(); predecessors.len()];
-    let mut stale = BTreeSet::from_iter(0..predecessors.len());
-    while let Some(node) = stale.pop_last() {
+    let mut stale = BTreeSet::new();
+    // One pass over all nodes comes first. Were each loop settled on the way, every outer loop would unsettle it again.
+    let mut first_pass = 0..predecessors.len();
+    while let Some(node) = first_pass.next_back().or_else(|| stale.pop_last()) {
         let mut set = at_end[node];
         step_back(node, &mut set);
         for &predecessor in &predecessors[node] {
-            let known = at_end[predecessor];
-            at_end[predecessor].add(&set);
-            stale.extend((at_end[predecessor] != known).then_some(predecessor));
+            if at_end[predecessor].add(&set) && !first_pass.contains(&predecessor) {
+                stale.insert(predecessor);
+            }
         }
     }
     at_end
