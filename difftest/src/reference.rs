@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
+use wavescope_core::Stage;
 
 use crate::corpus::inputs::{self, Variation};
 use crate::generator::environment;
@@ -142,6 +143,9 @@ fn answer(device: &Device, Request { mut modules, recipe, companions }: Request)
         Recipe::Levels(levels) => tessellator::job(&levels),
         Recipe::Picture(subject) => subject.job()?,
     };
+    if let Some(module) = modules.last_mut().filter(|_| interface.stage == Stage::Fragment) {
+        *module = lavapipe::widen::colours(module)?;
+    }
     if let Launch::Pipeline(draw) = &job.launch {
         return device.draw(&Vec::from_iter(stages.into_iter().zip(modules)), &interface, &job.resources, draw);
     }

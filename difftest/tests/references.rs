@@ -46,7 +46,7 @@ fn acos_code_agrees_with_lavapipe() {
 #[test]
 #[ignore = "needs glslang and on-lavapipe"]
 fn extensions_agree_with_lavapipe() {
-    check("corpus tests/extensions --targets gfx704,gfx900,gfx1030,gfx1201", 7);
+    check("corpus tests/extensions --targets gfx704,gfx900,gfx1030,gfx1201", 8);
 }
 
 #[test]

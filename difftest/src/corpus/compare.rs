@@ -33,7 +33,10 @@ pub struct Field {
     sink: Sink,
     sink_index: usize,
     offset: u32,
+    /// As it is stored.
     scalar: Scalar,
+    /// It was computed as a float of 16 bits.
+    is_half: bool,
     /// It is a normalised integer, which may be rounded either way.
     rounded: bool,
     /// lavapipe changed it from what was there before.
@@ -58,7 +61,7 @@ impl Field {
 
     fn tolerance(&self, scale: f64) -> Option<f64> {
         match self.scalar {
-            Scalar::Float(16) => Some(HALF_PRECISION * scale),
+            _ if self.is_half => Some(HALF_PRECISION * scale),
             Scalar::Float(_) => Some(FULL_PRECISION * scale),
             _ => self.rounded.then_some(1.0),
         }
@@ -79,8 +82,11 @@ pub fn fields(interface: &Interface, job: &Job, right: &Output) -> Vec<Field> {
             _ => vec![Some(CLEAR_WORD); words.len()],
         };
         for start in (0..4 * words.len() as u32).step_by(period.max(1)) {
-            all.extend(pattern.iter().map(|&(offset, scalar)| {
-                let field = Field { sink, sink_index, offset: start + offset, scalar, rounded, written: false };
+            all.extend(pattern.iter().map(|&(offset, declared)| {
+                // The colour targets have 32 bits a channel, whatever the shader writes to them.
+                let scalar = if matches!(sink, Sink::Colour(_)) { declared.widened() } else { declared };
+                let (offset, is_half) = (start + offset, declared == Scalar::Float(16));
+                let field = Field { sink, sink_index, offset, scalar, is_half, rounded, written: false };
                 Field { written: field.bits(words) != field.bits(&before), ..field }
             }));
         }
@@ -201,7 +207,8 @@ mod tests {
     use super::*;
 
     fn verdict(scalar: Scalar, ours: f32, right: f32, disturbed: &[f32]) -> Option<Verdict> {
-        let field = Field { sink: Sink::Depth, sink_index: 0, offset: 0, scalar, rounded: false, written: true };
+        let (is_half, rounded) = (false, false);
+        let field = Field { sink: Sink::Depth, sink_index: 0, offset: 0, scalar, is_half, rounded, written: true };
         let output = |value: &f32| vec![vec![Some(value.to_bits())]];
         judge(&[field], &output(&ours), &output(&right), &disturbed.iter().map(output).collect::<Vec<_>>()).ok()
     }

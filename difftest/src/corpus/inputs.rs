@@ -136,7 +136,7 @@ fn numeric(scalar: Scalar) -> Numeric {
     match scalar {
         Scalar::Float(_) => Numeric::Float,
         Scalar::Int(_) => Numeric::Sint,
-        Scalar::Uint(_) => Numeric::Uint,
+        Scalar::Uint(_) | Scalar::Address => Numeric::Uint,
     }
 }
 

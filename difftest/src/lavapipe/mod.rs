@@ -8,6 +8,7 @@ mod descriptors;
 mod graphics;
 mod memory;
 mod pipeline;
+pub mod widen;
 
 use anyhow::{Context, Result, anyhow, bail};
 use ash::ext::transform_feedback;

@@ -1,11 +1,12 @@
 //! What only a whole pipeline needs to know: the outputs one by one, and the primitives between the stages.
 
-use anyhow::{Context, Result, ensure};
-use spirv::{BuiltIn, Decoration, ExecutionMode, Op};
+use anyhow::{Context, Error, Result, ensure};
+use spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
 use wavescope_core::Stage;
+use wavescope_run::reflect::{Module, Variable};
 use wavescope_source::Topology;
 
-use super::{Descriptor, Fields, Interface, Kind, Module, Scalar};
+use super::{Descriptor, Fields, Interface, Kind, Scalar, Uses, scalars};
 use crate::job::Sink;
 use crate::pipeline::Assembly;
 
@@ -120,76 +121,69 @@ impl Descriptor {
     }
 }
 
-impl Module<'_> {
-    /// The outputs that the code refers to. The cull distances follow the clip distances.
-    pub(super) fn exports(&self) -> Result<Vec<Export>> {
-        let (mut exports, mut distances) = (Vec::new(), 0);
-        let mut outputs = Vec::new();
-        for &(variable, ty) in &self.outputs {
-            let mut next = self.placement(variable, None).unwrap_or(0);
-            let members = match self.definition(ty)? {
-                (Op::TypeStruct, members) if self.is_block(variable) => {
-                    (0..).zip(members).map(|(index, &inner)| (Some((ty, index)), inner)).collect()
-                }
-                _ => vec![(None, ty)],
+/// The outputs that the code refers to. The cull distances follow the clip distances.
+pub(super) fn exports(module: &Module, variables: &[Variable], uses: &Uses) -> Result<Vec<Export>> {
+    let (mut exports, mut distances) = (Vec::new(), 0);
+    for &Variable { id: variable, ty, .. } in variables.iter().filter(|it| it.class == StorageClass::Output) {
+        for Part { member, fields } in parts(module, variable, ty)? {
+            let is_used = |&(used, index): &(u32, Option<u32>)| {
+                used == variable && index.zip(member).is_none_or(|(index, (_, own))| index == own)
             };
-            for (member, inner) in members {
-                let mut fields = Vec::new();
-                let start = member.and_then(|(block, index)| self.placement(block, Some(index)));
-                next = self.locations(inner, start.unwrap_or(next), &mut fields)?;
-                outputs.push((variable, member, fields));
+            if !uses.iter().any(is_used) {
+                continue;
             }
-        }
-        for (variable, member, fields) in outputs {
             let decoration = |what| {
-                member
-                    .and_then(|(block, index)| self.decoration(block, Some(index), what))
-                    .or(self.decoration(variable, None, what))
+                let own = member.and_then(|(block, index)| module.decoration((block, Some(index)), what));
+                own.or(module.decoration((variable, None), what))
             };
-            let is_used =
-                self.uses.contains(&(variable, None)) || self.uses.contains(&(variable, member.map(|it| it.1)));
-            let dwords = fields.iter().flat_map(|&(offset, scalar)| (offset..offset + scalar.bytes()).step_by(4));
-            let words = match decoration(Decoration::BuiltIn).and_then(BuiltIn::from_u32) {
-                _ if !is_used => continue,
-                None => dwords.map(|offset| (Sink::Location(offset / 16), offset as usize / 4 % 4)).collect(),
-                Some(BuiltIn::Position) => (0..4).map(|channel| (Sink::Position, channel)).collect(),
-                Some(BuiltIn::PointSize) => vec![(Sink::PointSize, 0)],
-                Some(BuiltIn::Layer) => vec![(Sink::Layer, 0)],
-                Some(BuiltIn::ViewportIndex) => vec![(Sink::Viewport, 0)],
-                Some(BuiltIn::ClipDistance | BuiltIn::CullDistance) => {
-                    distances += fields.len();
-                    (distances - fields.len()..distances).map(|at| (Sink::Distances(at as u8 / 4), at % 4)).collect()
-                }
-                Some(_) => continue,
-            };
-            let [buffer, stride, offset] =
-                [Decoration::XfbBuffer, Decoration::XfbStride, Decoration::Offset].map(decoration);
+            let built_in = decoration(Decoration::BuiltIn).and_then(BuiltIn::from_u32);
+            let Some(words) = sinks(built_in, &fields, &mut distances) else { continue };
+            let [buffer, stride, offset, stream] =
+                [Decoration::XfbBuffer, Decoration::XfbStride, Decoration::Offset, Decoration::Stream].map(decoration);
             let feedback = offset.map(|offset| [buffer.unwrap_or(0), stride.unwrap_or(0), offset]);
-            let (scalars, stream) =
-                (fields.iter().map(|field| field.1).collect(), decoration(Decoration::Stream).unwrap_or(0));
-            exports.push(Export { variable, member, words, scalars, stream, feedback });
+            let scalars = fields.iter().map(|&(_, scalar)| scalar).collect();
+            exports.push(Export { variable, member, words, scalars, stream: stream.unwrap_or(0), feedback });
         }
-        Ok(exports)
     }
+    Ok(exports)
+}
 
-    /// The byte offsets of the 4 by 4 matrices in a type with an explicit layout.
-    pub(super) fn matrices(&self, ty: u32, offset: u32) -> Vec<u32> {
-        match self.definition(ty) {
-            Ok((Op::TypeStruct, members)) => {
-                let start = |index| offset + self.decoration(ty, Some(index), Decoration::Offset).unwrap_or(0);
-                (0..).zip(members).flat_map(|(index, &inner)| self.matrices(inner, start(index))).collect()
-            }
-            Ok((Op::TypeArray, &[element, length]))
-                if let Some(stride) = self.decoration(ty, None, Decoration::ArrayStride) =>
-            {
-                (0..self.constant(length).unwrap_or(0))
-                    .flat_map(|index| self.matrices(element, offset + index * stride))
-                    .collect()
-            }
-            Ok((Op::TypeMatrix, &[column, 4])) if let Ok((_, &[cell, 4])) = self.definition(column) => {
-                Vec::from_iter(self.scalar(cell).is_ok_and(|cell| cell == Scalar::Float(32)).then_some(offset))
-            }
-            _ => Vec::new(),
+/// A member of an output block, or all of any other output.
+struct Part {
+    member: Option<(u32, u32)>,
+    fields: Fields,
+}
+
+fn parts(module: &Module, variable: u32, ty: u32) -> Result<Vec<Part>> {
+    let members = match module.ty(ty).map_err(Error::msg)? {
+        (Op::TypeStruct, members) if module.has((ty, None), Decoration::Block) => {
+            (0..).zip(members).map(|(index, &inner)| (Some((ty, index)), inner)).collect()
         }
-    }
+        _ => vec![(None, ty)],
+    };
+    let mut next = module.placement((variable, None)).unwrap_or(0);
+    let part = |(member, inner): (Option<(u32, u32)>, u32)| {
+        let start = member.and_then(|(block, index)| module.placement((block, Some(index))));
+        let (block, end) = module.locations(inner, start.unwrap_or(next)).map_err(Error::msg)?;
+        next = end;
+        Ok(Part { member, fields: scalars(&block)? })
+    };
+    members.into_iter().map(part).collect()
+}
+
+/// Where each dword of an output goes, unless the harness has no sink for it. `distances` counts those so far.
+fn sinks(built_in: Option<BuiltIn>, fields: &Fields, distances: &mut usize) -> Option<Vec<(Sink, usize)>> {
+    let dwords = fields.iter().flat_map(|&(offset, scalar)| (offset..offset + scalar.bytes()).step_by(4));
+    Some(match built_in {
+        None => dwords.map(|offset| (Sink::Location(offset / 16), offset as usize / 4 % 4)).collect(),
+        Some(BuiltIn::Position) => (0..4).map(|channel| (Sink::Position, channel)).collect(),
+        Some(BuiltIn::PointSize) => vec![(Sink::PointSize, 0)],
+        Some(BuiltIn::Layer) => vec![(Sink::Layer, 0)],
+        Some(BuiltIn::ViewportIndex) => vec![(Sink::Viewport, 0)],
+        Some(BuiltIn::ClipDistance | BuiltIn::CullDistance) => {
+            let first = std::mem::replace(distances, *distances + fields.len());
+            (first..*distances).map(|at| (Sink::Distances(at as u8 / 4), at % 4)).collect()
+        }
+        Some(_) => return None,
+    })
 }

@@ -24,7 +24,7 @@ const MOST_BYTES: u64 = 256 << 20;
 const MOST_DESCRIPTORS: u32 = 1024;
 const POINTED_BYTES: usize = 1 << 20;
 
-type Outcome<T> = Result<T, String>;
+type Result<T> = std::result::Result<T, String>;
 
 pub struct Inputs<'a> {
     shader: &'a Shader,
@@ -39,7 +39,7 @@ impl<'a> Inputs<'a> {
         Inputs { shader, settings, dimensions, bytes: 0, has_addresses: false }
     }
 
-    pub fn resources(&mut self) -> Outcome<Resources> {
+    pub fn resources(&mut self) -> Result<Resources> {
         let interface = &self.shader.interface;
         let push_constants = self.block(Slot::PushConstants, &interface.push_constants, Role::PushConstant, 0)?;
         let mut resources = Resources { push_constants, ..Resources::default() };
@@ -58,7 +58,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// By vertex and location.
-    pub fn stage_inputs(&mut self, vertices: u32, places: Places) -> Outcome<Vec<Vec<[u32; 4]>>> {
+    pub fn stage_inputs(&mut self, vertices: u32, places: Places) -> Result<Vec<Vec<[u32; 4]>>> {
         let (single, block) = (&self.shader.interface.inputs, self.shader.interface.inputs.repeated(vertices));
         let mut bytes = self.allocate(&block)?;
         for (field, own) in block.fields.iter().zip(&single.fields) {
@@ -76,7 +76,7 @@ impl<'a> Inputs<'a> {
         self.settings.uploads.get(&slot).map_or(&[], Vec::as_slice)
     }
 
-    fn elements(&mut self, descriptor: &Descriptor, binding: &Binding) -> Outcome<Vec<Resource>> {
+    fn elements(&mut self, descriptor: &Descriptor, binding: &Binding) -> Result<Vec<Resource>> {
         let slot = Slot::Binding(binding.set, binding.binding);
         let count = match self.uploads(slot) {
             files @ [Upload::Bytes(_), ..] => files.len() as u32,
@@ -94,7 +94,7 @@ impl<'a> Inputs<'a> {
         (0..count).map(element).collect()
     }
 
-    fn spend(&mut self, bytes: u64) -> Outcome<()> {
+    fn spend(&mut self, bytes: u64) -> Result<()> {
         self.bytes = self.bytes.saturating_add(bytes);
         if self.bytes > MOST_BYTES {
             return Err(format!("the inputs would take more than the limit of {} MiB", MOST_BYTES >> 20));
@@ -103,18 +103,18 @@ impl<'a> Inputs<'a> {
     }
 
     /// Fields that overlap count as if they did not, since each takes time to fill.
-    fn allocate(&mut self, block: &Block) -> Outcome<Vec<u8>> {
+    fn allocate(&mut self, block: &Block) -> Result<Vec<u8>> {
         self.spend(block.bytes().max(block.scalars()))?;
         Ok(vec![0; block.bytes().next_multiple_of(4) as usize])
     }
 
-    fn pattern(&self, field: &Field, role: Role) -> Outcome<Pattern> {
+    fn pattern(&self, field: &Field, role: Role) -> Result<Pattern> {
         let default = || defaults::value(field, role, self.shader.first_stage, self.dimensions);
         let text = self.settings.values.get(&field.name).cloned().unwrap_or_else(default);
         Pattern::parse(&text, field.scalar).map_err(|problem| format!("{}: {problem}", field.name))
     }
 
-    fn block(&mut self, slot: Slot, block: &Block, role: Role, index: u32) -> Outcome<Vec<u8>> {
+    fn block(&mut self, slot: Slot, block: &Block, role: Role, index: u32) -> Result<Vec<u8>> {
         let file = self.uploads(slot).get(index as usize);
         let (mut bytes, block) = match file {
             Some(Upload::Bytes(bytes)) => (bytes.clone(), block.fitted(bytes.len())),
@@ -133,7 +133,7 @@ impl<'a> Inputs<'a> {
         Ok(bytes)
     }
 
-    fn texture(&mut self, descriptor: &Descriptor, ty: ImageType, binding: &Binding, index: u32) -> Outcome<Resource> {
+    fn texture(&mut self, descriptor: &Descriptor, ty: ImageType, binding: &Binding, index: u32) -> Result<Resource> {
         let slot = Slot::Binding(binding.set, binding.binding);
         let name = self.settings.values.get(&descriptor.name).map_or(defaults::texture(descriptor, ty), |it| it.trim());
         let uploads = self.uploads(slot);

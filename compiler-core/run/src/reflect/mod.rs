@@ -5,6 +5,7 @@ mod module;
 mod scalar;
 
 pub use block::{Axis, Block, Field, Site};
+pub use module::{Module, Variable};
 pub use scalar::{Number, Scalar};
 use spirv::{Dim, ImageFormat};
 use wavescope_core::Stage;
@@ -62,7 +63,6 @@ pub struct Choice<'a> {
 
 impl Interface {
     pub fn reflect(words: &[u32], choice: Choice) -> Result<Self, String> {
-        let missing = || format!("the module has no {} shader", choice.stage.name());
-        module::Module::scan(words, choice).ok_or_else(missing)?.interface()
+        Module::scan(words, choice)?.interface()
     }
 }

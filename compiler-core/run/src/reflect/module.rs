@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use spirv::{Decoration, Dim, ExecutionModel, ImageFormat, Op, StorageClass};
+use spirv::{Decoration, Dim, ImageFormat, Op, StorageClass};
 use wavescope_core::Stage;
 
 use super::{Axis, Block, Choice, Descriptor, Field, ImageType, Interface, Kind, Scalar};
@@ -13,10 +13,11 @@ const MOST_TYPES: usize = 1 << 14;
 const MOST_DEPTH: usize = 64;
 const LOCATION_BYTES: u32 = 16;
 
-type Outcome<T> = Result<T, String>;
+type Result<T> = std::result::Result<T, String>;
 /// An id, or a member of a struct.
 type Target = (u32, Option<u32>);
 
+/// The declarations of a module, as one of its shaders sees them.
 pub struct Module<'a> {
     stage: Stage,
     /// The ids that the entry point lists.
@@ -29,6 +30,14 @@ pub struct Module<'a> {
     decorations: HashMap<(Target, u32), u32>,
     /// The pointer type, id and storage class of each.
     variables: Vec<[u32; 3]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Variable {
+    pub id: u32,
+    /// The type that it points to.
+    pub ty: u32,
+    pub class: StorageClass,
 }
 
 /// A type on the way down to a block's fields.
@@ -52,7 +61,11 @@ struct Walk {
 }
 
 impl<'a> Module<'a> {
-    pub fn scan(words: &'a [u32], Choice { stage, entry_point, constants: given }: Choice) -> Option<Self> {
+    pub fn scan(words: &'a [u32], choice: Choice) -> Result<Self> {
+        Self::find(words, choice).ok_or_else(|| format!("the module has no {} shader", choice.stage.name()))
+    }
+
+    fn find(words: &'a [u32], Choice { stage, entry_point, constants: given }: Choice) -> Option<Self> {
         let (types, constants, names, decorations, variables) = Default::default();
         let mut module = Module { stage, interface: &[], types, constants, names, decorations, variables };
         let (mut rest, mut entry_points) = (words.get(HEADER_WORDS..)?, Vec::new());
@@ -60,7 +73,10 @@ impl<'a> Module<'a> {
             let (operands, next) = after.split_at_checked((first as usize >> 16).checked_sub(1)?)?;
             match (Op::from_u32(first & 0xffff), operands) {
                 (Some(Op::Function), _) => break,
-                (Some(Op::EntryPoint), &[model, _, ref rest @ ..]) if model == execution_model(stage) as u32 => {
+                // SPIR-V numbers its execution models in the order of the stages.
+                (Some(Op::EntryPoint), &[model, _, ref rest @ ..])
+                    if Stage::ALL.get(model as usize) == Some(&stage) =>
+                {
                     entry_points.push(string(rest));
                 }
                 (Some(op), _) => module.note(op, operands, given),
@@ -102,7 +118,7 @@ impl<'a> Module<'a> {
 
     /// An array whose length needs more than this counts as one without a length.
     fn fold(&self, op: u32, a: u32, b: u32) -> Option<u32> {
-        let (a, b) = (*self.constants.get(&a)?, *self.constants.get(&b)?);
+        let (a, b) = (self.constant(a)?, self.constant(b)?);
         match Op::from_u32(op)? {
             Op::IAdd => a.checked_add(b),
             Op::ISub => a.checked_sub(b),
@@ -112,11 +128,12 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn decoration(&self, target: Target, decoration: Decoration) -> Option<u32> {
+    /// Its first literal, or zero if it has none.
+    pub fn decoration(&self, target: Target, decoration: Decoration) -> Option<u32> {
         self.decorations.get(&(target, decoration as u32)).copied()
     }
 
-    fn has(&self, target: Target, decoration: Decoration) -> bool {
+    pub fn has(&self, target: Target, decoration: Decoration) -> bool {
         self.decoration(target, decoration).is_some()
     }
 
@@ -124,26 +141,41 @@ impl<'a> Module<'a> {
         self.names.get(&target).map(String::as_str).filter(|name| !name.is_empty())
     }
 
-    fn ty(&self, id: u32) -> Outcome<(Op, &'a [u32])> {
+    /// The bits of a constant of 32 bits.
+    pub fn constant(&self, id: u32) -> Option<u32> {
+        self.constants.get(&id).copied()
+    }
+
+    /// The opcode of a type, and its operands after the result.
+    pub fn ty(&self, id: u32) -> Result<(Op, &'a [u32])> {
         self.types.get(&id).copied().ok_or_else(|| format!("%{id} is not a type"))
     }
 
     /// The element type and the length, which is zero if there is none.
     fn array(&self, id: u32) -> Option<(u32, u32)> {
         let Ok((Op::TypeArray | Op::TypeRuntimeArray, &[element, ref length @ ..])) = self.ty(id) else { return None };
-        Some((element, length.first().and_then(|length| self.constants.get(length)).copied().unwrap_or(0)))
+        Some((element, length.first().and_then(|&length| self.constant(length)).unwrap_or(0)))
     }
 
-    pub fn interface(&self) -> Outcome<Interface> {
-        let mut interface = Interface::default();
-        for &[pointer, id, class] in &self.variables {
+    /// Those outside functions, in the order of the module.
+    pub fn variables(&self) -> Result<Vec<Variable>> {
+        let variable = |&[pointer, id, class]: &[u32; 3]| {
             let (_, &[_, ty]) = self.ty(pointer)? else { return Err(format!("%{pointer} is not a pointer type")) };
-            match StorageClass::from_u32(class) {
-                Some(StorageClass::Input) => interface.inputs.fields.extend(self.varying(id, ty, true)?),
-                Some(StorageClass::Output) => interface.outputs.fields.extend(self.varying(id, ty, false)?),
-                Some(StorageClass::PushConstant) => interface.push_constants.fields.extend(self.block(id, ty)?.fields),
-                Some(class @ (StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::StorageBuffer)) => {
-                    interface.descriptors.push(self.descriptor(id, ty, class)?);
+            Ok(StorageClass::from_u32(class).map(|class| Variable { id, ty, class }))
+        };
+        self.variables.iter().filter_map(|words| variable(words).transpose()).collect()
+    }
+
+    pub(super) fn interface(&self) -> Result<Interface> {
+        let mut interface = Interface::default();
+        let widened = |block: Block| block.fields.into_iter().map(|it| Field { scalar: it.scalar.widened(), ..it });
+        for variable in self.variables()? {
+            match variable.class {
+                StorageClass::Input => interface.inputs.fields.extend(widened(self.varying(variable)?)),
+                StorageClass::Output => interface.outputs.fields.extend(widened(self.varying(variable)?)),
+                StorageClass::PushConstant => interface.push_constants.fields.extend(self.block(variable)?.fields),
+                StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::StorageBuffer => {
+                    interface.descriptors.push(self.descriptor(variable)?);
                 }
                 _ => {}
             }
@@ -154,7 +186,7 @@ impl<'a> Module<'a> {
         Ok(interface)
     }
 
-    fn descriptor(&self, id: u32, mut ty: u32, class: StorageClass) -> Outcome<Descriptor> {
+    pub fn descriptor(&self, Variable { id, mut ty, class }: Variable) -> Result<Descriptor> {
         let mut count = 1u32;
         for _ in 0..MOST_DEPTH {
             let Some((element, length)) = self.array(ty) else { break };
@@ -165,8 +197,10 @@ impl<'a> Module<'a> {
             (Op::TypeSampler, _) => (Kind::Sampler, 0),
             (Op::TypeImage, _) => (Kind::Image(self.image(ty)?), 0),
             (Op::TypeSampledImage, &[image]) => (Kind::Combined(self.image(image)?), 0),
-            (_, members) if is_storage => (Kind::StorageBuffer(self.block(id, ty)?), members.len() as u32),
-            _ => (Kind::UniformBuffer(self.block(id, ty)?), 0),
+            (_, members) if is_storage => {
+                (Kind::StorageBuffer(self.block(Variable { id, ty, class })?), members.len() as u32)
+            }
+            _ => (Kind::UniformBuffer(self.block(Variable { id, ty, class })?), 0),
         };
         let all_members_are = |what| members > 0 && (0..members).all(|index| self.has((ty, Some(index)), what));
         let is_not = |what| !self.has((id, None), what) && !all_members_are(what);
@@ -185,7 +219,7 @@ impl<'a> Module<'a> {
         })
     }
 
-    fn image(&self, ty: u32) -> Outcome<ImageType> {
+    fn image(&self, ty: u32) -> Result<ImageType> {
         let (_, &[texel, dim, depth, arrayed, multisampled, sampled, format, ..]) = self.ty(ty)? else {
             return Err(format!("%{ty} is not an image type"));
         };
@@ -200,7 +234,7 @@ impl<'a> Module<'a> {
         })
     }
 
-    fn scalar(&self, ty: u32) -> Outcome<Scalar> {
+    fn scalar(&self, ty: u32) -> Result<Scalar> {
         Ok(match self.ty(ty)? {
             (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => Scalar::Float(bits),
             (Op::TypeInt, &[bits @ (8 | 16 | 32 | 64), 0]) => Scalar::Uint(bits),
@@ -218,7 +252,7 @@ impl<'a> Module<'a> {
         Part { ty, name, offset, arrays: Vec::new(), member: (id, None), depth: 0 }
     }
 
-    fn block(&self, id: u32, ty: u32) -> Outcome<Block> {
+    pub fn block(&self, Variable { id, ty, .. }: Variable) -> Result<Block> {
         let (mut walk, mut root) = (Walk::default(), self.root(id, ty, 0));
         if root.name.is_empty() && self.name((ty, Some(0))).is_none() {
             let number = |what| self.decoration((id, None), what);
@@ -230,8 +264,9 @@ impl<'a> Module<'a> {
         Ok(Block { fields: walk.fields })
     }
 
-    /// A variable with an element for each vertex is described by one element.
-    fn varying(&self, id: u32, ty: u32, is_input: bool) -> Outcome<Vec<Field>> {
+    /// An input or an output. One with an element for each vertex is described by one element, and a built-in is empty.
+    pub fn varying(&self, Variable { id, ty, class }: Variable) -> Result<Block> {
+        let is_input = class == StorageClass::Input;
         let is_per_vertex = match self.stage {
             Stage::TessellationControl => !self.has((id, None), Decoration::Patch),
             Stage::TessellationEvaluation | Stage::Geometry => is_input && !self.has((id, None), Decoration::Patch),
@@ -239,24 +274,35 @@ impl<'a> Module<'a> {
         };
         let ty = self.array(ty).filter(|_| is_per_vertex).map_or(ty, |(element, _)| element);
         let is_built_in = self.has((id, None), Decoration::BuiltIn) || self.has((ty, Some(0)), Decoration::BuiltIn);
-        let mut walk = Walk { by_location: true, ..Walk::default() };
-        if !is_built_in && self.interface.contains(&id) {
-            let mut root = self.root(id, ty, self.placement((id, None)).unwrap_or(0));
-            if root.name.is_empty() && self.name((ty, Some(0))).is_none() {
-                root.name = format!("location{}", root.offset / LOCATION_BYTES);
-            }
-            self.walk(root, &mut walk)?;
+        if is_built_in || !self.interface.contains(&id) {
+            return Ok(Block::default());
         }
-        Ok(walk.fields)
+        let mut root = self.root(id, ty, self.placement((id, None)).unwrap_or(0));
+        if root.name.is_empty() && self.name((ty, Some(0))).is_none() {
+            root.name = format!("location{}", root.offset / LOCATION_BYTES);
+        }
+        Ok(self.by_location(root)?.0)
     }
 
-    fn placement(&self, target: Target) -> Option<u32> {
+    /// Lays a type out as an input or output at this offset. Also gives the offset of the location that follows it.
+    pub fn locations(&self, ty: u32, offset: u32) -> Result<(Block, u32)> {
+        self.by_location(self.root(ty, ty, offset))
+    }
+
+    fn by_location(&self, root: Part) -> Result<(Block, u32)> {
+        let mut walk = Walk { by_location: true, ..Walk::default() };
+        let end = self.walk(root, &mut walk)?;
+        Ok((Block { fields: walk.fields }, end))
+    }
+
+    /// The offset that its location and component give.
+    pub fn placement(&self, target: Target) -> Option<u32> {
         let component = self.decoration(target, Decoration::Component).unwrap_or(0) % 4;
         Some(self.decoration(target, Decoration::Location)?.checked_mul(LOCATION_BYTES)? + 4 * component)
     }
 
     /// Adds a part's fields. Among inputs and outputs, it gives the offset of the location that follows the part.
-    fn walk(&self, part: Part, walk: &mut Walk) -> Outcome<u32> {
+    fn walk(&self, part: Part, walk: &mut Walk) -> Result<u32> {
         walk.types += 1;
         if walk.types > MOST_TYPES || part.depth > MOST_DEPTH {
             return Err(format!("a block is past the limit of {MOST_TYPES} members for a run"));
@@ -269,7 +315,7 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn walk_array(&self, mut part: Part, element: u32, length: u32, walk: &mut Walk) -> Outcome<u32> {
+    fn walk_array(&self, mut part: Part, element: u32, length: u32, walk: &mut Walk) -> Result<u32> {
         let (first_field, axis, start) = (walk.fields.len(), part.arrays.len(), part.offset & !(LOCATION_BYTES - 1));
         let stride = self.decoration((part.ty, None), Decoration::ArrayStride).unwrap_or(0);
         part.arrays.push(Axis { length, stride });
@@ -279,7 +325,7 @@ impl<'a> Module<'a> {
         Ok(start.saturating_add(stride.saturating_mul(length)))
     }
 
-    fn walk_struct(&self, part: &Part, members: &[u32], walk: &mut Walk) -> Outcome<u32> {
+    fn walk_struct(&self, part: &Part, members: &[u32], walk: &mut Walk) -> Result<u32> {
         (0..).zip(members).try_fold(part.offset, |next, (index, &ty)| {
             let member = (part.ty, Some(index));
             let offset = match walk.by_location {
@@ -296,33 +342,23 @@ impl<'a> Module<'a> {
         })
     }
 
-    fn add_field(&self, part: Part, walk: &mut Walk) -> Outcome<u32> {
+    fn add_field(&self, part: Part, walk: &mut Walk) -> Result<u32> {
         let split = |ty: u32, wanted: Op| match self.ty(ty) {
             Ok((op, &[element, count @ 1..=4])) if op == wanted => (element, count),
             _ => (ty, 1),
         };
         let (column, columns) = split(part.ty, Op::TypeMatrix);
         let (component, rows) = split(column, Op::TypeVector);
-        let scalar = self.scalar(component).map(|scalar| if walk.by_location { scalar.widened() } else { scalar })?;
-        let locations = (rows * scalar.bytes()).next_multiple_of(LOCATION_BYTES);
+        let scalar = self.scalar(component)?;
+        let step = if walk.by_location { scalar.widened() } else { scalar }.bytes();
+        let locations = (rows * step).next_multiple_of(LOCATION_BYTES);
         let line = self.decoration(part.member, Decoration::MatrixStride).unwrap_or(locations);
         let is_row_major = columns > 1 && self.has(part.member, Decoration::RowMajor);
-        let [across, down] = if is_row_major { [scalar.bytes(), line] } else { [line, scalar.bytes()] };
+        let [across, down] = if is_row_major { [step, line] } else { [line, step] };
         let Part { name, offset, arrays, .. } = part;
         let (columns, rows) = (Axis { length: columns, stride: across }, Axis { length: rows, stride: down });
         walk.fields.push(Field { name, scalar, offset, arrays, columns, rows });
         Ok((offset & !(LOCATION_BYTES - 1)).saturating_add(columns.length * locations))
-    }
-}
-
-fn execution_model(stage: Stage) -> ExecutionModel {
-    match stage {
-        Stage::Vertex => ExecutionModel::Vertex,
-        Stage::TessellationControl => ExecutionModel::TessellationControl,
-        Stage::TessellationEvaluation => ExecutionModel::TessellationEvaluation,
-        Stage::Geometry => ExecutionModel::Geometry,
-        Stage::Fragment => ExecutionModel::Fragment,
-        Stage::Compute => ExecutionModel::GLCompute,
     }
 }
 

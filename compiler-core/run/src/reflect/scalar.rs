@@ -48,8 +48,9 @@ impl Scalar {
         matches!(self, Self::Float(_))
     }
 
-    /// As it travels between stages.
-    pub(super) fn widened(self) -> Self {
+    /// As it travels between stages, and to a colour target.
+    #[must_use]
+    pub fn widened(self) -> Self {
         match self {
             Self::Float(bits) => Self::Float(bits.max(32)),
             Self::Int(bits) => Self::Int(bits.max(32)),
