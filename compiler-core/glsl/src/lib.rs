@@ -7,7 +7,6 @@ mod arena;
 mod builtins;
 mod check;
 mod constant;
-mod dialects;
 mod emit;
 mod keywords;
 mod layout;
@@ -17,6 +16,7 @@ mod literal;
 mod log;
 mod names;
 mod parse;
+mod prelude;
 mod preprocess;
 mod qualifiers;
 mod stage;
@@ -63,12 +63,12 @@ pub fn compile(input: &Input) -> Output {
 
 fn translate(input: &Input, log: &mut Log) -> log::Result<Vec<u32>> {
     let (stage, Preprocessed { mut tokens, mut names, dialect }) = preprocess_for_stage(input, log)?;
-    if dialects::add_shadertoy_main(&mut tokens, &mut names) {
+    if prelude::add_shadertoy_main(&mut tokens, &mut names) {
         log.assume("This is a Shadertoy shader: a main function calls mainImage, and its inputs are uniforms.");
     } else if dialect.version.is_none() {
         log.assume(&format!("There is no #version, so version {} is assumed.", Dialect::ASSUMED_VERSION));
     }
-    dialects::add_legacy_state(&mut tokens, &mut names);
+    prelude::add_legacy_state(&mut tokens, &mut names);
     let checker = Checker::new(&mut names, log, stage, dialect, tokens.len());
     let (program, main) = parse::parse(&tokens, checker)?;
     emit::emit(&program, main, stage, &names, log)

@@ -1,5 +1,7 @@
 //! Bounds on the input. They keep time and memory small, and recursion within a browser's 1 MB of stack.
 
+use std::ops::RangeInclusive;
+
 pub use wavescope_source::limits::*;
 
 /// Bytes of source, counting a file each time that it is included.
@@ -35,5 +37,7 @@ pub const LOCATIONS: u32 = 4096;
 pub const SPIRV_WORDS: usize = 8 << 20;
 /// Errors, and warnings, reported for one shader.
 pub const DIAGNOSTICS: usize = 32;
-/// Line numbers and the values of layout qualifiers.
+/// Line numbers, indices and the values of layout qualifiers.
 pub const LARGEST_INT: u32 = i32::MAX as u32;
+/// The hardware has six bits for each.
+pub const TEXEL_OFFSETS: RangeInclusive<i64> = -32..=31;

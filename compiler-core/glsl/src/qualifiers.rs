@@ -166,7 +166,7 @@ impl Qualifiers {
         self.numbers[key as usize] = value + 1;
     }
 
-    /// What the address of a `buffer_reference` block is a multiple of.
+    /// What the address of a `buffer_reference` block is a multiple of. The extension gives the default.
     pub fn reference_alignment(&self) -> u32 {
         self.get(Key::ReferenceAlign).unwrap_or(16)
     }

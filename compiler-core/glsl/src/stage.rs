@@ -3,10 +3,10 @@
 use wavescope_source::Stage;
 
 use crate::builtins::variables::{VARIABLES, VERTEX_MEMBERS, modern_name};
-use crate::dialects::explain_foreign_word;
 use crate::log::{Log, Result, fail};
 use crate::names::Names;
 use crate::preprocess::Preprocessed;
+use crate::suggest::explain_foreign_word;
 use crate::token::{Kind, Token};
 
 const ADVICE: &str = "end the file's name in .vert, .tesc, .tese, .geom, .frag or .comp, or choose a stage";

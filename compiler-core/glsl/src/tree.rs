@@ -6,7 +6,7 @@ use spirv::{ExecutionMode, LoopControl, SelectionControl};
 use wavescope_source::Stage;
 
 use crate::arena::{Arena, Id, List};
-use crate::builtins::functions::Action;
+use crate::builtins::action::Action;
 use crate::builtins::textures::TextureCall;
 use crate::builtins::variables::BuiltInVariable;
 use crate::constant::Bits;
@@ -245,6 +245,10 @@ impl Program {
 
     pub fn root_variable(&self, id: ExprId) -> Option<VariableId> {
         if let ExprKind::Variable(variable) = self.expressions[self.root(id)].kind { Some(variable) } else { None }
+    }
+
+    pub fn is_in_built_in(&self, place: ExprId) -> bool {
+        self.root_variable(place).is_some_and(|id| matches!(self.variables[id].home, Home::BuiltIn(_)))
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Signatures of built-in functions. One signature stands for a family of overloads, generic in a scalar kind and
 //! in a shape, like the specification's `genFType`.
 
-use super::functions::Action;
+use super::action::Action;
 use crate::types::{Numeric, Scalar, ScalarSet, Type};
 
 pub struct Signature {

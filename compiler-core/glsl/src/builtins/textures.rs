@@ -4,7 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 use spirv::Op;
 
-use super::functions::atomic_operands;
+use super::action::atomic_operands;
 use crate::keywords::take_prefix;
 use crate::types::{Image, ImageKind, Numeric, Scalar, Shape, Type};
 

@@ -1,11 +1,10 @@
-//! The built-in variables and constants, with those of old OpenGL and of Shadertoy.
+//! The built-in variables, with those of old OpenGL and of Shadertoy.
 
 use std::ops::Range;
 
 use spirv::{BuiltIn, Capability};
 use wavescope_source::Stage;
 
-use crate::limits;
 use crate::qualifiers::Storage::{self, In, Out};
 use crate::stage::Stages;
 use crate::types::Scalar::{F32, I32, U32};
@@ -259,112 +258,3 @@ pub fn modern_name(name: &str) -> Option<&'static str> {
 
 /// How many clip distances, colour targets and texture coordinates there are.
 pub const MAX_BUILT_IN_LENGTH: u32 = 8;
-pub const MAX_PATCH_VERTICES: u32 = limits::PATCH_VERTICES;
-pub const MAX_WORKGROUP_SIZE: [u32; 3] = [limits::WORKGROUP_INVOCATIONS; 3];
-
-/// The components of a built-in `int` or `ivec3` constant. The limits are those of a typical desktop driver.
-pub fn constant(name: &str) -> Option<&'static [i32]> {
-    Some(match name.strip_prefix("gl_")? {
-        "SemanticsRelaxed"
-        | "StorageSemanticsNone"
-        | "MaxVertexImageUniforms"
-        | "MaxTessControlImageUniforms"
-        | "MaxTessEvaluationImageUniforms"
-        | "MaxGeometryImageUniforms"
-        | "MaxVertexAtomicCounters"
-        | "MaxTessControlAtomicCounters"
-        | "MaxTessEvaluationAtomicCounters"
-        | "MaxGeometryAtomicCounters"
-        | "MaxImageSamples"
-        | "MaxVertexAtomicCounterBuffers"
-        | "MaxTessControlAtomicCounterBuffers"
-        | "MaxTessEvaluationAtomicCounterBuffers"
-        | "MaxGeometryAtomicCounterBuffers" => &[0],
-        "ScopeDevice"
-        | "ShadingRateFlag2VerticalPixelsEXT"
-        | "MaxAtomicCounterBindings"
-        | "MaxFragmentAtomicCounterBuffers"
-        | "MaxCombinedAtomicCounterBuffers"
-        | "MaxDualSourceDrawBuffersEXT" => &[1],
-        "ScopeWorkgroup" | "SemanticsAcquire" | "ShadingRateFlag4VerticalPixelsEXT" => &[2],
-        "ScopeSubgroup" => &[3],
-        "ScopeInvocation"
-        | "SemanticsRelease"
-        | "ShadingRateFlag2HorizontalPixelsEXT"
-        | "MaxSamples"
-        | "MaxVertexStreams"
-        | "MaxTransformFeedbackBuffers" => &[4],
-        "ScopeQueueFamily" => &[5],
-        "SemanticsAcquireRelease" | "ShadingRateFlag4HorizontalPixelsEXT" => &[8],
-        "StorageSemanticsBuffer" => &[0x40],
-        "StorageSemanticsShared" => &[0x100],
-        "StorageSemanticsImage" => &[0x800],
-        "StorageSemanticsOutput" => &[0x1000],
-        "SemanticsMakeAvailable" => &[0x2000],
-        "SemanticsMakeVisible" => &[0x4000],
-        "SemanticsVolatile" => &[0x8000],
-        "MinProgramTexelOffset" => &[-8],
-        "MaxProgramTexelOffset" => &[7],
-        "MaxClipPlanes" => &[6],
-        "MaxDrawBuffers"
-        | "MaxLights"
-        | "MaxTextureCoords"
-        | "MaxClipDistances"
-        | "MaxCullDistances"
-        | "MaxCombinedClipAndCullDistances"
-        | "MaxVaryingVectors"
-        | "MaxImageUnits"
-        | "MaxComputeImageUniforms"
-        | "MaxFragmentImageUniforms"
-        | "MaxComputeAtomicCounterBuffers"
-        | "MaxCombinedImageUnitsAndFragmentOutputs"
-        | "MaxInputAttachments"
-        | "MaxCombinedImageUniforms"
-        | "MaxComputeAtomicCounters"
-        | "MaxFragmentAtomicCounters"
-        | "MaxCombinedAtomicCounters" => &[8],
-        "MaxFragmentInputVectors" => &[15],
-        "MaxVertexOutputVectors"
-        | "MaxFragmentUniformVectors"
-        | "MaxComputeTextureImageUnits"
-        | "MaxViewports"
-        | "MaxCombinedShaderOutputResources"
-        | "MaxTessControlTextureImageUnits"
-        | "MaxTessEvaluationTextureImageUnits"
-        | "MaxGeometryTextureImageUnits" => &[16],
-        "MaxTextureUnits"
-        | "MaxTextureImageUnits"
-        | "MaxVertexTextureImageUnits"
-        | "MaxPatchVertices"
-        | "MaxAtomicCounterBufferSize" => &[32],
-        "MaxVaryingComponents" => &[60],
-        "MaxVertexAttribs"
-        | "MaxVaryingFloats"
-        | "MaxVertexOutputComponents"
-        | "MaxTessGenLevel"
-        | "MaxGeometryInputComponents"
-        | "MaxGeometryVaryingComponents"
-        | "MaxTransformFeedbackInterleavedComponents" => &[64],
-        "MaxCombinedTextureImageUnits" => &[80],
-        "MaxVertexUniformVectors"
-        | "MaxFragmentInputComponents"
-        | "MaxTessControlInputComponents"
-        | "MaxTessControlOutputComponents"
-        | "MaxTessEvaluationInputComponents"
-        | "MaxTessEvaluationOutputComponents"
-        | "MaxGeometryOutputComponents" => &[128],
-        "MaxTessPatchComponents" => &[120],
-        "MaxGeometryOutputVertices" => &[256],
-        "MaxComputeUniformComponents"
-        | "MaxTessControlUniformComponents"
-        | "MaxTessEvaluationUniformComponents"
-        | "MaxGeometryUniformComponents"
-        | "MaxGeometryTotalOutputComponents" => &[1024],
-        "MaxVertexUniformComponents" | "MaxFragmentUniformComponents" | "MaxTessControlTotalOutputComponents" => {
-            &[4096]
-        }
-        "MaxComputeWorkGroupCount" => &[65535, 65535, 65535],
-        "MaxComputeWorkGroupSize" => &[1024, 1024, 64],
-        _ => return None,
-    })
-}

@@ -1,4 +1,4 @@
-//! Names, members, swizzles, indices and lengths, and whether such a place may be written.
+//! Names, members, swizzles, indices and lengths.
 
 use super::{Checker, Symbol};
 use crate::builtins::variables::MAX_BUILT_IN_LENGTH;
@@ -6,10 +6,10 @@ use crate::constant::Bits;
 use crate::log::{Result, Span, fail};
 use crate::names::Name;
 use crate::qualifiers::{Flags, Qualifiers, Storage};
-use crate::suggest;
 use crate::token::Operator;
 use crate::tree::{Expr, ExprId, ExprKind, Home, Traits, VariableId};
 use crate::types::{Length, Numeric, Scalar, Type};
+use crate::{limits, suggest};
 
 fn traits_of(qualifiers: &Qualifiers) -> Traits {
     let mut traits = Traits::empty();
@@ -135,71 +135,33 @@ impl Checker<'_> {
         let Some(fixed) = self.program.fixed_scalar(index).map(Bits::signed) else {
             return self.dynamic_index(base, index, span);
         };
-        let is_built_in = |id: VariableId| matches!(self.program.variables[id].home, Home::BuiltIn(_));
+
         let bound = match length {
             Length::Fixed(length) => length,
-            _ if self.program.root_variable(base).is_some_and(is_built_in)
-                && self.program.types.part(ty, 0).numeric().is_some() =>
-            {
+            _ if self.program.is_in_built_in(base) && self.program.types.part(ty, 0).numeric().is_some() => {
                 MAX_BUILT_IN_LENGTH
             }
-            _ => i32::MAX as u32,
+            _ => limits::LARGEST_INT,
         };
         if !(0..bound.into()).contains(&fixed) {
             fail!(self.log, self.span_of(index), "the index {fixed} is outside `{}`", self.type_name(ty));
         }
-        if let ExprKind::Variable(variable) = self.program.expressions[base].kind
-            && let Some(used) = &mut self.program.variables[variable].used_length
-        {
-            *used = (*used).max(fixed as u32 + 1);
-        }
-        if let Some(used) = self.open_member(base) {
-            *used = (*used).max(fixed as u32 + 1);
-        }
+        self.note_constant_index(base, fixed as u32);
         match length {
             Length::Specialized(..) => self.dynamic_index(base, index, span),
             _ => self.part(base, fixed as u32, span),
         }
     }
 
-    /// The length so far of a member that takes its length from its constant indices.
-    fn open_member(&mut self, array: ExprId) -> Option<&mut u32> {
-        let ExprKind::Part(block, index) = self.program.expressions[array].kind else { return None };
-        let Type::Struct(block) = self.type_of(block) else { return None };
-        self.open_members.get_mut(&(block, index))
-    }
-
     fn dynamic_index(&mut self, base: ExprId, index: ExprId, span: Span) -> Result<ExprId> {
-        let root = self.program.root_variable(base);
-        let is_built_in = root.is_some_and(|id| matches!(self.program.variables[id].home, Home::BuiltIn(_)));
-        match self.open_member(base) {
-            Some(length) if is_built_in => *length = MAX_BUILT_IN_LENGTH,
-            Some(_) => fail!(self.log, span, "this array needs a size to take an index that is not constant"),
-            None => {}
-        }
+        self.note_dynamic_index(base, span)?;
         let Expr { kind, ty, .. } = self.program.expressions[base];
-        match kind {
-            ExprKind::Swizzle(vector, components) => {
-                let table = self.constant(Type::vector(Scalar::I32, 4), components.map(|it| Bits(it.into())), span);
-                let index = self.dynamic_index(table, index, span)?;
-                return self.dynamic_index(vector, index, span);
-            }
-            ExprKind::Variable(id) if self.program.types.is_open_array(ty) && !self.is_for_each_vertex(id) => {
-                let variable = &mut self.program.variables[id];
-                variable.used_length = match variable.home {
-                    Home::BuiltIn(_) => Some(MAX_BUILT_IN_LENGTH),
-                    _ if variable.qualifiers.storage.is_resource() => None,
-                    _ => fail!(
-                        self.log,
-                        span,
-                        "`{}` needs a size to take an index that is not constant",
-                        &self.names[variable.name]
-                    ),
-                };
-            }
-            _ => {}
+        if let ExprKind::Swizzle(vector, components) = kind {
+            let table = self.constant(Type::vector(Scalar::I32, 4), components.map(|it| Bits(it.into())), span);
+            let index = self.dynamic_index(table, index, span)?;
+            return self.dynamic_index(vector, index, span);
         }
-        if let Some(root) = root {
+        if let Some(root) = self.program.root_variable(base) {
             self.program.variables[root].needs_memory |= ty.numeric().is_none_or(Numeric::is_matrix);
         }
         self.node(ExprKind::Index(base, index), self.program.types.part(ty, 0), span, Traits::GUARDED)
@@ -222,72 +184,5 @@ impl Checker<'_> {
             (Length::Open, _) => fail!(self.log, span, "the length of this array is not known"),
         };
         self.convert(length, Scalar::I32)
-    }
-
-    /// The qualifiers of a place: its variable's storage, with the flags of the variable and of the members on the way.
-    pub(super) fn qualifiers_of(&self, mut place: ExprId) -> Option<Qualifiers> {
-        let mut flags = Flags::empty();
-        loop {
-            let root = match self.program.expressions[place].kind {
-                ExprKind::Part(base, index) if let Type::Struct(id) = self.type_of(base) => {
-                    flags |= self.program.types.structs[id].members[index as usize].qualifiers.flags;
-                    place = base;
-                    continue;
-                }
-                ExprKind::Part(base, _)
-                | ExprKind::Index(base, _)
-                | ExprKind::Swizzle(base, _)
-                | ExprKind::NonUniform(base) => {
-                    place = base;
-                    continue;
-                }
-                ExprKind::Dereference(_) => Qualifiers::stored(Storage::Buffer),
-                ExprKind::Variable(id) => self.program.variables[id].qualifiers,
-                _ => return None,
-            };
-            return Some(root.with_flags(flags));
-        }
-    }
-
-    /// Checks that `place` may be written, and notes that it is.
-    pub(super) fn write(&mut self, place: ExprId) -> Result<()> {
-        let Expr { kind, ty, span, .. } = self.program.expressions[place];
-        let root = self.program.root_variable(place);
-        let is_parameter = root.is_some_and(|id| matches!(self.program.variables[id].home, Home::Parameter));
-        let repeats = |components: &[u8]| (1..components.len()).any(|at| components[..at].contains(&components[at]));
-        let obstacle = match (self.qualifiers_of(place), kind) {
-            (None, ExprKind::Constant) => "a constant",
-            _ if root.is_none()
-                && !matches!(self.program.expressions[self.program.root(place)].kind, ExprKind::Dereference(_)) =>
-            {
-                "a value that is not a variable"
-            }
-            (Some(qualifiers), _) if qualifiers.has(Flags::CONST) => "a constant",
-            (Some(qualifiers), _) if qualifiers.storage == Storage::Uniform => "a uniform",
-            (Some(qualifiers), _) if qualifiers.storage == Storage::In && !is_parameter => "an input",
-            _ if self.program.types.summary(ty).has_opaque => "a sampler or an image",
-            (Some(qualifiers), _) if qualifiers.has(Flags::READ_ONLY) => "`readonly` memory",
-            (_, ExprKind::Swizzle(_, components)) if repeats(&components[..self.program.types.scalar_count(ty)]) => {
-                "a swizzle that repeats a component"
-            }
-            _ => {
-                if let Some(root) = root {
-                    self.program.variables[root].needs_memory = true;
-                }
-                self.require_own_vertex(place)?;
-                return self.require_whole(place);
-            }
-        };
-        fail!(self.log, span, "cannot write to {obstacle}")
-    }
-
-    /// Checks that a value can be copied as a whole.
-    pub(super) fn require_whole(&mut self, id: ExprId) -> Result<()> {
-        let ty = self.type_of(id);
-        let is_block = self.program.types.is_block(self.program.types.innermost(ty));
-        if is_block || self.program.types.summary(ty).has_open_array {
-            fail!(self.log, self.span_of(id), "`{}` cannot be used as a whole", self.type_name(ty));
-        }
-        Ok(())
     }
 }

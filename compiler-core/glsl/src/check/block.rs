@@ -2,7 +2,7 @@
 
 use wavescope_source::Stage;
 
-use super::variable::Allowed;
+use super::allowed::Allowed;
 use super::{Checker, Declarator, Symbol};
 use crate::arena::Id;
 use crate::layout::Rules;
@@ -58,21 +58,7 @@ impl Checker<'_> {
         Ok(index as u16)
     }
 
-    /// Makes the name of a `buffer_reference` block a type, which its own members may then use.
-    pub fn declare_reference(&mut self, name: Name, qualifiers: Qualifiers, span: Span) -> Result<Id<Struct>> {
-        if qualifiers.storage != Storage::Buffer {
-            fail!(self.log, span, "only a `buffer` block can be a `buffer_reference`");
-        }
-        if let Symbol::Type(Type::Reference(id)) = self.symbol(name)
-            && self.program.types.structs[id].members.is_empty()
-        {
-            return Ok(id);
-        }
-        let id = self.program.types.new_struct(name, Some(self.with_block_defaults(qualifiers)));
-        self.declare(name, Symbol::Type(Type::Reference(id)), span).map(|()| id)
-    }
-
-    fn with_block_defaults(&self, qualifiers: Qualifiers) -> Qualifiers {
+    pub(super) fn with_block_defaults(&self, qualifiers: Qualifiers) -> Qualifiers {
         let (defaults, packing) = match qualifiers.storage {
             // Push constants take only the matrix order from `layout(...) uniform;`.
             Storage::Uniform if qualifiers.has(Flags::PUSH_CONSTANT) => {

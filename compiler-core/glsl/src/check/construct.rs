@@ -37,21 +37,6 @@ impl Checker<'_> {
         }
     }
 
-    /// The constant that a reference was made from. A reference is never a constant itself, but its address may be.
-    fn constant_address(&self, mut id: ExprId) -> Option<ExprId> {
-        while let Type::Reference(_) = self.type_of(id) {
-            id =
-                match self.program.expressions[id].kind {
-                    ExprKind::Convert(source) => source,
-                    ExprKind::Conditional(condition, accept, reject) => {
-                        if self.program.fixed_scalar(condition)?.is_true() { accept } else { reject }
-                    }
-                    _ => return None,
-                };
-        }
-        (self.type_of(id) == Type::ADDRESS && self.program.value(id).is_some()).then_some(id)
-    }
-
     fn construct_numeric(&mut self, result: Numeric, arguments: &[ExprId], span: Span) -> Result<ExprId> {
         let mut operands: SmallVec<[ExprId; 4]> = SmallVec::new();
         let mut components = 0;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::variable::Allowed;
+use super::allowed::Allowed;
 use super::{Checker, Declarator, Field, Symbol};
 use crate::limits;
 use crate::log::{Result, Span, fail};

@@ -1,8 +1,9 @@
 //! What a shader uses without declaring it: built-in variables, and the Vulkan form of OpenGL's loose uniforms.
 
-use super::variable::Allowed;
+use super::allowed::Allowed;
 use super::{Checker, Declarator, Symbol};
-use crate::builtins::functions::Action;
+use crate::builtins::action::Action;
+use crate::builtins::constants;
 use crate::builtins::variables::{self, BuiltInVariable, Meaning};
 use crate::constant::Bits;
 use crate::log::{Result, Span, fail};
@@ -22,7 +23,7 @@ impl Checker<'_> {
         if text == "gl_WorkGroupSize" && self.stage == wavescope_source::Stage::Compute {
             return self.workgroup_size(span);
         }
-        if let Some(components) = variables::constant(text) {
+        if let Some(components) = constants::named(text) {
             let ty = Type::vector(Scalar::I32, components.len() as u8);
             return Ok(self.constant(ty, components.iter().map(|&value| Bits(i64::from(value) as u64)), span));
         }

@@ -1,107 +1,19 @@
 //! The entries of `layout(...)`, and declarations that hold nothing but qualifiers.
 
-use spirv::{ExecutionMode as Mode, ImageFormat};
+use spirv::ExecutionMode as Mode;
 use wavescope_source::Stage;
 
+use super::formats::FORMATS;
+use super::modes::{MODES, OUTPUT_PRIMITIVES};
 use super::primitives::COUNTS;
 use super::{Checker, Symbol};
-use crate::builtins::variables::MAX_WORKGROUP_SIZE;
+
 use crate::log::{Result, Span, fail};
 use crate::names::Name;
 use crate::qualifiers::{Flags, Key, Packing, Qualifiers, Storage};
 use crate::tree::ExprId;
-use crate::types::{Scalar, Type};
-use crate::{dialects, limits, suggest};
-
-#[rustfmt::skip]
-const FORMATS: &[(&str, ImageFormat)] = {
-    use ImageFormat::*;
-    &[
-        ("rgba32f", Rgba32f), ("rgba16f", Rgba16f), ("rg32f", Rg32f), ("rg16f", Rg16f), ("r32f", R32f), ("r16f", R16f),
-        ("r11f_g11f_b10f", R11fG11fB10f), ("rgb10_a2", Rgb10A2), ("rgb10_a2ui", Rgb10a2ui),
-        ("rgba16", Rgba16), ("rgba8", Rgba8), ("rg16", Rg16), ("rg8", Rg8), ("r16", R16), ("r8", R8),
-        ("rgba16_snorm", Rgba16Snorm), ("rgba8_snorm", Rgba8Snorm), ("rg16_snorm", Rg16Snorm), ("rg8_snorm", Rg8Snorm),
-        ("r16_snorm", R16Snorm), ("r8_snorm", R8Snorm),
-        ("rgba32i", Rgba32i), ("rgba16i", Rgba16i), ("rgba8i", Rgba8i), ("rg32i", Rg32i), ("rg16i", Rg16i),
-        ("rg8i", Rg8i), ("r32i", R32i), ("r16i", R16i), ("r8i", R8i), ("r64i", R64i),
-        ("rgba32ui", Rgba32ui), ("rgba16ui", Rgba16ui), ("rgba8ui", Rgba8ui), ("rg32ui", Rg32ui), ("rg16ui", Rg16ui),
-        ("rg8ui", Rg8ui), ("r32ui", R32ui), ("r16ui", R16ui), ("r8ui", R8ui), ("r64ui", R64ui),
-    ]
-};
-
-/// The kind of texel that a format holds.
-pub(super) fn texel_of(format: ImageFormat) -> Scalar {
-    match FORMATS.iter().find(|(_, known)| *known == format).map_or("", |(name, _)| name) {
-        "r64i" => Scalar::I64,
-        "r64ui" => Scalar::U64,
-        name if name.ends_with("ui") => Scalar::U32,
-        name if name.ends_with('i') => Scalar::I32,
-        _ => Scalar::F32,
-    }
-}
-
-/// Qualifiers that set an execution mode, with their stage.
-const MODES: &[(&str, Stage, Mode)] = &[
-    ("early_fragment_tests", Stage::Fragment, Mode::EarlyFragmentTests),
-    ("early_and_late_fragment_tests_amd", Stage::Fragment, Mode::EarlyAndLateFragmentTestsAMD),
-    ("post_depth_coverage", Stage::Fragment, Mode::PostDepthCoverage),
-    ("depth_greater", Stage::Fragment, Mode::DepthGreater),
-    ("depth_less", Stage::Fragment, Mode::DepthLess),
-    ("depth_unchanged", Stage::Fragment, Mode::DepthUnchanged),
-    ("pixel_interlock_ordered", Stage::Fragment, Mode::PixelInterlockOrderedEXT),
-    ("pixel_interlock_unordered", Stage::Fragment, Mode::PixelInterlockUnorderedEXT),
-    ("sample_interlock_ordered", Stage::Fragment, Mode::SampleInterlockOrderedEXT),
-    ("sample_interlock_unordered", Stage::Fragment, Mode::SampleInterlockUnorderedEXT),
-    ("full_quads", Stage::Fragment, Mode::RequireFullQuadsKHR),
-    ("quad_derivatives", Stage::Fragment, Mode::QuadDerivativesKHR),
-    ("derivative_group_quadsnv", Stage::Compute, Mode::DerivativeGroupQuadsKHR),
-    ("derivative_group_quadskhr", Stage::Compute, Mode::DerivativeGroupQuadsKHR),
-    ("derivative_group_linearnv", Stage::Compute, Mode::DerivativeGroupLinearKHR),
-    ("derivative_group_linearkhr", Stage::Compute, Mode::DerivativeGroupLinearKHR),
-    ("triangles", Stage::TessellationEvaluation, Mode::Triangles),
-    ("quads", Stage::TessellationEvaluation, Mode::Quads),
-    ("isolines", Stage::TessellationEvaluation, Mode::Isolines),
-    ("equal_spacing", Stage::TessellationEvaluation, Mode::SpacingEqual),
-    ("fractional_even_spacing", Stage::TessellationEvaluation, Mode::SpacingFractionalEven),
-    ("fractional_odd_spacing", Stage::TessellationEvaluation, Mode::SpacingFractionalOdd),
-    ("cw", Stage::TessellationEvaluation, Mode::VertexOrderCw),
-    ("ccw", Stage::TessellationEvaluation, Mode::VertexOrderCcw),
-    ("point_mode", Stage::TessellationEvaluation, Mode::PointMode),
-    ("points", Stage::Geometry, Mode::InputPoints),
-    ("lines", Stage::Geometry, Mode::InputLines),
-    ("lines_adjacency", Stage::Geometry, Mode::InputLinesAdjacency),
-    ("triangles", Stage::Geometry, Mode::Triangles),
-    ("triangles_adjacency", Stage::Geometry, Mode::InputTrianglesAdjacency),
-    ("line_strip", Stage::Geometry, Mode::OutputLineStrip),
-    ("triangle_strip", Stage::Geometry, Mode::OutputTriangleStrip),
-];
-
-/// Of each of these groups a shader has at most one.
-const RIVAL_MODES: [&[Mode]; 8] = [
-    &[Mode::DepthGreater, Mode::DepthLess, Mode::DepthUnchanged],
-    &[Mode::DerivativeGroupQuadsKHR, Mode::DerivativeGroupLinearKHR],
-    INTERLOCKS,
-    DOMAINS,
-    SPACINGS,
-    WINDINGS,
-    INPUT_PRIMITIVES,
-    OUTPUT_PRIMITIVES,
-];
-
-pub(super) const DOMAINS: &[Mode] = &[Mode::Triangles, Mode::Quads, Mode::Isolines];
-/// The first of these, and of the windings, is the default.
-pub(super) const SPACINGS: &[Mode] = &[Mode::SpacingEqual, Mode::SpacingFractionalEven, Mode::SpacingFractionalOdd];
-pub(super) const WINDINGS: &[Mode] = &[Mode::VertexOrderCcw, Mode::VertexOrderCw];
-pub(super) const INPUT_PRIMITIVES: &[Mode] =
-    &[Mode::InputPoints, Mode::InputLines, Mode::InputLinesAdjacency, Mode::Triangles, Mode::InputTrianglesAdjacency];
-pub(super) const OUTPUT_PRIMITIVES: &[Mode] = &[Mode::OutputPoints, Mode::OutputLineStrip, Mode::OutputTriangleStrip];
-
-pub(super) const INTERLOCKS: &[Mode] = &[
-    Mode::PixelInterlockOrderedEXT,
-    Mode::PixelInterlockUnorderedEXT,
-    Mode::SampleInterlockOrderedEXT,
-    Mode::SampleInterlockUnorderedEXT,
-];
+use crate::types::Type;
+use crate::{limits, suggest};
 
 const WORKGROUP_KEYS: [&str; 6] =
     ["local_size_x", "local_size_y", "local_size_z", "local_size_x_id", "local_size_y_id", "local_size_z_id"];
@@ -142,25 +54,6 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn choose_mode(&mut self, mode: Mode, span: Span) -> Result<()> {
-        let rivals = RIVAL_MODES.iter().filter(|rivals| rivals.contains(&mode)).copied().flatten();
-        if rivals.filter(|&&rival| rival != mode).any(|rival| self.program.modes.contains(rival)) {
-            let text = MODES.iter().find(|row| row.2 == mode).map_or("points", |row| row.0);
-            fail!(self.log, span, "`{text}` contradicts an earlier layout qualifier");
-        }
-        self.add_mode(mode);
-        if mode == Mode::PostDepthCoverage {
-            self.add_mode(Mode::EarlyFragmentTests);
-        }
-        Ok(())
-    }
-
-    pub fn add_mode(&mut self, mode: Mode) {
-        if !self.program.modes.contains(&mode) {
-            self.program.modes.push(mode);
-        }
-    }
-
     /// `name = value`.
     pub fn layout_number(&mut self, qualifiers: &mut Qualifiers, name: Name, value: ExprId, span: Span) -> Result<()> {
         let value = self.fixed_integer(value, "the value of a layout qualifier")?;
@@ -169,39 +62,47 @@ impl Checker<'_> {
             fail!(self.log, span, "`{text}` cannot be {value}")
         };
         if let Some(&(key, _)) = Key::SPELLED.iter().find(|(_, known)| known.eq_ignore_ascii_case(text)) {
-            let most = match key {
-                Key::Component => 3,
-                Key::Index => 1,
-                Key::Stream => limits::STREAMS - 1,
-                Key::XfbBuffer => limits::FEEDBACK_BUFFERS - 1,
-                Key::XfbOffset | Key::XfbStride => limits::FEEDBACK_STRIDE,
-                _ => u32::MAX,
-            };
-            if value > most {
-                fail!(self.log, span, "`{text}` must be from 0 to {most}");
-            } else if matches!(key, Key::Align | Key::ReferenceAlign) && !value.is_power_of_two() {
-                fail!(self.log, span, "`{text}` must be a power of two");
-            }
-            if matches!(key, Key::XfbBuffer | Key::XfbOffset | Key::XfbStride) {
-                self.add_mode(Mode::Xfb);
-            }
+            self.check_key(key, name, value, span)?;
             qualifiers.set(key, value);
-            return Ok(());
+            Ok(())
+        } else if let Some(index) = COUNTS.iter().position(|row| row.0.eq_ignore_ascii_case(text)) {
+            self.set_count(qualifiers, index, name, value, span)
+        } else if let Some(index) = WORKGROUP_KEYS.iter().position(|known| known.eq_ignore_ascii_case(text)) {
+            qualifiers.flags |= Flags::OF_INPUTS;
+            self.set_workgroup_key(index, name, value, span)
+        } else {
+            self.unknown_layout(name, span)
         }
-        if let Some(index) = COUNTS.iter().position(|row| row.0.eq_ignore_ascii_case(text)) {
-            return self.set_count(qualifiers, index, name, value, span);
-        }
-        let Some(at) = WORKGROUP_KEYS.iter().position(|known| known.eq_ignore_ascii_case(text)) else {
-            return self.unknown_layout(name, span);
+    }
+
+    fn check_key(&mut self, key: Key, name: Name, value: u32, span: Span) -> Result<()> {
+        let most = match key {
+            Key::Component => 3,
+            Key::Index => 1,
+            Key::Stream => limits::STREAMS - 1,
+            Key::XfbBuffer => limits::FEEDBACK_BUFFERS - 1,
+            Key::XfbOffset | Key::XfbStride => limits::FEEDBACK_STRIDE,
+            _ => u32::MAX,
         };
-        self.require_stage(&[Stage::Compute], name, span)?;
-        qualifiers.flags |= Flags::OF_INPUTS;
-        let (text, dimension) = (&self.names[name], &mut self.program.workgroup_size[at % 3]);
-        let setting = if at < 3 { &mut dimension.size } else { &mut dimension.constant_id };
-        if at < 3 && !(1..=MAX_WORKGROUP_SIZE[at]).contains(&value) {
-            fail!(self.log, span, "`{text}` must be from 1 to {}", MAX_WORKGROUP_SIZE[at]);
+        if value > most {
+            fail!(self.log, span, "`{}` must be from 0 to {most}", &self.names[name]);
+        } else if matches!(key, Key::Align | Key::ReferenceAlign) && !value.is_power_of_two() {
+            fail!(self.log, span, "`{}` must be a power of two", &self.names[name]);
         }
-        match setting.replace(value) {
+        if matches!(key, Key::XfbBuffer | Key::XfbOffset | Key::XfbStride) {
+            self.add_mode(Mode::Xfb);
+        }
+        Ok(())
+    }
+
+    /// `name = value`, for the entry `index` of `WORKGROUP_KEYS`.
+    fn set_workgroup_key(&mut self, index: usize, name: Name, value: u32, span: Span) -> Result<()> {
+        self.require_stage(&[Stage::Compute], name, span)?;
+        let (text, dimension, is_size) = (&self.names[name], &mut self.program.workgroup_size[index % 3], index < 3);
+        if is_size && !(1..=limits::WORKGROUP_INVOCATIONS).contains(&value) {
+            fail!(self.log, span, "`{text}` must be from 1 to {}", limits::WORKGROUP_INVOCATIONS);
+        }
+        match if is_size { &mut dimension.size } else { &mut dimension.constant_id }.replace(value) {
             Some(old) if old != value => fail!(self.log, span, "`{text}` is already {old}"),
             None if self.has_read_workgroup_size => {
                 fail!(self.log, span, "`{text}` must be set before `gl_WorkGroupSize` is used")
@@ -213,27 +114,11 @@ impl Checker<'_> {
     /// A size that may be specialised counts as 1, since the pipeline has the last word.
     fn check_workgroup_invocations(&mut self, span: Span) -> Result<()> {
         let [x, y, z] = self.program.workgroup_size.map(|it| it.size.filter(|_| it.constant_id.is_none()).unwrap_or(1));
-        let limit = wavescope_source::limits::WORKGROUP_INVOCATIONS;
+        let limit = limits::WORKGROUP_INVOCATIONS;
         if x * y * z > limit {
             fail!(self.log, span, "a workgroup has 1 to {limit} invocations, not {x} × {y} × {z}");
         }
         Ok(())
-    }
-
-    /// A compute shader that takes derivatives must be made of whole quads.
-    pub(super) fn check_derivative_groups(&mut self, span: Span) -> Result<()> {
-        let has = |mode| self.program.modes.contains(&mode);
-        let [x, y, z] =
-            self.program.workgroup_size.map(|it| if it.constant_id.is_some() { 4 } else { it.size.unwrap_or(1) });
-        match (has(Mode::DerivativeGroupQuadsKHR), has(Mode::DerivativeGroupLinearKHR)) {
-            (true, _) if x % 2 + y % 2 != 0 => {
-                fail!(self.log, span, "derivatives in quads need an even workgroup width and height")
-            }
-            (_, true) if x * y * z % 4 != 0 => {
-                fail!(self.log, span, "linear derivatives need a workgroup size that 4 divides")
-            }
-            _ => Ok(()),
-        }
     }
 
     pub(super) fn require_stage(&mut self, stages: &[Stage], name: Name, span: Span) -> Result<()> {
@@ -252,7 +137,7 @@ impl Checker<'_> {
 
     fn unknown_layout(&mut self, name: Name, span: Span) -> Result<()> {
         let text = &self.names[name];
-        if let Some(reason) = dialects::explain_foreign_word(text) {
+        if let Some(reason) = suggest::explain_foreign_word(text) {
             fail!(self.log, span, "`{text}` {reason}");
         }
         let keys = || Key::SPELLED.iter().map(|(_, key)| *key).chain(WORKGROUP_KEYS).chain(COUNTS.map(|row| row.0));

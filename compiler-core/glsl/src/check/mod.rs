@@ -2,21 +2,29 @@
 //! [`Program`]. A method that fails has logged why.
 
 mod access;
+mod allowed;
 mod block;
 mod built_in;
 mod call;
 mod construct;
 mod feedback;
+mod formats;
 mod function;
 mod implicit;
 mod interface;
 mod layout_qualifier;
+mod modes;
 mod opaque;
+mod open_array;
 mod operators;
+mod place;
 mod precise;
 mod primitives;
+mod reference;
 mod scope;
+mod texture;
 mod variable;
+mod varying;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavescope_source::Stage;
@@ -91,7 +99,7 @@ impl<'a> Checker<'a> {
         Checker {
             program,
             scopes: Scopes::new(names),
-            is_shadertoy: crate::dialects::is_shadertoy(names),
+            is_shadertoy: crate::prelude::is_shadertoy(names),
             names,
             log,
             stage,
@@ -187,19 +195,6 @@ impl<'a> Checker<'a> {
                 .fatal(span, format!("the shader's constants hold more than {} numbers", limits::CONSTANT_SCALARS)));
         }
         Ok(constant::evaluate(&mut self.program, kind, ty))
-    }
-
-    /// For an expression with a `writeonly` operand: fails if it reads that, or else says if it is such a place too.
-    fn stays_write_only(&mut self, kind: ExprKind, span: Span) -> Result<bool> {
-        let is_write_only = |id: ExprId| self.program.expressions[id].traits.contains(Traits::WRITE_ONLY);
-        match kind {
-            ExprKind::Part(..) | ExprKind::Swizzle(..) | ExprKind::NonUniform(_) => Ok(true),
-            ExprKind::Index(_, index) if !is_write_only(index) => Ok(true),
-            ExprKind::Assign(_, value) if !is_write_only(value) => Ok(false),
-            ExprKind::ArrayLength(..) | ExprKind::Call(..) | ExprKind::Texture(..) => Ok(false),
-            ExprKind::BuiltIn(action, _) if !action.is_pure() => Ok(false),
-            _ => fail!(self.log, span, "`writeonly` memory cannot be read"),
-        }
     }
 
     fn constant_at(&mut self, value: ConstantId, ty: Type, span: Span) -> ExprId {

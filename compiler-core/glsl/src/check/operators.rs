@@ -2,7 +2,6 @@
 
 use super::Checker;
 use crate::constant::Bits;
-use crate::layout::Rules;
 use crate::log::{Result, Span, fail};
 use crate::token::Operator;
 use crate::tree::{ExprId, ExprKind, Traits, UnaryOperator};
@@ -97,55 +96,9 @@ impl Checker<'_> {
         }
     }
 
-    fn mismatch(&mut self, operator: Operator, left: ExprId, right: ExprId, span: Span) -> Result<ExprId> {
+    pub(super) fn mismatch(&mut self, operator: Operator, left: ExprId, right: ExprId, span: Span) -> Result<ExprId> {
         let (left, right) = (self.type_name_of(left), self.type_name_of(right));
         fail!(self.log, span, "`{}` cannot combine `{left}` and `{right}`", operator.text())
-    }
-
-    /// Buffer references count in whole blocks, as pointers do in C.
-    fn address_arithmetic(&mut self, operator: Operator, left: ExprId, right: ExprId, span: Span) -> Result<ExprId> {
-        match (operator, self.type_of(left), self.type_of(right)) {
-            (Operator::Add, count, Type::Reference(_)) if count.is_integer_scalar() => {
-                self.binary(operator, right, left, span)
-            }
-            (Operator::Add | Operator::Subtract, ty @ Type::Reference(_), count) if count.is_integer_scalar() => {
-                let (address, bytes) =
-                    (self.construct(Type::ADDRESS, &[left], span)?, self.blocks_to_bytes(ty, right, span)?);
-                let address = self.binary(operator, address, bytes, span)?;
-                self.construct(ty, &[address], span)
-            }
-            (Operator::Subtract | Operator::Equal | Operator::NotEqual, ty, other) if ty == other => {
-                let (left, right) =
-                    (self.construct(Type::ADDRESS, &[left], span)?, self.construct(Type::ADDRESS, &[right], span)?);
-                let result = self.binary(operator, left, right, span)?;
-                if operator != Operator::Subtract {
-                    return Ok(result);
-                }
-                let (bytes, stride) = (self.convert(result, Scalar::I64)?, self.reference_stride(ty, span)?);
-                self.binary(Operator::Divide, bytes, stride, span)
-            }
-            _ => self.mismatch(operator, left, right, span),
-        }
-    }
-
-    fn blocks_to_bytes(&mut self, reference: Type, count: ExprId, span: Span) -> Result<ExprId> {
-        let (count, stride) = (self.convert(count, Scalar::I64)?, self.reference_stride(reference, span)?);
-        self.binary(Operator::Multiply, count, stride, span)
-    }
-
-    fn reference_stride(&mut self, reference: Type, span: Span) -> Result<ExprId> {
-        let types = &self.program.types;
-        if let Type::Reference(id) = reference
-            && let Some(block) = types.structs[id].block
-            && let Some(rules) = Rules::of_block(&block)
-            && !types.structs[id].members.is_empty()
-            && !types.summary(Type::Struct(id)).has_open_array
-        {
-            let end = self.layouts.of_struct(types, id, rules).end;
-            let stride = u64::from(end).next_multiple_of(block.reference_alignment().into());
-            return Ok(self.literal(Scalar::I64, Bits(stride), span));
-        }
-        fail!(self.log, span, "`{}` has no size, so references to it cannot be moved", self.type_name(reference))
     }
 
     pub fn conditional(&mut self, condition: ExprId, accept: ExprId, reject: ExprId, span: Span) -> Result<ExprId> {

@@ -3,13 +3,11 @@
 use spirv::{ExecutionMode as Mode, Op};
 use wavescope_source::Stage;
 
-use super::layout_qualifier::{DOMAINS, INPUT_PRIMITIVES, OUTPUT_PRIMITIVES, SPACINGS, WINDINGS};
+use super::modes::{DOMAINS, INPUT_PRIMITIVES, OUTPUT_PRIMITIVES, SPACINGS, WINDINGS};
 use super::{Checker, Declarator, Field, Symbol};
 use crate::arena::Id;
-use crate::builtins::functions::Action;
-use crate::builtins::variables::{
-    BuiltInVariable, MAX_BUILT_IN_LENGTH, MAX_PATCH_VERTICES, Meaning, VARIABLES, VERTEX_MEMBERS,
-};
+use crate::builtins::action::Action;
+use crate::builtins::variables::{BuiltInVariable, MAX_BUILT_IN_LENGTH, Meaning, VARIABLES, VERTEX_MEMBERS};
 use crate::limits;
 use crate::log::{Result, Span, fail};
 use crate::names::Name;
@@ -19,7 +17,7 @@ use crate::types::{Length, Struct, Type};
 
 /// The layout qualifiers that count something: each one's stage, mode, side and range.
 pub(super) const COUNTS: [(&str, Stage, Mode, Flags, [u32; 2]); 3] = [
-    ("vertices", Stage::TessellationControl, Mode::OutputVertices, Flags::OF_OUTPUTS, [1, MAX_PATCH_VERTICES]),
+    ("vertices", Stage::TessellationControl, Mode::OutputVertices, Flags::OF_OUTPUTS, [1, limits::PATCH_VERTICES]),
     ("max_vertices", Stage::Geometry, Mode::OutputVertices, Flags::OF_OUTPUTS, [0, limits::EMITTED_VERTICES]),
     ("invocations", Stage::Geometry, Mode::Invocations, Flags::OF_INPUTS, [1, limits::GEOMETRY_INVOCATIONS]),
 ];
@@ -84,7 +82,7 @@ impl Checker<'_> {
                     .find(|(mode, _)| self.program.modes.contains(mode))
                     .map(|(_, count)| (count, "the input primitive"))
             }
-            (_, Storage::In) => Some((MAX_PATCH_VERTICES, "`gl_MaxPatchVertices`")),
+            (_, Storage::In) => Some((limits::PATCH_VERTICES, "`gl_MaxPatchVertices`")),
             _ => self.program.count(Mode::OutputVertices).map(|count| (count, "the layout's `vertices`")),
         }
     }

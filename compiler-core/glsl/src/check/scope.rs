@@ -142,7 +142,7 @@ impl Checker<'_> {
             return Reported;
         }
         let text = &self.names[name];
-        let message = if let Some(reason) = crate::dialects::explain_foreign_word(text) {
+        let message = if let Some(reason) = suggest::explain_foreign_word(text) {
             format!("`{text}` {reason}")
         } else if variables::VARIABLES.iter().any(|variable| variable.name == text) {
             format!("`{text}` does not exist in {} shaders", self.stage.name())

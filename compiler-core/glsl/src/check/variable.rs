@@ -1,16 +1,16 @@
-//! Declarations of variables, and which qualifiers suit which kind of variable.
+//! Declarations of variables, each checked by the rules of its storage.
 
 use wavescope_source::Stage;
 
-use super::feedback::OUTPUT_KEYS;
-use super::layout_qualifier::texel_of;
+use super::allowed::Allowed;
+use super::formats::texel_of;
 use super::{Checker, Symbol};
 use crate::builtins::variables::MAX_BUILT_IN_LENGTH;
 use crate::log::{Result, Span, fail};
 use crate::names::Name;
 use crate::qualifiers::{Flags, Key, Qualifiers, Storage};
 use crate::tree::{ExprId, ExprKind, Home, Traits, Variable, VariableId};
-use crate::types::{ImageKind, Length, Numeric, Scalar, Shape, Type};
+use crate::types::{ImageKind, Numeric, Shape, Type};
 
 /// A name being declared, with its full type.
 #[derive(Clone, Copy)]
@@ -19,16 +19,6 @@ pub struct Declarator {
     pub ty: Type,
     pub span: Span,
 }
-
-/// The qualifiers that some kind of declaration takes.
-#[derive(Clone, Copy)]
-pub(super) struct Allowed {
-    pub flags: Flags,
-    pub keys: &'static [Key],
-    pub what: &'static str,
-}
-
-pub(super) const VARYING_FLAGS: Flags = Flags::INTERPOLATION.union(Flags::SAMPLING).union(Flags::INVARIANT);
 
 impl Checker<'_> {
     /// Returns the expression that initialises a local variable.
@@ -247,72 +237,6 @@ impl Checker<'_> {
         self.require_allowed(qualifiers, allowed, declarator)
     }
 
-    pub(super) fn allowed_on_varying(&mut self, storage: Storage, span: Span) -> Result<Allowed> {
-        let passed_on = VARYING_FLAGS - Flags::PER_VERTEX;
-        let (flags, what) = match (self.stage, storage) {
-            (Stage::Compute, _) => fail!(self.log, span, "compute shaders have no inputs or outputs"),
-            (Stage::Vertex, Storage::In) => (Flags::empty(), "a vertex input"),
-            (Stage::Vertex, _) => (passed_on, "a vertex output"),
-            (Stage::TessellationControl, Storage::In) => (passed_on, "a tessellation control input"),
-            (Stage::TessellationControl, _) => (passed_on | Flags::PATCH, "a tessellation control output"),
-            (Stage::TessellationEvaluation, Storage::In) => {
-                (passed_on | Flags::PATCH, "a tessellation evaluation input")
-            }
-            (Stage::TessellationEvaluation, _) => (passed_on, "a tessellation evaluation output"),
-            (Stage::Geometry, Storage::In) => (passed_on, "a geometry input"),
-            (Stage::Geometry, _) => (passed_on, "a geometry output"),
-            (Stage::Fragment, Storage::In) => (VARYING_FLAGS | Flags::NON_UNIFORM, "a fragment input"),
-            (Stage::Fragment, _) => (Flags::INVARIANT, "a fragment output"),
-        };
-        let keys: &[Key] = match (self.stage, self.feedback_keys(storage)) {
-            (Stage::Fragment, _) if storage == Storage::Out => &[Key::Component, Key::Location, Key::Index],
-            (_, feedback) => &OUTPUT_KEYS[..2 + feedback.len()],
-        };
-        Ok(Allowed { flags, keys, what })
-    }
-
-    /// An input or an output, or a member of a block of them.
-    pub(super) fn check_varying(&mut self, declarator: Declarator, qualifiers: &Qualifiers) -> Result<()> {
-        let Declarator { ty, span, .. } = declarator;
-        let allowed = self.allowed_on_varying(qualifiers.storage, span)?;
-        if qualifiers.has(Flags::PATCH) && qualifiers.has(Flags::INTERPOLATION) {
-            fail!(self.log, span, "what belongs to a `patch` is not interpolated");
-        }
-        self.require_allowed(qualifiers, allowed, declarator)?;
-        let (summary, element) = (self.program.types.summary(ty), self.program.types.innermost(ty));
-        let suits = match (self.stage, qualifiers.storage, element) {
-            _ if summary.has_opaque || summary.kinds.contains(Scalar::Bool) => false,
-            (Stage::Fragment, Storage::Out, _) => {
-                element.numeric().is_some_and(|it| !it.is_matrix() && it.scalar.bits() < 64)
-            }
-            (Stage::Vertex, Storage::In, Type::Struct(_)) | (_, _, Type::Reference(_)) => false,
-            _ => true,
-        };
-        if !suits {
-            fail!(self.log, span, "{} cannot be of type `{}`", allowed.what, self.type_name(ty));
-        }
-        let interpolates = !qualifiers.has(Flags::FLAT | Flags::EXPLICIT_INTERPOLATION | Flags::PER_VERTEX);
-        if (self.stage, qualifiers.storage) == (Stage::Fragment, Storage::In)
-            && interpolates
-            && summary.kinds.iter().any(|kind| !matches!(kind, Scalar::F16 | Scalar::F32))
-        {
-            fail!(self.log, span, "a fragment input of type `{}` must be `flat`", self.type_name(ty));
-        }
-        if qualifiers.get(Key::XfbOffset).is_some() {
-            self.require_sized(ty, span)?;
-        }
-        if let Some(component) = qualifiers.get(Key::Component) {
-            let fits = |it: Numeric| {
-                let words = it.scalar.bits().div_ceil(32);
-                !it.is_matrix() && component.is_multiple_of(words) && component + words * u32::from(it.rows) <= 4
-            };
-            if !element.numeric().is_some_and(fits) {
-                fail!(self.log, span, "`{}` cannot start at component {component}", self.type_name(ty));
-            }
-        }
-        Ok(())
-    }
-
     /// A built-in variable may be declared again, to give it a size or qualifiers.
     pub(super) fn redeclare_built_in(&mut self, declarator: Declarator, qualifiers: Qualifiers) -> Result<()> {
         let Declarator { name, ty, span } = declarator;
@@ -338,91 +262,10 @@ impl Checker<'_> {
         if variable.ty == ty { Ok(()) } else { self.give_size(id, declarator) }
     }
 
-    fn give_size(&mut self, id: VariableId, declarator: Declarator) -> Result<()> {
-        let variable = &mut self.program.variables[id];
-        if let (Type::Array(old), Type::Array(new)) = (variable.ty, declarator.ty) {
-            let (old, new) = (&self.program.types.arrays[old], &self.program.types.arrays[new]);
-            if old.element == new.element && (new.length == Length::Open || new.length == old.length) {
-                return Ok(());
-            }
-            if old.element == new.element && old.length == Length::Open && new.length.known() >= variable.used_length {
-                variable.ty = declarator.ty;
-                return Ok(());
-            }
-        }
-        let known = variable.ty;
-        fail!(
-            self.log,
-            declarator.span,
-            "`{}` does not fit its earlier type `{}` and use",
-            &self.names[declarator.name],
-            self.type_name(known)
-        )
-    }
-
-    /// Gives each array that was left open the length that its indices need. One of resources may stay open.
-    pub(super) fn size_open_arrays(&mut self) {
-        for (&(block, index), &length) in &self.open_members {
-            let element = self.program.types.part(self.program.types.part(Type::Struct(block), index), 0);
-            self.program.types.structs[block].members[index as usize].ty =
-                self.program.types.array(element, Length::Fixed(length));
-        }
-        for index in 0..self.program.variables.len() {
-            let variable = &mut self.program.variables[VariableId::new(index)];
-            if let (Type::Array(id), Some(length)) = (variable.ty, variable.used_length)
-                && self.program.types.arrays[id].length == Length::Open
-            {
-                variable.ty = self.program.types.array(self.program.types.arrays[id].element, Length::Fixed(length));
-            }
-        }
-    }
-
-    pub(super) fn require_sized(&mut self, ty: Type, span: Span) -> Result<()> {
-        if self.program.types.summary(ty).has_open_array {
-            fail!(self.log, span, "this array needs a size");
-        }
-        Ok(())
-    }
-
-    /// Desktop GLSL lets an array take its first size from its constant indices.
-    pub(super) fn require_size_to_follow(&mut self, ty: Type, span: Span) -> Result<()> {
-        let may_be_open = matches!(ty, Type::Array(_)) && !self.dialect.es;
-        self.require_sized(if may_be_open { self.program.types.part(ty, 0) } else { ty }, span)
-    }
-
     pub(super) fn require_plain_data(&mut self, declarator: Declarator) -> Result<()> {
         if self.program.types.summary(declarator.ty).has_opaque {
             fail!(self.log, declarator.span, "samplers and images can be only plain uniforms or input parameters");
         }
         Ok(())
-    }
-
-    pub(super) fn require_allowed(
-        &mut self,
-        qualifiers: &Qualifiers,
-        allowed: Allowed,
-        declarator: Declarator,
-    ) -> Result<()> {
-        let mut extra = qualifiers.flags - allowed.flags - (Flags::PRECISE | Flags::PRECISION | Flags::LAYOUT);
-        if extra.is_empty() && !qualifiers.has(Flags::LAYOUT) {
-            return Ok(());
-        }
-        let element = self.program.types.innermost(declarator.ty);
-        if let Type::Reference(_) = element {
-            extra -= Flags::MEMORY;
-        }
-        let is_image = matches!(element, Type::Image(image) if image.kind == ImageKind::Storage);
-        let is_extra = |&&(key, _): &&(Key, &str)| qualifiers.get(key).is_some() && !allowed.keys.contains(&key);
-        let culprit = match extra.iter_names().next() {
-            Some((_, flag)) if Flags::SHADER_WIDE.contains(flag) => "a layout qualifier of the whole shader".to_owned(),
-            Some((flag, _)) => format!("`{}`", crate::qualifiers::spelling(flag)),
-            None if let Some((_, key)) = Key::SPELLED.iter().find(is_extra) => format!("`{key}`"),
-            None if qualifiers.format.is_some() && !is_image => "an image format".to_owned(),
-            None if qualifiers.packing.is_some() && !allowed.keys.contains(&Key::Align) => {
-                "a packing such as `std140`".to_owned()
-            }
-            None => return Ok(()),
-        };
-        fail!(self.log, declarator.span, "{culprit} does not apply to {}", allowed.what)
     }
 }

@@ -5,7 +5,7 @@ use spirv::{GlslStd450Op as Glsl, Op};
 
 use super::scalar::unary;
 use super::{Bits, Operand, Scalars, binary};
-use crate::builtins::functions::Action;
+use crate::builtins::action::Action;
 use crate::token::Operator;
 use crate::tree::UnaryOperator;
 use crate::types::{Numeric, Scalar};

@@ -3,11 +3,11 @@
 //! The module keeps the GLSL450 memory model. The scopes and semantics of `GL_KHR_memory_scope_semantics` map onto
 //! it: a queue family counts as the device, and availability and visibility come with release and acquire.
 
-use spirv::{Capability, MemorySemantics as Semantics, Op, Scope, Word};
+use spirv::{MemorySemantics as Semantics, Op, Scope, Word};
 
 use super::built_in::op_for;
 use super::{Emitter, Words};
-use crate::builtins::functions::atomic_operands;
+use crate::builtins::action::atomic_operands;
 use crate::tree::ExprId;
 use crate::types::{Scalar, Type};
 
@@ -39,24 +39,6 @@ impl Emitter<'_> {
         let op = op_for(op, scalar);
         self.require_atomic(op, scalar);
         self.op_or_command(op, ty, &operands)
-    }
-
-    fn require_atomic(&mut self, op: Op, scalar: Scalar) {
-        use Capability::*;
-        let by_width = |choices: [Capability; 3]| choices[scalar.bits() as usize / 32];
-        match op {
-            Op::AtomicFAddEXT => {
-                self.module.require(by_width([AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT]))
-            }
-            Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
-                self.module.require(by_width([AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT]));
-            }
-            _ if scalar.is_integer() && scalar.bits() == 64 => self.module.require(Int64Atomics),
-            _ => {}
-        }
-        if op == Op::AtomicFAddEXT {
-            self.module.require_extension("SPV_EXT_shader_atomic_float_add");
-        }
     }
 
     /// `literals` are the scopes and the semantics.

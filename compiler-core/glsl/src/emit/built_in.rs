@@ -4,14 +4,14 @@ use spirv::{Capability, GlslStd450Op as Glsl, GroupOperation, Op, PackedVectorFo
 use wavescope_source::Stage;
 
 use super::arithmetic::by_kind;
-use super::variable::EXPLICIT_VERTEX_PARAMETER;
+use super::capabilities::capability_of;
+use super::decorations::EXPLICIT_VERTEX_PARAMETER;
 use super::{Emitter, Words};
-use crate::builtins::functions::{Action, AmdSet, Memory};
-use crate::constant::Bits;
+use crate::builtins::action::{Action, AmdSet, Memory};
 use crate::tree::ExprId;
 use crate::types::{Numeric, Scalar, Type};
 
-const GLSL_SET: &str = "GLSL.std.450";
+pub const GLSL_SET: &str = "GLSL.std.450";
 
 /// The form of an instruction for operands of this kind.
 pub fn op_for(op: Op, scalar: Scalar) -> Op {
@@ -33,7 +33,7 @@ pub fn op_for(op: Op, scalar: Scalar) -> Op {
     by_kind(scalar, choices)
 }
 
-fn function_for(function: Glsl, scalar: Scalar) -> Glsl {
+pub fn function_for(function: Glsl, scalar: Scalar) -> Glsl {
     use Glsl::*;
     let (signed, unsigned) = match function {
         FAbs => (SAbs, SAbs),
@@ -45,38 +45,6 @@ fn function_for(function: Glsl, scalar: Scalar) -> Glsl {
         _ => return function,
     };
     by_kind(scalar, [function, signed, unsigned, function])
-}
-
-fn capability_of(action: Action) -> Option<Capability> {
-    use Op::*;
-    use spirv::Capability as C;
-    Some(match action {
-        Action::Core(IsHelperInvocationEXT) => C::DemoteToHelperInvocation,
-        Action::Core(ImageSparseTexelsResident) => C::SparseResidency,
-        Action::Core(ExpectKHR | AssumeTrueKHR) => C::ExpectAssumeKHR,
-        Action::Emit(EmitStreamVertex | EndStreamPrimitive) => C::GeometryStreams,
-        Action::Command(_) => C::FragmentShaderPixelInterlockEXT,
-        Action::Derivative(op) if !matches!(op, DPdx | DPdy | Fwidth) => C::DerivativeControl,
-        Action::Interpolate(_) | Action::InterpolateAtVertex => C::InterpolationFunction,
-        Action::Clock(_) => C::ShaderClockKHR,
-        Action::IntegerDot { .. } => C::DotProduct,
-        Action::ControlBarrier(Scope::Subgroup) | Action::MemoryBarrier(Scope::Subgroup, _) => C::GroupNonUniform,
-        Action::Subgroup(GroupNonUniformElect) => C::GroupNonUniform,
-        Action::Subgroup(GroupNonUniformAll | GroupNonUniformAny | GroupNonUniformAllEqual) => C::GroupNonUniformVote,
-        Action::Subgroup(GroupNonUniformShuffle | GroupNonUniformShuffleXor) => C::GroupNonUniformShuffle,
-        Action::Subgroup(GroupNonUniformShuffleUp | GroupNonUniformShuffleDown) => C::GroupNonUniformShuffleRelative,
-        Action::Subgroup(GroupNonUniformQuadBroadcast) | Action::QuadSwap(_) => C::GroupNonUniformQuad,
-        Action::Subgroup(GroupNonUniformQuadAllKHR | GroupNonUniformQuadAnyKHR) => C::QuadControlKHR,
-        Action::Subgroup(GroupNonUniformRotateKHR) => C::GroupNonUniformRotateKHR,
-        Action::Subgroup(GroupNonUniformPartitionEXT) => C::GroupNonUniformPartitionedEXT,
-        Action::Reduce(_, operation) if operation > GroupOperation::ClusteredReduce => C::GroupNonUniformPartitionedEXT,
-        Action::Subgroup(_) | Action::Ballot64 | Action::Reduce(GroupNonUniformBallotBitCount, _) => {
-            C::GroupNonUniformBallot
-        }
-        Action::Reduce(_, GroupOperation::ClusteredReduce) => C::GroupNonUniformClustered,
-        Action::Reduce(..) => C::GroupNonUniformArithmetic,
-        _ => return None,
-    })
 }
 
 impl Emitter<'_> {
@@ -191,55 +159,6 @@ impl Emitter<'_> {
         };
         self.module.require_extension(name);
         self.extended(name, Word::from(number) + variant, ty, None, arguments)
-    }
-
-    /// Vulkan counts and finds bits only in 32-bit integers.
-    fn scan_halves(&mut self, action: Action, argument: ExprId, ty: Type) -> Word {
-        let (wide, mut value) = (self.numeric_of(argument), self.value(argument));
-        let narrow = wide.with_scalar(Scalar::I32);
-        if action == Action::Glsl(Glsl::FindUMsb) && wide.scalar.is_signed() {
-            let top = self.repeated(narrow, Bits(63));
-            let sign = self.op(Op::ShiftRightArithmetic, wide.into(), &[value, top]);
-            value = self.op(Op::BitwiseXor, wide.into(), &[value, sign]);
-        }
-        let (set, half_width) = (self.module.import(GLSL_SET), self.repeated(narrow, Bits(32)));
-        let high = self.op(Op::ShiftRightLogical, wide.into(), &[value, half_width]);
-        let [low, high] = [value, high].map(|half| {
-            let half = self.op(Op::SConvert, ty, &[half]);
-            match action {
-                Action::Glsl(find) => self.op(Op::ExtInst, ty, &[set, find as Word, half]),
-                _ => self.op(Op::BitCount, ty, &[half]),
-            }
-        });
-        let Action::Glsl(find) = action else { return self.op(Op::IAdd, ty, &[low, high]) };
-        // A half without a bit gives -1, which stays -1 and loses to the other half.
-        let high = self.op(Op::BitwiseOr, ty, &[high, half_width]);
-        let pick = if find == Glsl::FindILsb { Glsl::UMin } else { Glsl::SMax };
-        self.op(Op::ExtInst, ty, &[set, pick as Word, low, high])
-    }
-
-    /// Vulkan works on the bits of 32-bit integers only, so narrower ones are extended and the result is cut back.
-    fn narrow_bits(&mut self, action: Action, arguments: &[ExprId], ty: Type) -> Word {
-        let narrow = self.numeric_of(arguments[0]);
-        let wide = narrow.with_scalar(if narrow.scalar.is_signed() { Scalar::I32 } else { Scalar::U32 });
-        let mut operands = self.values(arguments);
-        for operand in &mut operands[..if action == Action::Core(Op::BitFieldInsert) { 2 } else { 1 }] {
-            *operand = self.convert(*operand, narrow.into(), wide.into());
-        }
-        if matches!(action, Action::Core(Op::BitCount | Op::BitReverse)) {
-            // At the top, its bits are the only ones.
-            let spare = self.repeated(wide, Bits((32 - narrow.scalar.bits()).into()));
-            operands[0] = self.op(Op::ShiftLeftLogical, wide.into(), &[operands[0], spare]);
-        }
-        let result = match action {
-            Action::Core(op) => self.op(op_for(op, narrow.scalar), wide.into(), &operands),
-            Action::Glsl(find) => {
-                let operands = [self.module.import(GLSL_SET), function_for(find, narrow.scalar) as Word, operands[0]];
-                self.op(Op::ExtInst, wide.into(), &operands)
-            }
-            _ => unreachable!("no other action works on bits"),
-        };
-        self.convert(result, wide.into(), ty)
     }
 
     /// `modf` and `frexp`.

@@ -35,7 +35,7 @@ impl Emitter<'_> {
     /// Evaluates an expression whose value is not wanted. A block or an open array has none to load.
     pub(super) fn evaluate_for_effects(&mut self, id: ExprId) {
         let (types, ty) = (&self.program.types, self.type_of(id));
-        if types.is_block(types.innermost(ty)) || types.is_open_array(ty) {
+        if types.holds_blocks(ty) || types.is_open_array(ty) {
             self.place(id);
         } else {
             self.value(id);

@@ -5,9 +5,12 @@
 
 mod arithmetic;
 mod atomic;
+mod bits;
 mod built_in;
+mod capabilities;
 mod constants;
 mod construct;
+mod decorations;
 mod entry;
 mod expression;
 mod function;

@@ -3,6 +3,11 @@
 use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, Word};
 
+use super::capabilities::extension_of;
+
+/// In bytes. It leaves room in an instruction for the other operands.
+const LONGEST_TEXT: usize = 4096;
+
 /// Consecutive instructions.
 #[derive(Default)]
 pub struct Section(pub Vec<Word>);
@@ -28,7 +33,7 @@ impl Section {
 
     /// An instruction with a string among its operands. Text that an instruction cannot hold is cut off.
     pub fn push_text(&mut self, op: Op, before: &[Word], text: &str, after: &[Word]) {
-        let text = &text[..text.floor_char_boundary(4096)];
+        let text = &text[..text.floor_char_boundary(LONGEST_TEXT)];
         let (words, rest) = text.as_bytes().as_chunks::<4>();
         let length = 1 + before.len() + words.len() + 1 + after.len();
         self.0.reserve(length);
@@ -142,32 +147,4 @@ impl Module {
         }
         out.0
     }
-}
-
-/// The extension that a capability needs in SPIR-V 1.6.
-fn extension_of(capability: Capability) -> Option<&'static str> {
-    use Capability::*;
-    Some(match capability {
-        AtomicFloat16AddEXT => "SPV_EXT_shader_atomic_float16_add",
-        AtomicFloat32AddEXT | AtomicFloat64AddEXT => "SPV_EXT_shader_atomic_float_add",
-        AtomicFloat16MinMaxEXT | AtomicFloat32MinMaxEXT | AtomicFloat64MinMaxEXT => {
-            "SPV_EXT_shader_atomic_float_min_max"
-        }
-        ComputeDerivativeGroupLinearKHR | ComputeDerivativeGroupQuadsKHR => "SPV_KHR_compute_shader_derivatives",
-        ExpectAssumeKHR => "SPV_KHR_expect_assume",
-        FragmentBarycentricKHR => "SPV_KHR_fragment_shader_barycentric",
-        FragmentMaskAMD => "SPV_AMD_shader_fragment_mask",
-        FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT => "SPV_EXT_fragment_shader_interlock",
-        FragmentShadingRateKHR => "SPV_KHR_fragment_shading_rate",
-        GroupNonUniformPartitionedEXT => "SPV_NV_shader_subgroup_partitioned",
-        GroupNonUniformRotateKHR => "SPV_KHR_subgroup_rotate",
-        ImageGatherBiasLodAMD => "SPV_AMD_texture_gather_bias_lod",
-        ImageReadWriteLodAMD => "SPV_AMD_shader_image_load_store_lod",
-        Int64ImageEXT => "SPV_EXT_shader_image_int64",
-        QuadControlKHR => "SPV_KHR_quad_control",
-        SampleMaskPostDepthCoverage => "SPV_KHR_post_depth_coverage",
-        ShaderClockKHR => "SPV_KHR_shader_clock",
-        StencilExportEXT => "SPV_EXT_shader_stencil_export",
-        _ => return None,
-    })
 }

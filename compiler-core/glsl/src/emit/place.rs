@@ -127,7 +127,7 @@ impl Emitter<'_> {
     fn is_resource_array(&self, place: &Place) -> bool {
         let types = &self.program.types;
         match place.class {
-            StorageClass::Uniform | StorageClass::StorageBuffer => types.is_block(types.innermost(place.ty)),
+            StorageClass::Uniform | StorageClass::StorageBuffer => types.holds_blocks(place.ty),
             class => class == StorageClass::UniformConstant,
         }
     }

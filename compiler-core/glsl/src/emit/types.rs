@@ -7,7 +7,7 @@ use super::{Emitter, Words};
 use crate::arena::Id;
 use crate::layout::{Layouts, Rules};
 use crate::qualifiers::Flags;
-use crate::types::{Array, Image, ImageKind, Length, Member, Numeric, Scalar, Shape, Struct, Type};
+use crate::types::{Array, Image, ImageKind, Length, Member, Numeric, Scalar, Struct, Type};
 
 /// What SPIR-V counts as part of a type, but GLSL as a qualifier.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -180,7 +180,7 @@ impl Emitter<'_> {
             None => self.new_type(Op::TypeRuntimeArray, &[element_id]),
         };
 
-        if let (Form::Laid(rules), false) = (form, types.is_block(types.innermost(element))) {
+        if let (Form::Laid(rules), false) = (form, types.holds_blocks(element)) {
             let stride = self.types.layouts.array_element(types, element, rules).size;
             self.module.decorate(id, None, Decoration::ArrayStride, &[stride]);
         }
@@ -251,45 +251,5 @@ impl Emitter<'_> {
             (self.type_id(Type::scalar(image.component())), if image.kind == ImageKind::Storage { 2 } else { 1 });
         let (dim, arrayed, multisampled) = (image.shape.dim() as Word, image.arrayed.into(), image.multisampled.into());
         self.structural_type(Op::TypeImage, &[texel, dim, 0, arrayed, multisampled, sampled, format as Word])
-    }
-
-    fn require_image(&mut self, image: Image, format: ImageFormat) {
-        use ImageFormat::*;
-        let storage = image.kind == ImageKind::Storage;
-        let either = |stored, sampled| if storage { stored } else { sampled };
-        let multisampled = storage && image.multisampled && image.shape == Shape::Plane;
-        let is_basic = matches!(
-            format,
-            Unknown
-                | Rgba32f
-                | Rgba16f
-                | R32f
-                | Rgba8
-                | Rgba8Snorm
-                | Rgba32i
-                | Rgba16i
-                | Rgba8i
-                | R32i
-                | Rgba32ui
-                | Rgba16ui
-                | Rgba8ui
-                | R32ui
-                | R64i
-                | R64ui
-        );
-        let needs = [
-            (image.shape == Shape::Line, either(Capability::Image1D, Capability::Sampled1D)),
-            (image.shape == Shape::Buffer, either(Capability::ImageBuffer, Capability::SampledBuffer)),
-            (
-                image.shape == Shape::Cube && image.arrayed,
-                either(Capability::ImageCubeArray, Capability::SampledCubeArray),
-            ),
-            (image.shape == Shape::Subpass, Capability::InputAttachment),
-            (multisampled, Capability::StorageImageMultisample),
-            (multisampled && image.arrayed, Capability::ImageMSArray),
-            (image.texel.bits() == 64, Capability::Int64ImageEXT),
-            (!is_basic, Capability::StorageImageExtendedFormats),
-        ];
-        needs.into_iter().filter(|(needed, _)| *needed).for_each(|(_, capability)| self.module.require(capability));
     }
 }

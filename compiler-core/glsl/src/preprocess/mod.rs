@@ -3,6 +3,7 @@
 
 mod condition;
 mod dialect;
+mod extensions;
 mod macros;
 
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -229,6 +229,11 @@ impl Types {
         matches!(ty, Type::Struct(id) if self.structs[id].block.is_some())
     }
 
+    /// Whether `ty` is a block, or an array of them.
+    pub fn holds_blocks(&self, ty: Type) -> bool {
+        self.is_block(self.innermost(ty))
+    }
+
     pub fn is_open_array(&self, ty: Type) -> bool {
         matches!(ty, Type::Array(id) if self.arrays[id].length == Length::Open)
     }

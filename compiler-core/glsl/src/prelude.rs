@@ -1,4 +1,4 @@
-//! Telling what kind of text was pasted: Shadertoy's conventions, old OpenGL's state, and words from other languages.
+//! Source text that is added to a shader: Shadertoy's `main`, and the structs of old OpenGL's fixed-function state.
 
 use crate::lexer::Lexer;
 use crate::log::Span;
@@ -77,19 +77,4 @@ fn hidden_tokens(text: &str, names: &mut Names) -> impl Iterator<Item = Token> {
     let mut lexer = Lexer::new(text, 0);
     let tokens = std::iter::from_fn(move || Some(lexer.next(names)).filter(|token| token.kind != Kind::End));
     tokens.map(|token| Token { span: Span::default(), ..token })
-}
-
-/// Why a word that people do write is not understood, as the end of a sentence that starts with the word.
-pub fn explain_foreign_word(word: &str) -> Option<&'static str> {
-    Some(match word {
-        "float2" | "float3" | "float4" | "float3x3" | "float4x4" | "half2" | "half3" | "half4" | "cbuffer"
-        | "Texture2D" | "SamplerState" | "RWTexture2D" | "StructuredBuffer" | "RWStructuredBuffer" | "numthreads" => {
-            "is HLSL, and HLSL source is not supported yet; compile it to SPIR-V with DXC and open that"
-        }
-        "rayQueryEXT" | "accelerationStructureEXT" => "belongs to ray queries, which are not supported yet",
-        "coopmat" => "is a cooperative matrix, and those are not supported yet",
-        "descriptor_heap" => "belongs to descriptor heaps, which are not supported yet",
-        "subroutine" => "does not exist in Vulkan; use a `switch` on a uniform or a specialisation constant",
-        _ => return None,
-    })
 }
