@@ -90,6 +90,7 @@ fn wgsl_errors_have_their_place() {
     let cases = [
         (format!("{entry}\n/* é */ let a = missing;\n}}"), "a.wgsl:2:17", "missing"),
         (format!("{entry}\n    let a = 1\n}}"), "a.wgsl:3:1", "expected `;`"),
+        (format!("{entry}\r\n\r let a = missing; }}"), "a.wgsl:3:10", "missing"),
         (format!("{entry}\n    discard;\n}}"), "a.wgsl:1:32", "stage"),
         (format!("override n: u32;\n{entry} _ = n; }}"), "a.wgsl", "`n` has no default"),
         (format!("@group(0) @binding(0) var video: texture_external;\n{entry} }}"), "a.wgsl", "`texture_external`"),

@@ -3,6 +3,7 @@
 //! naga can panic, overflow the stack or run for very long, so [`translate`] belongs in a process or worker that its
 //! caller can lose. The core does not link this crate: it makes the [`Job`] and takes the [`Translation`].
 
+mod lines;
 mod pipeline;
 mod read;
 mod words;

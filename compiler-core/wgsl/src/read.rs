@@ -4,9 +4,10 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Va
 use naga::{Module, Span, front};
 use wavescope_source::{Code, Diagnostic, Job, Position};
 
+use crate::lines::Lines;
 use crate::{describe, words};
 
-/// naga counts lines from the top for every statement, so its time grows with the square of the size.
+/// The time that naga takes grows with the square of the size.
 const MAX_WGSL_BYTES: usize = 1 << 20;
 
 pub fn module(job: &Job) -> Result<(Module, ModuleInfo), Diagnostic> {
@@ -54,6 +55,6 @@ fn error_at(message: String, span: Option<Span>, job: &Job) -> Diagnostic {
     let (Code::Text(text), Some(range)) = (&job.input, span.and_then(Span::to_range)) else { return error };
     let Some(before) = text.get(..range.start) else { return error };
     // naga's own columns count bytes.
-    let column = before.chars().rev().take_while(|&letter| letter != '\n').count() as u32 + 1;
-    error.at(Position { file: job.file.clone(), line: before.matches('\n').count() as u32 + 1, column })
+    let (line, start) = Lines::of(text).find(range.start);
+    error.at(Position { file: job.file.clone(), line, column: before[start..].chars().count() as u32 + 1 })
 }

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use spirv::{Decoration, Op, StorageClass};
 
+use crate::lines::Lines;
+
 const HEADER_WORDS: usize = 5;
+/// Where the header has the limit on ids.
 const BOUND: usize = 3;
 
 /// Each instruction's opcode, and all its words. Whatever cannot be split comes last, for naga to refuse.
@@ -33,11 +36,21 @@ fn push(words: &mut Vec<u32>, op: Op, operands: &[u32]) {
     words.extend(operands);
 }
 
-/// Drops the copy of the source text, and the position 1:1 that naga gives to statements of its own making.
-pub fn tidy_debug_information(words: &[u32]) -> Vec<u32> {
-    let kept = instructions(words)
-        .filter(|inst| !matches!(inst, (Op::Source | Op::SourceContinued, _) | (Op::Line, [_, _, 1, 1])));
-    header(words).into_iter().chain(kept.flat_map(|(_, inst)| inst).copied()).collect()
+/// Turns the columns of one long line into positions. Drops the copy of that line, and the position 1:1 that naga
+/// gives to statements of its own making.
+pub fn tidy_debug_information(words: &[u32], lines: &Lines) -> Vec<u32> {
+    let mut out = header(words);
+    for (op, inst) in instructions(words) {
+        match (op, &inst[1..]) {
+            (Op::Source | Op::SourceContinued, _) | (Op::Line, [_, _, ..=1]) => {}
+            (Op::Line, &[file, _, column]) => {
+                let (line, start) = lines.find(column as usize - 1);
+                push(&mut out, op, &[file, line, column - start as u32]);
+            }
+            _ => out.extend(inst),
+        }
+    }
+    out
 }
 
 /// naga reads positions only inside functions.

@@ -8,6 +8,7 @@ use naga::valid::ModuleInfo;
 use naga::{ImageClass, Module, TypeInner};
 use wavescope_source::{Code, Job, Language};
 
+use crate::lines::Lines;
 use crate::{describe, words};
 
 const GUARDS: &str = "naga zeroes workgroup memory, guards integer division, and clamps indices outside buffers. \
@@ -32,12 +33,14 @@ fn spirv(module: &Module, info: &ModuleInfo, job: &Job) -> Result<Vec<u32>, Stri
     if module.types.iter().any(|(_, ty)| matches!(ty.inner, TypeInner::Image { class: ImageClass::External, .. })) {
         return Err("`texture_external` is not supported; declare a `texture_2d<f32>` instead".into());
     }
-    let debug_info = match &job.input {
-        Code::Text(source_code) => {
-            Some(spv::DebugInfo { source_code, file_name: &job.file, language: spv::SourceLanguage::WGSL })
-        }
-        Code::Spirv(_) => None,
-    };
+    let text = if let Code::Text(text) = &job.input { text.as_str() } else { "" };
+    // Given one long line, naga has no lines to count, and its columns are offsets.
+    let one_line = " ".repeat(text.len());
+    let debug_info = (!text.is_empty()).then(|| spv::DebugInfo {
+        source_code: &one_line,
+        file_name: &job.file,
+        language: spv::SourceLanguage::WGSL,
+    });
     let options = spv::Options {
         // The first version with subgroup operations.
         lang_version: (1, 3),
@@ -48,7 +51,7 @@ fn spirv(module: &Module, info: &ModuleInfo, job: &Job) -> Result<Vec<u32>, Stri
         ..Default::default()
     };
     let words = spv::write_vec(module, info, &options, None).map_err(|error| describe(&error))?;
-    Ok(words::tidy_debug_information(&words))
+    Ok(words::tidy_debug_information(&words, &Lines::of(text)))
 }
 
 fn hlsl(module: &Module, info: &ModuleInfo) -> Result<String, String> {

@@ -41,24 +41,19 @@ impl Checker<'_> {
     pub(super) fn variable(&mut self, id: VariableId, span: Span) -> ExprId {
         let variable = &self.program.variables[id];
         let (kind, ty, traits) = (ExprKind::Variable(id), variable.ty, traits_of(&variable.qualifiers));
-        let mut expr = Expr { kind, ty, span, value: None, traits, depth: 0 };
-        if let Some(initializer) = variable.initializer
-            && variable.qualifiers.has(Flags::CONST)
-        {
-            let initializer = self.program.expressions[initializer];
-            match initializer.value {
-                Some(value) if initializer.is_fixed() && !matches!(variable.home, Home::Specialization) => {
-                    return self.constant_at(value, ty, span);
-                }
-                Some(_) => {
-                    // As the size of an array, it is written out with all that it depends on.
-                    let depth = initializer.depth + 1;
-                    expr = Expr { value: initializer.value, traits: Traits::SPECIALIZED, depth, ..expr }
-                }
-                None => {}
-            }
-        }
-        self.program.expressions.push(expr)
+        let plain = Expr { kind, ty, span, value: None, traits, depth: 0 };
+        let constant = variable.initializer.filter(|_| variable.qualifiers.has(Flags::CONST));
+        let Some(initializer @ Expr { value: Some(value), .. }) = constant.map(|id| self.program.expressions[id])
+        else {
+            return self.program.expressions.push(plain);
+        };
+        // As the size of an array, it is written out with all that it depends on, so even a mere alias counts.
+        let depth = match variable.home {
+            Home::Specialization => 0,
+            _ if initializer.is_fixed() => return self.constant_at(value, ty, span),
+            _ => initializer.depth + u16::from(matches!(initializer.kind, ExprKind::Variable(_))),
+        };
+        self.program.expressions.push(Expr { value: Some(value), traits: Traits::SPECIALIZED, depth, ..plain })
     }
 
     pub(super) fn part(&mut self, base: ExprId, index: u32, span: Span) -> Result<ExprId> {

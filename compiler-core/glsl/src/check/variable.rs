@@ -87,10 +87,12 @@ impl Checker<'_> {
             return Ok(None);
         };
         let expr = &self.program.expressions[value];
-        let (is_constant, is_local, span) =
-            (variable.qualifiers.has(Flags::CONST), matches!(variable.home, Home::Local), variable.span);
-        let is_static =
-            expr.is_fixed() && (is_constant || !is_local) || !is_local && matches!(expr.kind, ExprKind::Zero);
+        let (is_constant, span) = (variable.qualifiers.has(Flags::CONST), variable.span);
+        let is_static = match variable.home {
+            Home::Specialization => true,
+            Home::Local => expr.is_fixed() && is_constant,
+            _ => expr.is_fixed() || matches!(expr.kind, ExprKind::Zero),
+        };
         if is_constant || is_static {
             variable.initializer = initializer;
         }
@@ -151,7 +153,7 @@ impl Checker<'_> {
             fail!(self.log, value.span, "a global constant needs a constant value");
         }
         let Some(constant_id) = qualifiers.get(Key::ConstantId) else { return Ok(Home::Global) };
-        if !value.is_some_and(|value| value.is_fixed() && value.ty.numeric().is_some_and(Numeric::is_scalar)) {
+        if !value.is_some_and(|value| value.value.is_some() && value.ty.numeric().is_some_and(Numeric::is_scalar)) {
             fail!(self.log, declarator.span, "`constant_id` is for a `const` scalar with a constant value");
         }
         self.claim_constant_id(constant_id, declarator.span).map(|()| Home::Specialization)

@@ -95,6 +95,16 @@ fn a_built_in_constant_may_be_specialised() {
 }
 
 #[test]
+fn a_default_may_come_from_another_specialisation_constant() {
+    let module = Module::compile(
+        "a.comp",
+        "layout(constant_id = 0) const int a = 1; layout(constant_id = 1) const int b = a + 1;
+         shared int s; void main() { s = b; }",
+    );
+    assert!(module.all(Op::SpecConstant).map(|operands| operands[2]).eq([2]));
+}
+
+#[test]
 fn what_has_no_value_is_not_loaded() {
     let text = "buffer B { int n, r[]; } b; void main() { b; b.r; b.n = (b.r, 1); }";
     assert_eq!(Module::compile("a.comp", text).all(Op::Load).count(), 0);
@@ -122,7 +132,6 @@ fn these_are_valid() {
 #[test]
 fn these_are_not() {
     let cases = [
-        ("layout(constant_id = 0) const int a = 1; layout(constant_id = 1) const int b = a + 1;", "constant value"),
         ("in B { layout(location = 1) vec4 a; } x[2];", "only the block can have a location"),
         ("layout(component = 1) in float a;", "needs a `location`"),
         ("layout(location = 8) flat in dvec3 h; layout(location = 9) flat in double i;", "already in use"),
