@@ -173,7 +173,10 @@ impl Checker<'_> {
         let length = match (length, kind) {
             (Length::Fixed(length), _) => self.literal(Scalar::I32, Bits(length.into()), span),
             (Length::Specialized(length, _), _) => length,
-            (Length::Open, ExprKind::Part(block, member)) if self.open_member(base).is_none() => {
+            // No descriptor says how far the memory behind a reference goes.
+            (Length::Open, ExprKind::Part(block, member))
+                if self.open_member(base).is_none() && self.program.root_variable(block).is_some() =>
+            {
                 self.node(ExprKind::ArrayLength(block, member), Type::UINT, span, Traits::empty())?
             }
             (Length::Open, _) => fail!(self.log, span, "the length of this array is not known"),

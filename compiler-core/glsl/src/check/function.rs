@@ -92,7 +92,8 @@ impl Checker<'_> {
                 "`{name}` was declared with another result type or other parameter qualifiers"
             );
         }
-        if function.body.is_none() {
+        // The body uses the parameters of its own header, even if it holds another prototype.
+        if function.body.is_none() && self.function != Some(id) {
             (function.parameters, function.span) = (parameters, header.span);
         }
         Ok(id)

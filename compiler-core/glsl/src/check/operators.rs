@@ -181,6 +181,9 @@ impl Checker<'_> {
     }
 
     pub fn non_uniform(&mut self, operand: ExprId, span: Span) -> Result<ExprId> {
+        if self.type_of(operand) == Type::Void {
+            fail!(self.log, span, "`nonuniformEXT` needs a value");
+        }
         // A block is no value to copy, so the mark goes on the index that chooses it.
         if self.program.types.is_block(self.type_of(operand)) {
             self.program.expressions[operand].traits |= Traits::NON_UNIFORM;

@@ -105,6 +105,14 @@ fn a_default_may_come_from_another_specialisation_constant() {
 }
 
 #[test]
+fn a_prototype_in_its_own_body_leaves_the_parameters_alone() {
+    let text = "shared int s; int f(int a) { int f(int); return -a; } void main() { s = f(s); }";
+    let module = Module::compile("a.comp", text);
+    let parameter = module.all(Op::FunctionParameter).next().unwrap()[1];
+    assert!(module.all(Op::SNegate).map(|operands| operands[2]).eq([parameter]));
+}
+
+#[test]
 fn what_has_no_value_is_not_loaded() {
     let text = "buffer B { int n, r[]; } b; void main() { b; b.r; b.n = (b.r, 1); }";
     assert_eq!(Module::compile("a.comp", text).all(Op::Load).count(), 0);
@@ -133,6 +141,8 @@ fn these_are_valid() {
 fn these_are_not() {
     let cases = [
         ("in B { layout(location = 1) vec4 a; } x[2];", "only the block can have a location"),
+        ("layout(buffer_reference) buffer R { int a[]; }; int f(R r) { return r.a.length(); }", "is not known"),
+        ("void f() { nonuniformEXT(f()); }", "needs a value"),
         ("layout(component = 1) in float a;", "needs a `location`"),
         ("layout(location = 8) flat in dvec3 h; layout(location = 9) flat in double i;", "already in use"),
         ("buffer B { int a; }; buffer B { int b; };", "already such a block"),
