@@ -184,3 +184,14 @@ fn a_code_object_reads_back_with_the_same_registers() {
         }
     }
 }
+
+#[test]
+fn a_code_object_turns_point_sprites_on_for_a_shader_that_reads_them() {
+    // In MessagePack: SPI_INTERP_CONTROL_0's offset, then the word that LLPC gives it.
+    const ENTRY: [u8; 6] = [0xcd, 0xa1, 0xb5, 0xcd, 0x08, 0x6a];
+    let has_sprites = |input| {
+        let elf = pipe("gfx1030", &format!("[FsGlsl]out vec2 o; void main() {{ o = {input}.xy; }}")).elf().unwrap();
+        elf.windows(ENTRY.len()).any(|bytes| bytes == ENTRY)
+    };
+    assert_eq!(["gl_PointCoord", "gl_FragCoord"].map(has_sprites), [true, false]);
+}
