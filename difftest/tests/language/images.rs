@@ -6,7 +6,7 @@ use wavescope_emulator::{Channels, Compare, Format, Image, Numeric, Resource, Sa
 use wavescope_isa::Dim;
 use wavescope_isa::Opcode;
 
-use crate::{bits, bound, check, compute_shader, dispatch, image, one_pixel};
+use crate::{bits, bound, check, compute_shader, dispatch, image, one_pixel, report};
 
 const PUT: &str = "uint at = 0; void put(vec4 v) { for (int k = 0; k < 4; k++) r[at++] = floatBitsToUint(v[k]); }";
 
@@ -195,4 +195,11 @@ fn storage_images_work_without_image_instructions() {
         let words: Vec<u32> = crate::run_on(configuration, &shader, &job).into_iter().flatten().take(16).collect();
         assert_eq!(words, expected, "{configuration}");
     }
+}
+
+#[test]
+fn a_sparse_read_is_refused_where_the_chip_has_no_residency_code() {
+    let declarations = "#extension GL_ARB_sparse_texture2 : enable\nlayout(binding = 1) uniform sampler2D s;";
+    let shader = compute_shader(1, declarations, "vec4 texel; r[0] = sparseTexelFetchARB(s, ivec2(0), 0, texel);");
+    assert!(report(shader, "gfx90a").diagnostics[0].message.contains("a sparse read is not supported"));
 }

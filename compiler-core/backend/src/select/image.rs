@@ -50,6 +50,10 @@ fn dim(image: ImageOp) -> Dim {
 
 impl Selector<'_> {
     pub(super) fn image(&mut self, value: Value, image: ImageOp) -> Result<(), Diagnostic> {
+        // The bit that asks for a residency code selects the AGPRs there.
+        if image.sparse && self.config.target.has(Features::UNIFIED_VGPR_FILE) {
+            return Err(self.unsupported(format_args!("a sparse read")));
+        }
         let mut args = ImageArgs::unpack(image, self.body.args(value));
         let is_level_zero = image.action != ImageAction::QuerySize
             && args[Slot::Lod].take_if(|lod| self.body.constant(*lod) == Some(0)).is_some();

@@ -77,7 +77,6 @@ pub struct Module<'a> {
     /// Whether any instruction may write a buffer or an image.
     pub writes_memory: bool,
     pub has_aliases: bool,
-    pub block_count: usize,
     facts: Vec<Facts>,
     annotations: Vec<Annotation>,
 }
@@ -103,7 +102,6 @@ impl<'a> Module<'a> {
             declarations: Vec::with_capacity(128),
             writes_memory: false,
             has_aliases: false,
-            block_count: 0,
             facts: vec![Facts::default(); bound],
             annotations: Vec::with_capacity(64),
         };
@@ -232,7 +230,6 @@ impl<'a> Module<'a> {
             }
             Op::Label => {
                 cursor.block = inst.word(0)?;
-                self.block_count += 1;
                 self.note_position(cursor.block, at)?;
             }
             Op::Line => self.has_lines = true,

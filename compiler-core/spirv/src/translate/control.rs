@@ -9,7 +9,7 @@ use wavescope_ir::Hint;
 use wavescope_source::Stage;
 
 use super::Translator;
-use super::objects::{Carrier, Class};
+use super::objects::{Carrier, Class, Item};
 use super::regions::{NOWHERE, hint};
 use crate::binary::{self, Id, Instruction};
 use crate::error::{Result, bail, ensure};
@@ -39,14 +39,22 @@ impl<'a> Translator<'a> {
     }
 
     fn run_from(&mut self, mut next: Option<Id>, until: Id) -> Result<()> {
-        for _ in 0..=self.module.block_count {
-            let Some(label) = next else { return Ok(()) };
+        while let Some(label) = next {
+            self.enter(label)?;
             next = match self.module.facts(label).end_at {
                 0 => self.block(label, until)?,
                 merge_at => self.looping(label, merge_at as usize, until)?,
             };
         }
-        bail!("blocks form a cycle that has no OpLoopMerge")
+        Ok(())
+    }
+
+    /// A block may be translated once for each arm that leads to it, but never on a path that began with itself.
+    fn enter(&mut self, label: Id) -> Result<()> {
+        let is_on_path = matches!(self.item(label), Item::Block { scope } if self.regions.is_open(scope));
+        ensure!(!is_on_path, "blocks form a cycle that has no OpLoopMerge");
+        self.at = self.block_start(label)?;
+        self.declare(label, Item::Block { scope: self.regions.scope() })
     }
 
     /// This and the functions below it give the block that comes next in the same region, if any does.

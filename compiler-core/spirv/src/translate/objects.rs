@@ -34,6 +34,10 @@ pub enum Item {
         object: Object,
         scope: u32,
     },
+    /// A label, with the scope in which its block was last begun.
+    Block {
+        scope: u32,
+    },
     /// A workgroup variable, of this pointer type, that has no memory until it is used.
     UnusedShared(TypeId),
     /// An `OpImageTexelPointer`. The atomic that uses it reads its operands.

@@ -214,3 +214,12 @@ fn a_misaligned_layout_is_refused() {
     };
     assert_eq!([(4, 12), (2, 4), (u32::MAX, 4), (0, 6)].map(verdict), [Ok(()), Err(true), Err(true), Err(true)]);
 }
+
+#[test]
+fn a_gather_takes_no_least_level() {
+    let declarations = "%v2 = OpTypeVector %f32 2 %v4 = OpTypeVector %u32 4 %at = OpConstantNull %v2
+        %level = OpConstant %f32 1 %image = OpTypeImage %u32 2D 0 0 0 1 Unknown %both = OpTypeSampledImage %image
+        %to_both = OpTypePointer UniformConstant %both %v = OpVariable %to_both UniformConstant";
+    let code = "%s = OpLoad %both %v %y = OpImageGather %v4 %s %at %c0 MinLod %level";
+    assert_eq!(with("", declarations, code).unwrap_err().message, "image operand 0x80 does not belong here");
+}

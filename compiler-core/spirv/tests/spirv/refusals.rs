@@ -26,6 +26,11 @@ fn faults_are_named() {
         refusal("", "%x = OpNot %u32 %c1 OpReturn"),
         refusal("", "%y = OpFunctionCall %void %main OpReturn"),
         refusal("", "OpBranch %again %again = OpLabel OpBranch %again"),
+        refusal(
+            "",
+            "OpBranch %a %a = OpLabel OpBranchConditional %small %b %c %c = OpLabel OpReturn \
+             %b = OpLabel OpLoopMerge %c %a None OpBranch %a",
+        ),
         refusal("", "OpBranch %c1"),
         refusal("", ""),
         refusal("%query = OpTypeRayQueryKHR", "OpReturn"),
@@ -39,6 +44,7 @@ fn faults_are_named() {
         24: %later is not defined here
         24: %x is defined twice
         24: %main calls itself
+        24: blocks form a cycle that has no OpLoopMerge
         24: blocks form a cycle that has no OpLoopMerge
         24: %c1 is not a block of this function
         25: block %entry does not end in a branch

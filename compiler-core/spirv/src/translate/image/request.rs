@@ -169,7 +169,7 @@ impl<'a> Translator<'a> {
                 ImageOperands::SAMPLE => {
                     request.set(&[Slot::SampleIndex], &[self.image_scalar(next()?, Class::Integer)?])
                 }
-                ImageOperands::MIN_LOD if samples && !mask.contains(ImageOperands::LOD) => {
+                ImageOperands::MIN_LOD if action == ImageAction::Sample && !mask.contains(ImageOperands::LOD) => {
                     request.set(&[Slot::MinLod], &[self.image_scalar(next()?, Class::Float)?]);
                 }
                 ImageOperands::MAKE_TEXEL_AVAILABLE
