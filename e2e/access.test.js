@@ -2,8 +2,16 @@
 
 import assert from "node:assert/strict";
 import axe from "axe-core";
+import { addFaultsTo } from "./faults.js";
 import { pageTest } from "./harness.js";
 import * as user from "./playground.js";
+
+const POPOVERS = ["Target", "Options", "Defines", "Constants", "Formats", "Download", "Share", "Saved work", "Bug report"];
+const CONSTANTS = `layout(constant_id = 0) const int COUNT = 2;
+layout(constant_id = 1) const bool IS_ON = true;
+layout(binding = 0) buffer Data { int x; };
+void main() { x = IS_ON ? COUNT : 0; }`;
+const withFaults = { errorsExpected: true, prepare: (page) => addFaultsTo(page, "worker") };
 
 const brightness = (page) => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
 
@@ -33,12 +41,22 @@ async function tour(page, look) {
     await page.locator(content).first().waitFor();
     await look(view);
   }
-  for (const opener of ["Target", "Options", "Formats"]) {
+  await user.showView(page, "Code");
+  await user.drop(page, "gain.comp", CONSTANTS);
+  await page.getByRole("button", { name: /^Constants/ }).waitFor();
+  await user.editor(page).press("ControlOrMeta+End");
+  await page.keyboard.insertText("// TRAP");
+  await user.button(page, "Bug report").waitFor();
+  await page.keyboard.press("Backspace");
+  await page.locator(".isa:not(.stale)").waitFor();
+  for (const opener of POPOVERS) {
     await page.getByRole("button", { name: new RegExp(`^${opener}`) }).click();
     if (opener === "Formats") for (const name of ["Add attribute", "Add target"]) await user.button(page, name).click();
+    await page.locator(":popover-open :is(button, input, textarea)").first().waitFor();
     await look(opener);
     await page.keyboard.press("Escape");
   }
+  assert.equal(await page.locator("[popover]").count(), POPOVERS.length, "every pop-over was visited");
   await user.button(page, "Register decoder").click();
   await look("Decoder");
 }
@@ -59,7 +77,7 @@ for (const colorScheme of ["light", "dark"]) {
       });
       assert.deepEqual(faults, []);
     },
-    { colorScheme },
+    { colorScheme, ...withFaults },
   );
 }
 
@@ -72,7 +90,7 @@ pageTest(
         .evaluateAll((all) => all.map((it) => it.getBoundingClientRect().right));
       assert.ok(Math.max(...edges, await page.evaluate(() => document.documentElement.scrollWidth)) <= 390, where);
     }),
-  { viewport: { width: 390, height: 844 } },
+  { viewport: { width: 390, height: 844 }, ...withFaults },
 );
 
 pageTest("the theme can be picked against the system's, and is remembered", async (page) => {

@@ -36,6 +36,7 @@ export async function drop(page, ...files) {
       for (let at = 0; at < files.length; at += 2) {
         dataTransfer.items.add(new File([new Uint8Array(files[at + 1])], files[at]));
       }
+      pane.scrollIntoView({ block: "nearest" });
       const { x, y, width, height } = pane.getBoundingClientRect();
       const target = document.elementFromPoint(x + width / 2, y + height / 2);
       target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));

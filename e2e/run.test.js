@@ -93,6 +93,16 @@ pageTest("a shader is run, stepped back and forth, and given a counter", async (
   await pane(page).getByText("Line 5, column 9: `max3` takes 3 values").waitFor();
 });
 
+pageTest("a run and its worker outlast a visit to every other view", async (page) => {
+  await openToRun(page, "sums.comp", SUMS);
+  await pane(page).getByRole("combobox", { name: "trips" }).fill("1");
+  await run(page);
+  const status = await text(page, "run-status")();
+  for (const view of ["Code", "IR", "Graph", "Compare", "Occupancy", "Sweep", "Run"]) await user.showView(page, view);
+  await user.expectValue(text(page, "run-status"), status);
+  assert.equal(page.workers().filter((worker) => worker.url().includes("runner")).length, 1);
+});
+
 const TINTED = `#version 450
 layout(binding = 0) uniform sampler2D image;
 layout(push_constant) uniform Look { vec3 tint; };

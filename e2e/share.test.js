@@ -138,8 +138,8 @@ pageTest("a second tab, new or duplicated, never overwrites the first one's work
   await user.expectValue(() => savedTexts(page), [first, third]);
 });
 
-pageTest("a full storage is reported until there is room again", async (page) => {
-  await page.evaluate(() => {
+const fillStorage = (page) =>
+  page.evaluate(() => {
     for (let size = 1 << 23, index = 0; size >= 1; index++) {
       try {
         localStorage.setItem(`filler${index}`, "x".repeat(size));
@@ -148,6 +148,69 @@ pageTest("a full storage is reported until there is room again", async (page) =>
       }
     }
   });
+
+pageTest("a changed setting of a link is saved, but not what the page itself fits to the shader", async (page) => {
+  const text = scaling(0).replace("0.5", "GAIN").replace("void", "layout(constant_id = 3) const float GAIN = 1.0;\nvoid");
+  const link = siteAddress() + fragmentOf({ files: [{ name: "a.comp", text, constants: { GAIN: 2.5 } }], target: "gfx1030" });
+  await page.goto(link);
+  await user.expectShader(page, shaderOf(scaling(2)));
+  assert.deepEqual([await savedTexts(page), page.url()], [[], link]);
+  await user.pickTarget(page, "gfx900");
+  await user.expectValue(() => savedTexts(page), [text]);
+  await page.reload();
+  await user.expectShader(page, shaderOf(scaling(2), "gfx900"));
+  await page.goBack();
+  await user.expectShader(page, shaderOf(scaling(2)));
+});
+
+pageTest("a run's settings and counters are saved and shared, and a link's leave the user's own alone", async (page) => {
+  const content = JSON.parse(fixture("run.json"));
+  const field = (name) => page.getByTestId("run").getByLabel(name, { exact: true });
+  await page.evaluate(() => (localStorage["wavescope.counters"] = "name=Own"));
+  await page.goto(siteAddress() + fragmentOf(content));
+  await field("gain").fill("9");
+  await user.expectValue(() => savedTexts(page), [content.files[0].text]);
+  await page.reload();
+  assert.deepEqual([await field("gain").inputValue(), await field("Workgroups X").inputValue()], ["9", "3"]);
+  await user.button(page, "Counters").click();
+  assert.equal(await field("Counter definitions").inputValue(), content.run.counters);
+  await field("Counter definitions").fill("name=Edited");
+  const run = { ...content.run, values: { gain: "9" }, counters: "name=Edited" };
+  assert.deepEqual(contentOf(await copy(page, "link")).run, run);
+  await page.goto(siteAddress() + linkTo(scaling(1), { view: "run" }));
+  await user.expectValue(() => field("Counter definitions").inputValue(), "name=Own");
+});
+
+pageTest("a new piece prunes the old ones that hold no text of their own", async (page) => {
+  const texts = [scaling(1), ...Array(30).fill(scaling(2))];
+  await page.evaluate((texts) => {
+    for (const [saved_at, text] of texts.entries()) {
+      const link = { files: [{ name: "a.comp", text }] };
+      localStorage[`wavescope.work.v1.${saved_at}`] = JSON.stringify({ saved_at, link });
+    }
+  }, texts);
+  await user.paste(page, scaling(3));
+  await user.expectValue(() => savedTexts(page), [...texts.slice(0, 21), scaling(3)]);
+});
+
+pageTest("work that found no room is reported from any entry of the history, until it is saved", async (page) => {
+  await fillStorage(page);
+  await user.paste(page, scaling(1));
+  await page.goto(siteAddress() + linkTo(scaling(2)));
+  await expectText(page, scaling(2));
+  await page.evaluate(() => localStorage.clear());
+  await user.paste(page, scaling(3));
+  await user.expectValue(() => savedTexts(page), [scaling(3)]);
+  await page.goBack();
+  await expectText(page, scaling(2));
+  assert.match(await alerts(page).textContent(), /Back or Forward.*not being saved/);
+  await page.goBack();
+  await user.expectValue(() => savedTexts(page), [scaling(1), scaling(3)]);
+  await user.expectValue(() => alerts(page).textContent(), "");
+});
+
+pageTest("a full storage is reported until there is room again", async (page) => {
+  await fillStorage(page);
   await user.paste(page, scaling(1));
   await alerts(page)
     .getByText(/not being saved.*full/)

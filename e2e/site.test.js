@@ -2,11 +2,12 @@
 
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { downloads, isCompiler, MAX_GZIPPED_BYTES, total } from "./first-view.js";
 import { commandShader, example, newContext, pageTest, scratchFile, setting, siteAddress } from "./harness.js";
+import { linkTo, scaling } from "./links.js";
 import * as user from "./playground.js";
 import { serveSite } from "./server.js";
 
@@ -61,7 +62,7 @@ pageTest("the manual's embeds compile", async (page) => {
 
 /** A copy of the site that differs as a later release would: in an asset, in the assets' folder, and in its id. */
 function laterRelease() {
-  const folder = `${scratchFile("release")}-2`;
+  const folder = mkdtempSync(scratchFile("release"));
   const assets = assetsOf(SITE);
   cpSync(SITE, folder, { recursive: true });
   renameSync(join(folder, assets), join(folder, "assets-later"));
@@ -69,12 +70,27 @@ function laterRelease() {
   const digest = () => createHash("sha256").update(readFileSync(styles)).digest("base64");
   const earlier = digest();
   appendFileSync(styles, "/* later */");
-  for (const path of ["index.html", "embed.html", "embed.js", "service-worker.js"].map((name) => join(folder, name))) {
+  for (const path of ["index.html", "embed.js", "service-worker.js"].map((name) => join(folder, name))) {
     const text = readFileSync(path, "utf8").replaceAll(assets, "assets-later").replace(earlier, digest());
     writeFileSync(path, path.endsWith("worker.js") ? text.replace(/\bid:"/, "$&later") : text);
   }
   return folder;
 }
+
+test("an embed.js that a cache has kept works with a later release's programs", async (t) => {
+  const site = await serveSite(laterRelease());
+  t.after(site.close);
+  const page = await (await newContext(t)).newPage();
+  await page.route("**/embed.js", (route) => route.fulfill({ path: join(SITE, "embed.js") }));
+  const headers = { "Content-Security-Policy": "require-trusted-types-for 'script'; trusted-types wavescope" };
+  await page.route("**/embed.html", (route) => route.fulfill({ path: join(SITE, "embed.html"), headers }));
+  await page.goto(`${site.address}embed.html${linkTo(scaling(2), { comparison: { target: "gfx900" } })}`);
+  await user.expectValue(() => page.getByTestId("isa").count(), 2);
+  assert.deepEqual(
+    site.requests.filter((path) => path.endsWith(".wasm")),
+    [`${assetsOf(SITE)}/worker_bg.wasm`, "assets-later/worker_bg.wasm"],
+  );
+});
 
 test("after one visit the site works offline, and an update never mixes two releases", async (t) => {
   const site = await serveSite(SITE, { headers: { "Cache-Control": "no-store" } });

@@ -1,6 +1,16 @@
 // `embed.js`: defines <wavescope-shader>, and fits the iframes that show `embed.html` to their content.
 
+import { client, release } from "../package/src/browser-client.js";
 import { defineElement } from "../package/src/embed/element.js";
+
+export { release };
+
+// A cache may keep this script after the site has been updated and its programs are gone. The newest script then
+// supplies the worker, so every release must export `release` and answer the questions of the ones before it.
+client.renew = async () => {
+  const uncached = new URL(`?${String(Date.now())}`, import.meta.url);
+  Object.assign(release, ((await import(uncached.href)) as { release: typeof release }).release);
+};
 
 defineElement(new URL("./", import.meta.url).href);
 

@@ -1,9 +1,7 @@
-// The script of `embed.html`, which shows one <wavescope-shader> in an iframe.
+// `frame.js`: shows one <wavescope-shader> in `embed.html`, which has loaded `embed.js` before it.
 //
 // The fragment is a link's, followed by the element's attributes: `#v1=…&editable&panes=source,isa`. Each
 // `variant=LABEL` starts a variant, which takes the parameters after it.
-
-import { defineElement } from "../package/src/embed/element.js";
 
 /** Anyone can write such an address, so it sets no attribute that could run a script or lead elsewhere. */
 const REFUSED = /^(?:on|style$|playground$)|[^a-z-]/;
@@ -26,7 +24,6 @@ function show(): void {
   document.body.replaceChildren(shader);
 }
 
-defineElement(new URL("./", location.href).href);
 document.body.style.margin = "0";
 show();
 addEventListener("hashchange", show);

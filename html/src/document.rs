@@ -6,7 +6,12 @@ use wavescope_core::{File, Report};
 
 use crate::{Layout, results};
 
-const STYLES: &str = concat!(include_str!("../styles/results.css"), include_str!("../styles/document.css"));
+const STYLES: &str = concat!(
+    include_str!("../styles/palette.css"),
+    include_str!("../styles/instructions.css"),
+    include_str!("../styles/results.css"),
+    include_str!("../styles/document.css"),
+);
 
 /// The reports of any number of pipelines.
 #[derive(Default)]

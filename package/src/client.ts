@@ -1,11 +1,12 @@
 // Puts questions to one worker, in turn. It starts with the first, and is replaced if it traps or hangs.
 
-import * as urls from "built:urls";
 import type { Message, Program, Questions, Reply } from "./protocol.js";
 
 const HANG_LIMIT_SECONDS = 20;
 
 export interface Port {
+  /** The programs that go with this worker's script. */
+  urls: Record<Program, URL>;
   post(message: Message): void;
   close(): void;
 }
@@ -13,7 +14,14 @@ export interface Port {
 /** Starts a worker. Its own errors come as replies too. */
 export type Spawn = (onReply: (reply: Reply) => void) => Port;
 
+class LoadError extends Error {}
+/** The worker trapped, hung or ran out of memory. */
+export class Crash extends Error {}
+
 export class Client {
+  /** With it, a program that cannot be loaded is tried once more, after this has run. */
+  renew?: () => Promise<void>;
+  #renewal?: Promise<void>;
   readonly #spawn: Spawn;
   #started?: Promise<Connection>;
   #queue: Promise<unknown> = Promise.resolve();
@@ -24,30 +32,34 @@ export class Client {
 
   async ask<Q extends keyof Questions>(kind: Q, argument: Questions[Q][0]): Promise<Questions[Q][1]> {
     const question = JSON.stringify({ [kind]: argument });
-    // Waiting here, before the queue, lets all who wait share one failed download.
-    await this.#connection();
-    const turn = this.#queue.then(() => this.#take(question));
-    this.#queue = turn.catch(() => undefined);
-    const answer = JSON.parse(await turn) as { Ok: Questions[Q][1] } | { Err: string };
+    const json = await this.#put(question).catch((error: unknown) => {
+      if (error instanceof LoadError && this.renew) return this.#put(question);
+      throw error;
+    });
+    const answer = JSON.parse(json) as { Ok: Questions[Q][1] } | { Err: string };
     if ("Err" in answer) throw new Error(answer.Err);
     return answer.Ok;
   }
 
-  #connection(): Promise<Connection> {
-    return (this.#started ??= Connection.start(this.#spawn).catch((error: unknown) => {
-      this.#started = undefined;
-      throw error;
-    }));
+  async #put(question: string): Promise<string> {
+    // Waiting here, before the queue, lets all who wait share one failed download.
+    await this.#connection();
+    const turn = this.#queue.then(async () => this.#orForget((await this.#connection()).ask(question)));
+    this.#queue = turn.catch(() => undefined);
+    return turn;
   }
 
-  async #take(question: string): Promise<string> {
-    const connection = await this.#connection();
-    try {
-      return await connection.ask(question);
-    } catch (error) {
+  #connection(): Promise<Connection> {
+    return (this.#started ??= this.#orForget(Promise.resolve(this.#renewal).then(() => Connection.start(this.#spawn))));
+  }
+
+  /** After a failure, the next question starts a new worker. */
+  #orForget<T>(attempt: Promise<T>): Promise<T> {
+    return attempt.catch((error: unknown) => {
       this.#started = undefined;
+      if (error instanceof LoadError) this.#renewal = this.renew?.().catch(() => undefined);
       throw error;
-    }
+    });
   }
 }
 
@@ -79,7 +91,7 @@ class Connection {
 
   async #load(program: Program): Promise<void> {
     const name = program === "naga" ? program : `the ${program}`;
-    await this.#send({ load: program, url: urls[program].href }, `${name} could not be loaded`);
+    await this.#send({ load: program, url: this.#port.urls[program].href }, `${name} could not be loaded`);
   }
 
   async #send(message: Message, failure: string): Promise<Reply> {
@@ -89,6 +101,6 @@ class Connection {
     });
     if (reply.kind !== "failed") return reply;
     this.#port.close();
-    throw new Error(`${failure}: ${reply.cause}`);
+    throw new ("load" in message ? LoadError : Crash)(`${failure}: ${reply.cause}`);
   }
 }

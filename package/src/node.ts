@@ -1,5 +1,6 @@
 // The package in Node.js. `browser.ts` documents its functions.
 
+import * as urls from "built:urls";
 import { Worker } from "node:worker_threads";
 import { compileWith, linkWith } from "./api.js";
 import { Client } from "./client.js";
@@ -17,6 +18,7 @@ const client = new Client((onReply) => {
     onReply({ kind: "failed", cause: String(error) });
   });
   return {
+    urls,
     post(message) {
       worker.ref();
       worker.postMessage(message);

@@ -37,6 +37,7 @@ export interface Layout {
 export interface Questions {
   compile: [Link, Report];
   pack: [Link, string];
+  fragment: [Link, string];
   unpack: [string, Link];
   render: [[Link, Layout], { html: string; fragment: string | null }];
 }

@@ -8,4 +8,7 @@ interface Policy {
 const rules: Policy = { createHTML: (html) => html, createScriptURL: (url) => url };
 const { trustedTypes } = globalThis as { trustedTypes?: { createPolicy(name: string, rules: Policy): Policy } };
 
-export const trusted = trustedTypes?.createPolicy("wavescope", rules) ?? rules;
+let policy: Policy | undefined;
+
+/** It is made on first use. A page may make it only once, and `embed.js` may load a later release of itself. */
+export const trusted = () => (policy ??= trustedTypes?.createPolicy("wavescope", rules) ?? rules);

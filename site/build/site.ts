@@ -8,14 +8,14 @@ import { bundle } from "./bundles.js";
 import { digest, filesIn, folderHash } from "./files.js";
 import { removeCustomSections, writeFirstAnswer } from "./wasm.js";
 
-const PAGES = ["index.html", "embed.html"];
+const PAGE = "index.html";
 /** What keeps its address from one release to the next. */
-const FIXED = [...PAGES, "icon.svg"];
+const FIXED = [PAGE, "embed.html", "icon.svg"];
 
 export async function finishSite(site: string, isRelease: boolean): Promise<void> {
   const assets = await gatherAssets(site, isRelease);
   const bindings = join(site, assets);
-  await bundle({ bindings, wasmFolder: `./${assets}`, entryPoints: ["site/embed.ts"], outdir: site });
+  await bundle({ bindings, wasmFolder: `./${assets}`, entryPoints: ["site/embed.ts", "site/frame.ts"], outdir: site });
   copyFileSync("package/embed.css", join(site, "embed.css"));
   execFileSync("mdbook", ["build", "--dest-dir", resolve(site, "manual")], {
     stdio: "inherit",
@@ -35,7 +35,6 @@ async function gatherAssets(site: string, isRelease: boolean): Promise<string> {
     renameSync(join(site, name), join(folder, name));
     if (isRelease && name.endsWith(".wasm")) removeCustomSections(join(folder, name));
   }
-  await bundle({ bindings: folder, entryPoints: ["site/frame.ts"], outdir: folder });
   await writeFirstAnswer(folder);
 
   const names = readdirSync(folder);
@@ -43,10 +42,8 @@ async function gatherAssets(site: string, isRelease: boolean): Promise<string> {
   renameSync(folder, join(site, assets));
   const relocate = (whole: string, start: string, name: string) =>
     names.includes(name) ? start + assets + name : whole;
-  for (const page of PAGES) {
-    const html = readFileSync(join(site, page), "utf8").replace(/(["'](?:\.?\/)?)([\w.-]+)/g, relocate);
-    writeFileSync(join(site, page), html.replace('data-assets="./"', `data-assets="./${assets}"`));
-  }
+  const html = readFileSync(join(site, PAGE), "utf8").replace(/(["'](?:\.?\/)?)([\w.-]+)/g, relocate);
+  writeFileSync(join(site, PAGE), html.replace('data-assets="./"', `data-assets="./${assets}"`));
   return assets;
 }
 
@@ -57,5 +54,5 @@ function describe(site: string, assets: string): Release {
     path,
     integrity: path.startsWith(assets) ? digest(join(site, path)) : undefined,
   }));
-  return { id: folderHash(site), assets, files, entries: [...PAGES, "embed.js"] };
+  return { id: folderHash(site), assets, files, entries: [PAGE, "embed.js"] };
 }

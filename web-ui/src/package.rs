@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use wavescope_core::{Diagnostic, Job, Report, Translation};
 use wavescope_html::Layout;
-use wavescope_link::{Compiler, Link, Mirror};
+use wavescope_link::{Compiler, Link, Mirror, Opened};
 
 use crate::compiler::Input;
 use crate::document::Document;
@@ -18,6 +18,8 @@ use crate::share::stored;
 enum Question {
     Compile(Value),
     Pack(Value),
+    /// As `Pack`, but it compiles nothing, and so records no hash.
+    Fragment(Value),
     Unpack(String),
     Render(Value, Layout),
 }
@@ -66,6 +68,7 @@ impl Package<'_> {
                 let (link, report) = self.compile(&json, page_input)?;
                 Answer::Other(fragment(link, &report)?.into())
             }
+            Question::Fragment(json) => Answer::Other(read(&json)?.content.to_fragment()?.into()),
             Question::Unpack(address) => {
                 let link = Link::from_address(&address)?.content;
                 // A script's link may leave it to the page which file is shown.
@@ -83,7 +86,7 @@ impl Package<'_> {
     }
 
     fn compile(&self, json: &Value, input_of: fn(&Link) -> Result<Input, String>) -> Result<(Link, Report), Stop> {
-        let opened = Link::from_json(json.to_string().as_bytes())?;
+        let opened = read(json)?;
         let mut input = input_of(&opened.content)?;
         let request = &mut input.request;
         // The page would show another target in place of one that it does not know. Here that is an error.
@@ -99,6 +102,10 @@ impl Package<'_> {
         report.diagnostics.extend(opened.warning().map(Diagnostic::warning));
         Ok((opened.content, report))
     }
+}
+
+fn read(json: &Value) -> Result<Opened<Link>, wavescope_link::Error> {
+    Link::from_json(json.to_string().as_bytes())
 }
 
 fn fragment(link: Link, report: &Report) -> Result<String, wavescope_link::Error> {

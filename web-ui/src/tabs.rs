@@ -1,5 +1,6 @@
 //! The open files, which of them is shown and which is compiled, and those that can be brought back.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::document::{Body, Document};
@@ -48,8 +49,9 @@ impl Tabs {
 
     /// The documents that no other includes, the most recently shown first.
     pub fn shaders(&self) -> Vec<&Document> {
-        let is_header = |document: &Document| self.open.iter().any(|other| self.includes(other, document));
-        self.by_recency().filter(|document| !is_header(document)).collect()
+        let wanted = self.open.iter().flat_map(|includer| &*includer.includes);
+        let headers: BTreeSet<_> = wanted.filter_map(|name| Some(self.resolve(name)?.id)).collect();
+        self.by_recency().filter(|document| !headers.contains(&document.id)).collect()
     }
 
     /// Takes the place of `earlier`. The editor remembers documents by id, so none of its ids is used again.
@@ -169,7 +171,8 @@ impl Tabs {
     }
 
     fn mentions<'a>(&'a self, includer: &'a Document, header: &'a Document) -> impl Iterator<Item = &'a String> {
-        includer.includes.iter().filter(|wanted| self.resolve(wanted).is_some_and(|found| found.id == header.id))
+        let candidates = includer.includes.iter().filter(|wanted| wanted.ends_with(&*header.name));
+        candidates.filter(|wanted| self.resolve(wanted).is_some_and(|found| found.id == header.id))
     }
 
     /// A dropped file has lost its folder, so the last part of a path also matches.

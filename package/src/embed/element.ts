@@ -1,6 +1,9 @@
 // <wavescope-shader>. Its source shows at once; all elements compile when the first of them scrolls into view.
 
+import instructionStyles from "../../../html/styles/instructions.css";
+import palette from "../../../html/styles/palette.css";
 import resultStyles from "../../../html/styles/results.css";
+import wordStyles from "../../../web-ui/editor/words.css";
 import { client } from "../browser-client.js";
 import type { Link } from "../protocol.js";
 import { make, problem } from "./dom.js";
@@ -17,7 +20,7 @@ export function defineElement(playground?: string): void {
   if (customElements.get(TAG)) return;
   // A constructed sheet needs no permission from a content security policy.
   const styles = new CSSStyleSheet();
-  styles.replaceSync(resultStyles + elementStyles);
+  styles.replaceSync(palette + instructionStyles + wordStyles + resultStyles + elementStyles);
   const sight = new Sight();
 
   class ShaderElement extends HTMLElement {

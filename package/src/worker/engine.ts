@@ -20,6 +20,12 @@ export async function reply(message: Message, read: (url: URL) => Promise<Buffer
     const json = answer(message.question, hasNaga ? translate : undefined);
     return json === undefined ? { kind: "needs naga" } : { kind: "answer", json };
   } catch (error) {
-    return { kind: "failed", cause: error instanceof Error ? error.message : String(error) };
+    return { kind: "failed", cause: causeOf(error) };
   }
+}
+
+/** A panic throws its own message. The only other way to the trap `unreachable` is a failed allocation. */
+function causeOf(error: unknown): string {
+  if (error instanceof WebAssembly.RuntimeError && /unreachable/i.test(error.message)) return "it ran out of memory";
+  return error instanceof Error ? error.message : String(error);
 }

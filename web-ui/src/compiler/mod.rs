@@ -4,8 +4,9 @@
 //! the [`analyst`], so that it never delays the listing.
 
 mod client;
+mod connection;
+pub mod faults;
 mod first;
-mod link;
 pub mod message;
 mod query;
 mod serve;
@@ -16,8 +17,8 @@ use serde::{Deserialize, Serialize};
 use wavescope_core::{Compilation, File, Host, Language, Request};
 
 pub use client::{Compiler, News};
+pub use connection::{Connection, Failure};
 pub use first::first_answer;
-pub use link::Link;
 pub use query::{Answer, Compiled, Difference, Query, counterpart};
 pub use serve::{now_ms, serve, tell};
 pub use worker::Worker;
@@ -59,7 +60,7 @@ pub struct Header {
 }
 
 /// The address of a built file. They are in a folder that is named by their hash, so that two releases never mix.
-fn asset(name: &str) -> String {
+pub fn asset(name: &str) -> String {
     gloo::utils::document_element().get_attribute("data-assets").unwrap_or_default() + name
 }
 

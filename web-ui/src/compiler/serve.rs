@@ -1,4 +1,4 @@
-//! A worker's end of its link to the page.
+//! A worker's end of its connection to the page.
 
 use gloo::events::EventListener;
 use serde::Serialize;

@@ -8,14 +8,14 @@ use futures::future::Shared;
 use futures::lock::{Mutex, MutexGuard};
 use wavescope_core::{Job, Translation};
 
-use super::{Answer, Input, Link, Query};
+use super::{Answer, Connection, Failure, Input, Query, faults};
 
 #[derive(Clone)]
-pub struct Workers(Rc<Mutex<Links>>);
+pub struct Workers(Rc<Mutex<Pair>>);
 
-struct Links {
-    compiler: Link<Answer>,
-    naga: Link<Translation>,
+struct Pair {
+    compiler: Connection<Answer>,
+    naga: Connection<Translation>,
 }
 
 /// Dropping it tells its job that it is superseded.
@@ -25,7 +25,7 @@ pub struct Ticket {
 
 /// A job's use of the workers.
 pub struct Turn<'a> {
-    links: MutexGuard<'a, Links>,
+    pair: MutexGuard<'a, Pair>,
     superseded: Shared<oneshot::Receiver<()>>,
 }
 
@@ -37,16 +37,16 @@ pub fn analyst() -> Workers {
 
 impl Workers {
     pub(super) fn new() -> Self {
-        let compiler = Link::new("The compiler", "./worker_loader.js");
-        Workers(Rc::new(Mutex::new(Links { compiler, naga: Link::new("naga", "./naga_loader.js") })))
+        let compiler = Connection::new("The compiler", "./worker_loader.js");
+        Workers(Rc::new(Mutex::new(Pair { compiler, naga: Connection::new("naga", "./naga_loader.js") })))
     }
 
     /// Runs the job when the workers are free, unless it is superseded by then.
     #[must_use]
     pub fn run(&self, job: impl AsyncFnOnce(Turn) + 'static) -> Ticket {
-        let (links, (sender, receiver)) = (self.0.clone(), oneshot::channel());
+        let (pair, (sender, receiver)) = (self.0.clone(), oneshot::channel());
         wasm_bindgen_futures::spawn_local(async move {
-            let turn = Turn { links: links.lock().await, superseded: receiver.shared() };
+            let turn = Turn { pair: pair.lock().await, superseded: receiver.shared() };
             if !turn.is_superseded() {
                 job(turn).await;
             }
@@ -70,8 +70,11 @@ impl Turn<'_> {
                 naga_ms += ms;
             }
         }
-        let answer = self.links.compiler.ask(&(&*input, query), self.superseded.clone()).await;
-        let mut answer = answer.map_or_else(Answer::Refusal, |(answer, _)| answer);
+        let answer = self.pair.compiler.ask(&(&*input, query), self.superseded.clone()).await;
+        let mut answer = answer.map_or_else(|failure| Answer::Refusal(self.explain(failure)), |(answer, _)| answer);
+        if let Some(message) = faults::internal_error(&answer) {
+            self.report(message);
+        }
         if let Answer::Report(compiled) = &mut answer {
             compiled.report.compile_us += (naga_ms * 1000.0) as u32;
         }
@@ -79,7 +82,21 @@ impl Turn<'_> {
     }
 
     pub(super) async fn translate(&mut self, job: &Job) -> (Translation, f64) {
-        let answer = self.links.naga.ask(job, self.superseded.clone()).await;
-        answer.unwrap_or_else(|cause| (Translation::failed(cause), 0.0))
+        let answer = self.pair.naga.ask(job, self.superseded.clone()).await;
+        answer.unwrap_or_else(|failure| (Translation::failed(self.explain(failure)), 0.0))
+    }
+
+    fn explain(&self, Failure { message, is_fault }: Failure) -> String {
+        if is_fault {
+            self.report(&message);
+        }
+        message
+    }
+
+    /// The work has changed since a superseded job began, so a link to it would not show the fault.
+    fn report(&self, message: &str) {
+        if !self.is_superseded() {
+            faults::report(message);
+        }
     }
 }

@@ -11,7 +11,7 @@ use super::split::Split;
 use super::theme::ThemeButton;
 use super::toolbar::Toolbar;
 use super::{Store, action};
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, faults};
 use crate::share::{Shared, use_shared_store};
 use crate::state::{Action, Tool};
 
@@ -20,6 +20,7 @@ const MANUAL: &str = "manual/playground.html";
 #[component]
 pub fn App() -> Html {
     let Shared { store, menus, alerts } = use_shared_store();
+    use_memo((), |()| faults::listen(action(&store, Action::NoteFault)));
     let compiler = use_memo((), |()| Compiler::start(action(&store, Action::Compiled)));
     use_effect_with((store.work.clone(), store.language), {
         let store = store.clone();

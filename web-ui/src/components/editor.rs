@@ -10,8 +10,8 @@ use yew::prelude::*;
 
 use super::listing::row_at;
 use super::{Store, StoreProps};
-use crate::linking;
 use crate::overlay::{Overlay, Place};
+use crate::source_map;
 use crate::state::{Action, Lines, State, Visit};
 
 #[wasm_bindgen(raw_module = "./editor.js")]
@@ -189,9 +189,9 @@ fn show_costs(editor: &CodeMirror, state: &State) {
     let all = state.last_good.iter().flat_map(|result| &result.explanations).chain(state.explanation());
     let maps = all.filter_map(|explanation: &Rc<Explanation>| explanation.source.as_ref());
     let costs = maps.flat_map(|map| {
-        let costs = linking::costs_in(map, &state.work.tabs.shown().name);
+        let costs = source_map::costs_in(map, &state.work.tabs.shown().name);
         costs.flat_map(|it| {
-            [it.line, linking::hue(map, it.file, it.line) as u32, it.total_instructions, it.total_cycles]
+            [it.line, source_map::hue(map, it.file, it.line) as u32, it.total_instructions, it.total_cycles]
         })
     });
     editor.show_costs(&costs.collect::<Vec<_>>());
@@ -215,7 +215,7 @@ fn show_run(editor: &CodeMirror, state: &State) {
 
 fn current_line(state: &State) -> Option<u32> {
     let row = row_at(&state.shader()?.code, state.shown_overlay()?.current?)?;
-    Some(linking::place_in(state.source_map()?, row, &state.work.tabs.shown().name)?.line)
+    Some(source_map::place_in(state.source_map()?, row, &state.work.tabs.shown().name)?.line)
 }
 
 fn highlight(editor: &CodeMirror, state: &State) {

@@ -7,7 +7,7 @@ use wavescope_core::registers::{DecodedField, DecodedRegister};
 use yew::prelude::*;
 
 use super::controls::{Number, when_some};
-use crate::linking::HUES;
+use crate::source_map::HUES;
 
 const COLUMNS: [&str; 4] = ["Field", "Bits", "Value", "Meaning"];
 

@@ -3,8 +3,9 @@
 use wavescope_core::{ShaderReport, Target};
 use yew::prelude::*;
 
-use super::controls::{Icon, choice};
+use super::controls::choice;
 use super::hooks::use_answer;
+use super::icons::Icon;
 use super::register::Registers;
 use super::split::Split;
 use super::statistics::Statistics;
@@ -39,9 +40,10 @@ pub(super) fn Results(StoreProps { store }: &StoreProps) -> Html {
                 {share}
                 hidden={instead.is_some()}
                 first={html! { <Code store={own()} /> }}
-                second={html! { <><>{ beside }</><RunView store={own()} /></> }}
+                second={html! { <>{ beside.unwrap_or_default() }<RunView store={own()} /></> }}
             />
-            { instead }
+            // Yew pairs children by position. A `None` would be no child, and have those before it made anew.
+            { instead.unwrap_or_default() }
         </div>
     }
 }

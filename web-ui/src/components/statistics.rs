@@ -16,9 +16,7 @@ const UNKNOWN: &str = "–";
 #[derive(Properties, PartialEq)]
 pub struct StatisticsProps {
     pub shader: Rc<ShaderReport>,
-    #[prop_or_default]
     pub target: Option<&'static Target>,
-    #[prop_or_default]
     pub baseline: Option<wavescope_core::Statistics>,
 }
 

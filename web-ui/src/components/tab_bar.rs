@@ -4,18 +4,25 @@ use wavescope_core::Severity;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::controls::{Icon, icon_button};
+use super::controls::{icon_button, reveal, value_of};
+use super::icons::Icon;
 use super::{Store, StoreProps, action};
 use crate::document::Document;
 use crate::state::Action;
 
 #[component]
 pub(super) fn TabBar(StoreProps { store }: &StoreProps) -> Html {
+    let linked = if store.work.linked { store.work.pipeline() } else { Vec::new() };
     html! {
         <nav class="tabs" aria-label="Files">
             <ul>
                 for document in &store.work.tabs.open {
-                    <Tab key={document.id} store={store.clone()} document={document.clone()} />
+                    <Tab
+                        key={document.id}
+                        store={store.clone()}
+                        document={document.clone()}
+                        is_linked={linked.iter().any(|stage| stage.id == document.id)}
+                    />
                 }
             </ul>
             <button class="icon" title="New tab" aria-label="New tab" onclick={action(store, |_| Action::AddTab)}>
@@ -29,18 +36,17 @@ pub(super) fn TabBar(StoreProps { store }: &StoreProps) -> Html {
 struct TabProps {
     store: Store,
     document: Document,
+    is_linked: bool,
 }
 
 #[component]
-fn Tab(TabProps { store, document }: &TabProps) -> Html {
+fn Tab(TabProps { store, document, is_linked }: &TabProps) -> Html {
     let (id, name) = (document.id, document.name.clone());
     let is_shown = store.work.tabs.shown().id == id;
     let (node, renaming) = (use_node_ref(), use_state_eq(|| false));
     use_effect_with((is_shown, node.clone()), |(is_shown, node)| {
         if let Some(tab) = node.cast::<web_sys::Element>().filter(|_| *is_shown) {
-            let options = web_sys::ScrollIntoViewOptions::new();
-            options.set_block(web_sys::ScrollLogicalPosition::Nearest);
-            tab.scroll_into_view_with_scroll_into_view_options(&options);
+            reveal(&tab);
         }
     });
     let setter = renaming.setter();
@@ -50,7 +56,6 @@ fn Tab(TabProps { store, document }: &TabProps) -> Html {
         setter.set(false);
         Action::Rename(id, name)
     });
-    let is_linked = store.work.linked && store.work.pipeline().iter().any(|stage| stage.id == id);
     let own = store.diagnostics.iter().filter(|diagnostic| diagnostic.file.as_deref() == Some(&name));
     let errors = own.filter(|diagnostic| diagnostic.severity == Severity::Error).count();
     html! {
@@ -64,7 +69,7 @@ fn Tab(TabProps { store, document }: &TabProps) -> Html {
                     onclick={action(store, move |_| Action::ShowTab(id))}
                     ondblclick={&start_renaming}
                 >
-                    if is_linked { { Icon::Link.html() } }
+                    if *is_linked { { Icon::Link.html() } }
                     { &*name }
                 </button>
                 if errors > 0 { <span class="badge error" title="Errors in this file">{ errors }</span> }
@@ -102,6 +107,6 @@ fn NameInput(NameProps { name, on_done }: &NameProps) -> Html {
         }
         drop(input.blur());
     };
-    let onblur = on_done.reform(|event: FocusEvent| super::controls::value_of(&event));
+    let onblur = on_done.reform(|event: FocusEvent| value_of(&event));
     html! { <input ref={node} type="text" aria-label="File name" spellcheck="false" {onkeydown} {onblur} /> }
 }

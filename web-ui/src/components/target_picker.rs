@@ -2,10 +2,10 @@
 
 use wavescope_core::Target;
 use wavescope_core::devices::Device;
-use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
+use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
-use super::controls::value_of;
+use super::controls::{reveal, value_of};
 use super::device_card::DeviceCard;
 
 #[derive(Properties, PartialEq)]
@@ -150,9 +150,7 @@ fn option_id(target: &Target) -> String {
 
 fn scroll_to(target: &Target) {
     if let Some(option) = gloo::utils::document().get_element_by_id(&option_id(target)) {
-        let options = ScrollIntoViewOptions::new();
-        options.set_block(ScrollLogicalPosition::Nearest);
-        option.scroll_into_view_with_scroll_into_view_options(&options);
+        reveal(&option);
     }
 }
 

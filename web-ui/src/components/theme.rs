@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::controls::Icon;
+use super::icons::Icon;
 use crate::preferences;
 
 const PREFERENCE: &str = "theme";

@@ -11,22 +11,31 @@ use yew::UseReducerDispatcher;
 
 use super::messages::{Answer, Question};
 use super::state::{Action, State};
-use crate::compiler::Link;
+use crate::compiler::{Connection, Failure, faults};
 
 /// How long a run may go on once the shader has changed. Starting a worker costs more than a usual run does.
 const SUPERSEDED_LIMIT_MS: u32 = 500;
+/// A step repeats the run and reports no progress, so it may be silent for this many times as long as the run took.
+const REPEATS_PER_STEP: u32 = 10;
 
 pub struct Client {
     dispatcher: UseReducerDispatcher<State>,
     waiting: RefCell<VecDeque<Question>>,
     /// While no task has it.
-    link: Cell<Option<Link<Answer>>>,
+    connection: Cell<Option<Connection<Answer>>>,
     task: RefCell<Option<AbortHandle>>,
+    last_run_ms: Cell<u32>,
 }
 
 impl Client {
     pub fn new(dispatcher: UseReducerDispatcher<State>) -> Self {
-        Client { dispatcher, waiting: RefCell::default(), link: Cell::default(), task: RefCell::default() }
+        Client {
+            dispatcher,
+            waiting: RefCell::default(),
+            connection: Cell::default(),
+            task: RefCell::default(),
+            last_run_ms: Cell::new(0),
+        }
     }
 
     /// A question replaces a waiting one of its kind, except that every step counts.
@@ -47,7 +56,7 @@ impl Client {
         self.dispatcher.dispatch(Action::Lost(None));
     }
 
-    /// A task that is aborted drops its link, which ends the worker.
+    /// A task that is aborted drops its connection, which ends the worker.
     fn restart(self: &Rc<Self>) {
         let (work, handle) = abortable(self.clone().work());
         self.task.replace(Some(handle)).iter().for_each(AbortHandle::abort);
@@ -55,32 +64,49 @@ impl Client {
     }
 
     async fn work(self: Rc<Self>) {
-        let mut link = self.link.take().unwrap_or_else(|| Link::new("The emulator", "./runner_loader.js"));
+        let mut connection =
+            self.connection.take().unwrap_or_else(|| Connection::new("The emulator", "./runner_loader.js"));
         let next = || self.waiting.borrow_mut().pop_front();
         while let Some(question) = next() {
             if matches!(question, Question::Run(_) | Question::Follow { .. }) {
                 self.dispatcher.dispatch(Action::Begin);
             }
-            if let Err(cause) = link.follow(&question, |answer| self.hear(answer)).await {
-                self.dispatcher.dispatch(Action::Lost(Some(cause)));
+            let is_step = matches!(question, Question::Follow { .. } | Question::Step(..));
+            let extra_ms = if is_step { self.last_run_ms.get() * REPEATS_PER_STEP } else { 0 };
+            if let Err(failure) = connection.follow(&question, extra_ms, |answer| self.hear(answer)).await {
+                self.fail(failure);
             }
         }
-        self.link.set(Some(link));
+        self.connection.set(Some(connection));
         self.task.take();
     }
 
     fn hear(self: &Rc<Self>, answer: Answer) -> ControlFlow<()> {
+        if let Answer::Ran(Ok(ran)) = &answer {
+            self.last_run_ms.set(ran.milliseconds);
+        }
         let Answer::Progress(progress) = answer else {
             self.dispatcher.dispatch(Action::Hear(answer));
             return ControlFlow::Break(());
         };
-        let is_superseded = self.waiting.borrow().iter().any(|question| matches!(question, Question::Describe(_)));
-        if is_superseded && progress.milliseconds > SUPERSEDED_LIMIT_MS {
+        if self.is_superseded() && progress.milliseconds > SUPERSEDED_LIMIT_MS {
             self.restart();
             self.dispatcher.dispatch(Action::Lost(None));
         } else {
             self.dispatcher.dispatch(Action::Hear(answer));
         }
         ControlFlow::Continue(())
+    }
+
+    fn fail(&self, Failure { message, is_fault }: Failure) {
+        if is_fault && !self.is_superseded() {
+            faults::report(&message);
+        }
+        self.dispatcher.dispatch(Action::Lost(Some(message)));
+    }
+
+    /// Whether the shader or its settings have changed since the worker was asked.
+    fn is_superseded(&self) -> bool {
+        self.waiting.borrow().iter().any(|question| matches!(question, Question::Describe(_)))
     }
 }

@@ -1,4 +1,4 @@
-//! All that the Run view shows, and every way in which that changes.
+//! All that the Run view shows, and every way in which that changes. The input and the settings are the page's.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -38,7 +38,6 @@ pub struct State {
     /// By table, for those that do not show their first.
     pub pages: BTreeMap<usize, Rc<Page>>,
     pub counters: Rc<Counters>,
-    pub definitions: Rc<str>,
     /// The program of which a wave has been asked for.
     pub followed: Option<usize>,
     pub wave: Option<Rc<Wave>>,
@@ -50,14 +49,13 @@ pub struct State {
 }
 
 pub enum Action {
-    Compiled(Rc<Input>),
-    Edit(Box<dyn FnOnce(&mut Settings)>),
+    /// What to run from now on.
+    Take(Rc<Input>, Rc<Settings>),
     Begin,
     Hear(Answer),
     /// The worker has been ended, by the user or for this cause.
     Lost(Option<String>),
     Refuse(String),
-    Define(String),
     Follow(usize),
     PickLane(u32),
     Look(Look),
@@ -86,11 +84,7 @@ impl State {
 
     fn apply(&mut self, action: Action) {
         match action {
-            Action::Compiled(input) => self.take_input(input),
-            Action::Edit(edit) => {
-                edit(Rc::make_mut(&mut self.settings));
-                self.revision += 1;
-            }
+            Action::Take(input, settings) => self.take(input, settings),
             Action::Begin => self.progress = Some(Progress::default()),
             Action::Hear(answer) => self.hear(answer),
             Action::Lost(cause) => {
@@ -98,7 +92,6 @@ impl State {
                 self.refusal = cause.map(Rc::from);
             }
             Action::Refuse(cause) => self.refusal = Some(cause.into()),
-            Action::Define(text) => self.definitions = text.into(),
             Action::Follow(program) => (self.followed, self.tab) = (Some(program), Tab::Step),
             Action::PickLane(lane) => self.lane = lane,
             Action::Look(look) => self.look = look,
@@ -113,18 +106,19 @@ impl State {
         }
     }
 
-    /// Other files start afresh. An edit keeps the settings.
-    fn take_input(&mut self, input: Rc<Input>) {
+    /// Other files start afresh. An edit keeps the breakpoints on lines.
+    fn take(&mut self, input: Rc<Input>, settings: Rc<Settings>) {
         let names = |input: &Input| input.request.files.iter().map(|file| file.name.clone()).collect::<Vec<_>>();
         match &self.input {
-            Some(old) if *old == input => return,
+            Some(old) if *old == input && self.settings == settings => return,
+            Some(old) if *old == input => {}
             Some(old) if names(old) == names(&input) => self.apply(Action::ForgetInstructions),
             _ => {
-                let State { revision, progress, definitions, measure, .. } = std::mem::take(self);
-                *self = State { revision, progress, definitions, measure, ..State::default() };
+                let State { revision, progress, measure, .. } = std::mem::take(self);
+                *self = State { revision, progress, measure, ..State::default() };
             }
         }
-        (self.input, self.revision) = (Some(input), self.revision + 1);
+        (self.input, self.settings, self.revision) = (Some(input), settings, self.revision + 1);
     }
 
     fn hear(&mut self, answer: Answer) {
@@ -170,24 +164,24 @@ mod tests {
     fn compiled(name: &str, body: &str) -> Action {
         let text = format!("#version 450\nlayout(binding = 0) buffer B {{ uint word; }};\nvoid main() {{ {body} }}");
         let request = Request { files: vec![File::new(name, text)], ..Request::default() };
-        Action::Compiled(Input { request, headers: Vec::new() }.into())
+        let settings = Settings { groups: Some([3, 1, 1]), ..Settings::default() };
+        Action::Take(Input { request, headers: Vec::new() }.into(), settings.into())
     }
 
     #[wasm_bindgen_test]
-    fn an_edit_outdates_the_run_and_another_file_drops_its_settings() {
+    fn an_edit_outdates_the_run_and_another_file_drops_it() {
         let mut state = State::default();
         state.apply(compiled("a.comp", "word = gl_NumWorkGroups.x;"));
-        state.apply(Action::Edit(Box::new(|settings| settings.groups = Some([3, 1, 1]))));
         state.hear(Runner::default().answer(Question::Run(state.job().unwrap()), || 0.0, drop));
         assert_eq!(state.current().unwrap().tables[0].first_page.rows, [["3"]]);
 
         state.apply(Action::ToggleBreakpoint(Place::Instruction(4)));
         state.apply(Action::ToggleBreakpoint(Place::Line("a.comp".into(), 3)));
         state.apply(compiled("a.comp", "word = 1;"));
-        assert!(state.current().is_none() && state.is_live && state.settings.groups.is_some());
+        assert!(state.current().is_none() && state.is_live);
         assert_eq!(state.breakpoints.len(), 1);
 
         state.apply(compiled("b.comp", "word = 1;"));
-        assert!(state.ran.is_none() && state.settings.groups.is_none() && state.breakpoints.is_empty());
+        assert!(state.ran.is_none() && state.breakpoints.is_empty());
     }
 }

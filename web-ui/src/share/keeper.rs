@@ -1,25 +1,15 @@
 //! Decides what the page opens, and where its changes are saved.
 //!
-//! Each entry of the browser's history shows a link or a piece of saved work. A tab writes only to pieces that it began
-//! itself. The first change to a link, or to another tab's piece, begins a new one, so nothing is ever overwritten.
+//! A tab writes only to pieces that it began itself. The first change to a link, or to another tab's piece, begins a
+//! new one, so nothing is ever overwritten.
 
 use std::collections::BTreeMap;
 
-use gloo::utils::{history, window};
-use wasm_bindgen::JsValue;
 use wavescope_link::{Compiler, Error, File, Link, SavedWork};
 
-use super::{storage, stored};
+use super::history::{Place, fragment, shown_piece};
+use super::{pruning, storage, stored};
 use crate::state::Session;
-
-/// What an entry of the history shows.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
-    /// By its fragment.
-    Link(String),
-    /// By its id. One that was never saved is the first example.
-    Piece(String),
-}
 
 pub struct Opening {
     pub session: Session,
@@ -33,12 +23,22 @@ pub struct Keeper {
     current: Option<String>,
     /// As it was opened or last saved.
     last: SavedWork,
-    is_link: bool,
+    /// [`State::fittings`](crate::state::State::fittings), as it was then.
+    fittings: u32,
     /// The history has moved to another entry, which has yet to be opened.
     has_left: bool,
     /// What the link's maker saw, until today's result has come.
     expected: Option<Compiler>,
-    failure: Option<&'static str>,
+    /// Why there is no storage at all.
+    blockage: Option<&'static str>,
+}
+
+/// Work that only this tab has, and why.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unsaved {
+    Shown(&'static str),
+    /// Another entry of the history shows it.
+    Elsewhere(&'static str),
 }
 
 #[derive(Default)]
@@ -47,58 +47,28 @@ struct Written {
     newest: Option<String>,
     /// What storage holds, unless another tab has changed it.
     stored: Option<String>,
-}
-
-impl Place {
-    pub fn push(&self) {
-        self.enter(true);
-    }
-
-    /// A browser may refuse a very long address, or very many changes. The page works on without them.
-    fn enter(&self, as_new_entry: bool) {
-        let (state, address) = match self {
-            Place::Link(fragment) => (JsValue::NULL, format!("{}#{fragment}", page_address())),
-            Place::Piece(id) => (id.into(), page_address()),
-        };
-        let enter =
-            if as_new_entry { web_sys::History::push_state_with_url } else { web_sys::History::replace_state_with_url };
-        drop(enter(&history(), &state, "", Some(&address)));
-    }
-}
-
-/// Without the fragment.
-pub fn page_address() -> String {
-    let address = window().location().href().unwrap_or_default();
-    address.split('#').next().unwrap_or_default().into()
-}
-
-pub fn fragment() -> String {
-    window().location().hash().unwrap_or_default().trim_start_matches('#').into()
-}
-
-/// The piece that the current entry of the history shows.
-pub fn shown_piece() -> Option<String> {
-    history().state().ok()?.as_string()
+    /// Why storage lacks the newest.
+    failure: Option<&'static str>,
 }
 
 impl Keeper {
     pub fn new() -> Self {
         let before_reload =
-            storage::own_id().map(|id| (id.clone(), Written { newest: None, stored: storage::read(&id) }));
+            storage::own_id().map(|id| (id.clone(), Written { stored: storage::read(&id), ..Written::default() }));
         Keeper {
             own: before_reload.into_iter().collect(),
             current: None,
             last: SavedWork::default(),
-            is_link: false,
+            fittings: 0,
             has_left: false,
             expected: None,
-            failure: storage::local().err(),
+            blockage: storage::local().err(),
         }
     }
 
-    /// Why work is not being saved.
-    pub fn failure(&self) -> Option<&'static str> {
-        self.failure
+    pub fn unsaved(&self) -> Option<Unsaved> {
+        let shown = self.blockage.or_else(|| self.own[self.current.as_ref()?].failure);
+        shown.map(Unsaved::Shown).or_else(|| self.own.values().find_map(|own| own.failure).map(Unsaved::Elsewhere))
     }
 
     pub fn leave(&mut self) {
@@ -111,12 +81,15 @@ impl Keeper {
 
     /// What the current entry of the history shows.
     pub fn open(&mut self) -> Opening {
-        (self.current, self.is_link, self.has_left, self.expected) = (None, false, false, None);
+        (self.current, self.fittings, self.has_left, self.expected) = (None, 0, false, None);
         let opening = match shown_piece() {
             Some(id) => self.open_piece(id),
             None => self.open_link().unwrap_or_else(|error| self.open_latest(&error)),
         };
         self.last = stored::saved_work(&opening.session);
+        if self.current.as_ref().is_some_and(|id| self.own[id].failure.is_some()) {
+            self.save();
+        }
         opening
     }
 
@@ -124,7 +97,7 @@ impl Keeper {
         let opened = Link::from_address(&format!("#{}", fragment()))?;
         let session = stored::session(&opened.content).map_err(Error::Invalid)?;
         let notice = stored::unknown_target(&opened.content).or(opened.warning());
-        (self.is_link, self.expected) = (true, opened.content.compiler);
+        self.expected = opened.content.compiler;
         Ok(Opening { session, notice })
     }
 
@@ -134,7 +107,7 @@ impl Keeper {
         let id = own.or_else(|| storage::pieces().into_iter().next().map(|piece| piece.id));
         let id = id.unwrap_or_else(storage::new_id);
         if *link_error == Error::NoLink {
-            Place::Piece(id.clone()).enter(false);
+            Place::Piece(id.clone()).replace();
             return self.open_piece(id);
         }
         Opening { notice: Some(format!("This link cannot be opened: {link_error}.")), ..self.open_piece(id) }
@@ -161,22 +134,22 @@ impl Keeper {
     }
 
     /// Saves the session, unless the user has so far only looked at what was opened.
-    pub fn note(&mut self, session: &Session) {
-        let work = stored::saved_work(session);
-        if work == self.last {
+    pub fn note(&mut self, session: &Session, fittings: u32) {
+        let is_fitted = std::mem::replace(&mut self.fittings, fittings) != fittings;
+        let earlier = std::mem::replace(&mut self.last, stored::saved_work(session));
+        if self.last == earlier {
             return;
         }
-        let (old, new) = (&self.last.link, &work.link);
-        let files_differ = !old.files.iter().map(content).eq(new.files.iter().map(content));
+        let (old, new) = (&earlier.link, &self.last.link);
         let input_differs =
             (&old.files, &old.target, &old.options, old.linked) != (&new.files, &new.target, &new.options, new.linked);
         if input_differs {
             self.expected = None;
         }
-        let settings_differ = input_differs || old.comparison != new.comparison;
-        let is_work = files_differ || old.register_words != new.register_words || (settings_differ && !self.is_link);
-        if self.current.is_some() || is_work {
-            self.last = work;
+        let files_differ = !old.files.iter().map(File::bytes).eq(new.files.iter().map(File::bytes));
+        let settings_differ = input_differs
+            || (&old.comparison, &old.run, &old.register_words) != (&new.comparison, &new.run, &new.register_words);
+        if self.current.is_some() || files_differ || (settings_differ && !is_fitted) {
             self.save();
         }
     }
@@ -193,22 +166,22 @@ impl Keeper {
     }
 
     fn save(&mut self) {
-        let id = self.current.take().filter(|id| !self.was_taken(id)).unwrap_or_else(storage::new_id);
+        let id = self.current.take().filter(|id| !self.was_taken(id)).unwrap_or_else(|| {
+            pruning::prune();
+            storage::new_id()
+        });
         let json = SavedWork { saved_at: js_sys::Date::now() as u64, ..self.last.clone() }.to_json();
-        self.failure = storage::write(&id, &json).err();
         let written = self.own.entry(id.clone()).or_default();
-        if self.failure.is_none() {
+        written.failure = storage::write(&id, &json).err();
+        if written.failure.is_none() {
             written.stored = Some(json.clone());
         }
         written.newest = Some(json);
         if !self.has_left && shown_piece().as_ref() != Some(&id) {
             // A link stays in the history, but must leave the address bar, where it would pass for the changed work.
-            Place::Piece(id.clone()).enter(!fragment().is_empty());
+            let place = Place::Piece(id.clone());
+            if fragment().is_empty() { place.replace() } else { place.push() }
         }
         self.current = Some(id);
     }
-}
-
-fn content(file: &File) -> (&str, &[u8]) {
-    (&file.name, file.bytes())
 }

@@ -1,8 +1,13 @@
-//! Links, saved work, the browser's history, and use offline.
+//! Links, saved work, the browser's history, bug reports, and use offline.
 
+mod alerts;
+mod bug_report;
+mod history;
 mod keeper;
-mod menus;
 mod offline;
+mod pruning;
+mod saved_menu;
+mod share_menu;
 mod storage;
 pub mod stored;
 
@@ -14,15 +19,17 @@ use yew::prelude::*;
 
 use crate::components::Store;
 use crate::state::{Action, State};
-use keeper::{Keeper, Opening, Place};
-use menus::{SavedMenu, ShareMenu};
+use history::Place;
+use keeper::{Keeper, Opening, Unsaved};
 use offline::use_offline;
+use saved_menu::SavedMenu;
+use share_menu::ShareMenu;
 
 pub struct Shared {
     pub store: Store,
     /// For the masthead.
     pub menus: Html,
-    /// What the user must know about the link or about saving.
+    /// What the user must know about the link, about saving or about a fault.
     pub alerts: Html,
 }
 
@@ -40,20 +47,7 @@ pub fn use_shared_store() -> Shared {
     let on_visit = use_visits(&keeper, &store, notice.setter());
     use_offline(store.last_good.is_some() || store.stale);
 
-    let dismiss = {
-        let notice = notice.setter();
-        move |_| notice.set(None)
-    };
-    let alerts = html! {
-        <div class="alerts" role="alert">
-            if let Some(cause) = unsaved {
-                <p><span><strong>{ "Your work is not being saved: " }</strong>{ cause }</span></p>
-            }
-            if let Some(text) = &*notice {
-                <p><span>{ text }</span><button class="button small" onclick={dismiss}>{ "Dismiss" }</button></p>
-            }
-        </div>
-    };
+    let alerts = alerts::view(&store, unsaved, &notice);
     let menus = html! { <><SavedMenu {on_visit} /><ShareMenu store={store.clone()} /></> };
     Shared { store, menus, alerts }
 }
@@ -70,15 +64,15 @@ fn use_hash_check(keeper: &Rc<RefCell<Keeper>>, store: &Store, notice: UseStateS
     });
 }
 
-/// Saves every change, and gives the reason if that fails.
+/// Saves every change, and tells what could not be saved.
 #[hook]
-fn use_saving(keeper: &Rc<RefCell<Keeper>>, store: &Store) -> Option<&'static str> {
-    let failure = use_state_eq(|| keeper.borrow().failure());
-    use_effect_with(store.session(), {
+fn use_saving(keeper: &Rc<RefCell<Keeper>>, store: &Store) -> Option<Unsaved> {
+    let failure = use_state_eq(|| keeper.borrow().unsaved());
+    use_effect_with((store.session(), store.fittings), {
         let (keeper, failure) = (keeper.clone(), failure.setter());
-        move |session| {
-            keeper.borrow_mut().note(session);
-            failure.set(keeper.borrow().failure());
+        move |(session, fittings)| {
+            keeper.borrow_mut().note(session, *fittings);
+            failure.set(keeper.borrow().unsaved());
         }
     });
     use_effect_with((), {
@@ -86,7 +80,7 @@ fn use_saving(keeper: &Rc<RefCell<Keeper>>, store: &Store) -> Option<&'static st
         move |()| {
             let on_other_tab = EventListener::new(&gloo::utils::window(), "storage", move |_| {
                 keeper.borrow_mut().guard();
-                failure.set(keeper.borrow().failure());
+                failure.set(keeper.borrow().unsaved());
             });
             move || drop(on_other_tab)
         }

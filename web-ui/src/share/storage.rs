@@ -1,6 +1,6 @@
 //! The pieces of work in the browser's local storage, each under an id of its own.
 
-use wavescope_link::SavedWork;
+use wavescope_link::{Opened, SavedWork};
 use web_sys::Storage;
 
 /// In the tab's own session storage: the piece that the tab wrote last.
@@ -12,9 +12,10 @@ const FULL: &str = "the browser’s storage is full or blocked. Delete some save
 pub struct Piece {
     pub id: String,
     /// Absent if it is damaged.
-    pub work: Option<SavedWork>,
+    pub work: Option<Opened<SavedWork>>,
 }
 
+/// Of 52 random bits, which is all that a JavaScript number has.
 pub fn new_id() -> String {
     format!("{:013x}", (js_sys::Math::random() * (1u64 << 52) as f64) as u64)
 }
@@ -40,10 +41,10 @@ pub fn pieces() -> Vec<Piece> {
     let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
     let piece = |key: String| {
         let id = key.strip_prefix(SavedWork::KEY_PREFIX)?;
-        Some(Piece { id: id.into(), work: SavedWork::from_json(&read(id)?).ok().map(|opened| opened.content) })
+        Some(Piece { id: id.into(), work: SavedWork::from_json(&read(id)?).ok() })
     };
     let mut pieces: Vec<_> = keys.filter_map(piece).collect();
-    pieces.sort_by_key(|piece| std::cmp::Reverse(piece.work.as_ref().map(|work| work.saved_at)));
+    pieces.sort_by_key(|piece| std::cmp::Reverse(piece.work.as_ref().map(|work| work.content.saved_at)));
     pieces
 }
 

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use wavescope_core::devices::find_target;
 use wavescope_core::{Language, Target};
 use wavescope_link::options::{Define, Options};
-use wavescope_link::{self as stored, Axis, Compiler, File, Link, Mirror, SavedWork};
+use wavescope_link::{self as stored, Axis, Compiler, File, Link, Mirror, Run, SavedWork};
+use wavescope_run::Settings;
 
 use crate::decoding::Decoding;
 use crate::document::Document;
-use crate::state::{Comparison, Lines, Session, State, Swept, SweptKind, Tool, View, Work};
+use crate::state::{Comparison, Lines, RunChoices, Session, State, Swept, SweptKind, Tool, View, Work};
 
 const DECODER_VIEW: &str = "decoder";
 
@@ -48,7 +49,7 @@ fn named<T: Copy>(all: &[T], name_of: fn(T) -> &'static str, name: Option<&str>)
 }
 
 pub fn link(session: &Session) -> Link {
-    let Session { tool, work, comparison, view, selected_lines, language, swept, decoding } = session;
+    let Session { tool, work, comparison, view, selected_lines, language, swept, decoding, run } = session;
     let axis =
         |it: &Swept| Axis { setting: setting_name(it.kind).into(), name: it.name.clone(), values: it.values.clone() };
     let view = if *tool == Tool::Decoder { DECODER_VIEW } else { view_name(*view) };
@@ -62,6 +63,7 @@ pub fn link(session: &Session) -> Link {
             last: Some(*last),
         }),
         sweep: swept.iter().map(axis).collect(),
+        run: stored_run(run),
         register_words: if *decoding == Decoding::default() {
             String::new()
         } else {
@@ -96,6 +98,7 @@ pub fn session(link: &Link) -> Result<Session, String> {
         language: named(&Language::ALL, language_name, link.language.as_deref()),
         swept: swept.collect(),
         decoding,
+        run: run(&link.run),
         work,
     })
 }
@@ -164,7 +167,7 @@ pub fn work(link: &Link) -> Result<Work, String> {
     work.target = target(link.target.as_deref(), work.target);
     work.open(link.files.iter().map(document).collect::<Result<_, _>>()?);
     work.linked = link.linked.unwrap_or(work.linked);
-    for name in link.shown_before.iter().rev().chain(&link.shown).take(link.files.len()) {
+    for name in link.shown_before.iter().take(link.files.len()).rev().chain(&link.shown) {
         if let Some(document) = work.tabs.named(name) {
             work.tabs.show(document.id);
         }
@@ -194,6 +197,25 @@ fn comparison(stored: &stored::Comparison, own_target: &'static Target) -> Resul
             Comparison::Beside { target: target(stored.target.as_deref(), own_target), wave_size: stored.wave_size }
         }
     })
+}
+
+fn stored_run(RunChoices { settings, counters }: &RunChoices) -> Run {
+    let Settings { groups, size, vertices, elements, budget, ref values, uploads: _ } = **settings;
+    Run {
+        groups,
+        size,
+        vertices,
+        elements,
+        budget,
+        values: values.clone(),
+        counters: counters.as_deref().map(Into::into),
+    }
+}
+
+fn run(stored: &Run) -> RunChoices {
+    let Run { groups, size, vertices, elements, budget, values, counters } = stored.clone();
+    let settings = Settings { groups, size, vertices, elements, budget, values, ..Settings::default() };
+    RunChoices { settings: settings.into(), counters: counters.map(Into::into) }
 }
 
 fn stored_file(document: &Document) -> File {

@@ -6,7 +6,7 @@ use wavescope_core::ShaderReport;
 use wavescope_core::explain::{Advice, SourceLine, SourceMap};
 
 use super::{GoodResult, Lines, State};
-use crate::linking;
+use crate::source_map;
 
 /// A part of the shown shader's code.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,9 +57,9 @@ impl State {
     pub fn line_of(&self, row: u32) -> Option<Lines> {
         let (map, tabs) = (self.source_map()?, &self.work.tabs);
         let open =
-            map.chain(row as usize).map(|place| linking::file_of(map, place)).filter(|it| tabs.named(it).is_some());
+            map.chain(row as usize).map(|place| source_map::file_of(map, place)).filter(|it| tabs.named(it).is_some());
         let mut files = std::iter::once(&*tabs.shown().name).chain(open);
-        files.find_map(|file| Some(Lines::one(file, linking::place_in(map, row, file)?.line)))
+        files.find_map(|file| Some(Lines::one(file, source_map::place_in(map, row, file)?.line)))
     }
 
     pub(super) fn select(&mut self, selection: Option<Selection>) {
@@ -80,7 +80,7 @@ impl State {
 
     /// The listing turns to the lines' first instruction, in another stage if the shown one has none.
     pub(super) fn select_lines(&mut self, lines: Lines) {
-        if let Some(row) = self.turn_to(|map| linking::first_row(map, &lines)) {
+        if let Some(row) = self.turn_to(|map| source_map::first_row(map, &lines)) {
             self.listing_jump = Jump::after(self.listing_jump, row);
         }
         (self.selection, self.selected_lines) = (None, Some(lines));
@@ -121,7 +121,7 @@ impl State {
     /// In a pipeline, the listing follows the editor to the shown file's stage.
     pub(super) fn follow_tab(&mut self) {
         let name = self.work.tabs.shown().name.clone();
-        self.turn_to(|map| linking::costs_in(map, &name).next().map(drop));
+        self.turn_to(|map| source_map::costs_in(map, &name).next().map(drop));
     }
 
     /// And the editor follows the listing, unless the shown file has a part in that stage too.
@@ -129,7 +129,7 @@ impl State {
         (self.shader_index, self.selection) = (index, None);
         self.listing_jump = Jump::after(self.listing_jump, 0);
         let Some(map) = self.source_map() else { return };
-        let has_part = |name: &str| linking::costs_in(map, name).next().is_some();
+        let has_part = |name: &str| source_map::costs_in(map, name).next().is_some();
         let owner = self.work.pipeline().into_iter().rev().find(|document| has_part(&document.name));
         if let Some(id) = owner.filter(|_| !has_part(&self.work.tabs.shown().name)).map(|document| document.id) {
             self.work.tabs.show(id);

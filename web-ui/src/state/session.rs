@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use wavescope_core::{Language, Target};
 
-use super::{Swept, Tool, Work};
+use super::{RunChoices, Swept, Work};
 use crate::decoding::Decoding;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +17,14 @@ pub struct Session {
     pub language: Option<Language>,
     pub swept: Vec<Swept>,
     pub decoding: Decoding,
+    pub run: RunChoices,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    #[default]
+    Playground,
+    Decoder,
 }
 
 /// What the result is compared with.

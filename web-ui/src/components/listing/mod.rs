@@ -31,22 +31,17 @@ const LEGEND: [(Unit, &str, &str); 7] = [
 #[derive(Properties, PartialEq)]
 pub struct ListingProps {
     pub shader: Rc<ShaderReport>,
-    #[prop_or_default]
     pub show_words: bool,
     /// Its source map, cycles and pressure are drawn.
-    #[prop_or_default]
     pub explanation: Option<Rc<Explanation>>,
-    #[prop_or_default]
     pub marks: Marks,
-    #[prop_or_default]
     pub overlay: Option<Rc<Overlay>>,
     /// Gets `Select` and `PointAtRow`.
-    #[prop_or_default]
     pub on_action: Callback<Action>,
 }
 
 /// What stands out.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Marks {
     /// The file whose line numbers the margin gives.
     pub file: Option<Rc<str>>,

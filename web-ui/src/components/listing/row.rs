@@ -5,8 +5,8 @@ use wavescope_core::{CodeLine, Unit};
 use yew::prelude::*;
 
 use super::{ListingProps, Relation};
-use crate::linking::{self, HUES};
 use crate::overlay::{Figure, Overlay, Place};
+use crate::source_map::{self, HUES};
 use crate::state::{Lines, Selection};
 use crate::syntax::{self, Token, unit_class};
 
@@ -64,7 +64,7 @@ impl<'a> Painter<'a> {
         let source_line = self.source_line(row);
         let relation = marks.relations.get(index).copied().flatten();
         let is_linked = |lines: &Option<Lines>| {
-            self.source.zip(lines.as_ref()).is_some_and(|(map, lines)| linking::comes_from(map, row, lines))
+            self.source.zip(lines.as_ref()).is_some_and(|(map, lines)| source_map::comes_from(map, row, lines))
         };
         let (is_chosen, is_pointed) =
             (marks.selection.is_none() && is_linked(&marks.selected_lines), is_linked(&marks.pointed_line));
@@ -102,10 +102,10 @@ impl<'a> Painter<'a> {
     fn source_line(&self, row: u32) -> Option<(u32, usize)> {
         let map = self.source?;
         let place = match self.props.marks.file.as_deref() {
-            Some(file) if map.files.iter().any(|known| known == file) => linking::place_in(map, row, file),
+            Some(file) if map.files.iter().any(|known| known == file) => source_map::place_in(map, row, file),
             _ => map.chain(row as usize).next(),
         }?;
-        Some((place.line, linking::hue(map, place.file, place.line)))
+        Some((place.line, source_map::hue(map, place.file, place.line)))
     }
 
     fn gauge(&self, index: usize, line: &CodeLine) -> Option<Html> {

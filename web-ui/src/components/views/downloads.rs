@@ -3,7 +3,8 @@
 use yew::prelude::*;
 
 use crate::compiler::{Answer, Query, analyst};
-use crate::components::controls::{Icon, download};
+use crate::components::controls::download;
+use crate::components::icons::Icon;
 use crate::components::listing::plain_text;
 use crate::components::{StoreProps, action};
 use crate::state::Action;
@@ -42,5 +43,9 @@ pub(super) fn Downloads(StoreProps { store }: &StoreProps) -> Html {
 }
 
 fn entry(name: &'static str, about: &'static str, onclick: Callback<MouseEvent>) -> Html {
-    html! { <button popovertarget={ID} {onclick}><strong>{ name }</strong><span class="hint">{ about }</span></button> }
+    html! {
+        <button class="item" popovertarget={ID} {onclick}>
+            <strong>{ name }</strong><span class="hint">{ about }</span>
+        </button>
+    }
 }

@@ -11,7 +11,7 @@ use crate::components::controls::icon_button;
 use crate::components::hooks::{about_shader, use_answer};
 use crate::components::listing::{Relation, instruction};
 use crate::components::{Store, action, line_name};
-use crate::linking::{self, HUES};
+use crate::source_map::{self, HUES};
 use crate::state::{Action, Lines, Selection};
 
 /// The listing marks them all.
@@ -74,7 +74,7 @@ fn entry(title: &str, body: Html) -> Html {
 fn origin(store: &Store, row: u32) -> Option<Html> {
     let map = store.source_map()?;
     let places = map.chain(row as usize).enumerate().map(|(depth, place)| {
-        html! { <>if depth > 0 { { ", from " } }{ line_link(store, linking::file_of(map, place), place.line) }</> }
+        html! { <>if depth > 0 { { ", from " } }{ line_link(store, source_map::file_of(map, place), place.line) }</> }
     });
     map.chain(row as usize).next().map(|_| entry("Source", places.collect()))
 }

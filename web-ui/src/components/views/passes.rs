@@ -27,7 +27,7 @@ pub fn Passes(StoreProps { store }: &StoreProps) -> Html {
     let steps = passes.iter().zip(&*sizes).enumerate().map(|(index, (pass, size))| {
         let picked = picked.setter();
         html! {
-            <button aria-current={(index == shown).then_some("true")} onclick={move |_| picked.set(index)}>
+            <button class="item" aria-current={(index == shown).then_some("true")} onclick={move |_| picked.set(index)}>
                 <strong>{ &pass.name }</strong><span class="hint">{ size }</span>
             </button>
         }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use wavescope_core::ShaderReport;
 use yew::prelude::*;
 
-use crate::components::controls::{Icon, value_of, when_some};
+use crate::components::controls::{value_of, when_some};
+use crate::components::icons::Icon;
 use crate::components::{Store, action};
 use crate::state::{Action, Selection};
 

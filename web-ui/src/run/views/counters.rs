@@ -1,14 +1,19 @@
 //! The derived counters with their formulas, and the editor for the user's own.
 
+use std::rc::Rc;
+
 use wavescope_core::Diagnostic;
 use yew::prelude::*;
 
-use super::{DEFINITIONS, Run, hint};
+use super::{Run, hint};
 use crate::components::controls::value_of;
+use crate::components::{Store, action};
 use crate::preferences;
 use crate::run::messages::Counter;
-use crate::run::state::Action;
+use crate::state::Action;
 
+/// The definitions that work without any of its own starts from.
+const PREFERENCE: &str = "counters";
 /// What follows the name of a new counter.
 const TEMPLATE: &str = "desc=Vector ALU instructions for each scalar one.
 type=gpa_float64
@@ -18,17 +23,34 @@ SQ_PERF_SEL_INSTS_SALU
 eqn=0,1,/
 ";
 
+#[hook]
+pub fn use_definitions(store: &Store) -> Rc<str> {
+    let definitions = use_memo(store.run.counters.clone(), |own| own.clone().unwrap_or_else(|| remembered().into()));
+    Rc::clone(&definitions)
+}
+
+fn remembered() -> String {
+    preferences::get(PREFERENCE).unwrap_or_default()
+}
+
+/// Editing a link's definitions must not replace the user's own.
+fn on_define(run: &Run) -> Callback<String> {
+    let old = run.definitions.clone();
+    action(&run.store, move |text: String| {
+        if remembered() == *old {
+            preferences::set(PREFERENCE, &text);
+        }
+        Action::DefineCounters(text.into())
+    })
+}
+
 pub fn view(run: &Run) -> Html {
     let (state, counters) = (&run.state, &run.state.counters);
     let list = |is_own: bool| {
         let shown = counters.counters.iter().filter(|counter| state.ran.is_some() && counter.is_own == is_own);
         shown.map(counter).collect::<Html>()
     };
-    let define = run.action(|text: String| {
-        preferences::set(DEFINITIONS, &text);
-        Action::Define(text)
-    });
-    let text = state.definitions.clone();
+    let (define, text) = (on_define(run), run.definitions.clone());
     html! {
         <>
             if state.ran.is_none() { { hint("Run the shader to see its counters.") } }
@@ -46,7 +68,7 @@ pub fn view(run: &Run) -> Html {
                     placeholder="Write or paste definitions here."
                     spellcheck="false"
                     wrap="off"
-                    value={state.definitions.clone()}
+                    value={run.definitions.clone()}
                     oninput={define.reform(|event: InputEvent| value_of(&event))}
                 />
                 <ul class="refused" aria-label="Errors in the definitions" aria-live="polite">

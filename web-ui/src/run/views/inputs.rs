@@ -5,20 +5,26 @@ use web_sys::{FileList, HtmlInputElement};
 use yew::prelude::*;
 
 use super::Run;
+use crate::components::action;
 use crate::components::controls::{Number, select, value_of};
 use crate::run::state::Action;
 use crate::run::uploads;
+use crate::state as page;
 
 /// Of a long block, the rest keep their defaults.
 const MOST_ENTRIES: usize = 200;
+/// What the form accepts.
+const MOST_VERTICES: u32 = 1 << 16;
+const MOST_ELEMENTS: u32 = 1 << 24;
+const LARGEST_BUDGET: u32 = 100_000_000;
 
-fn edit(change: impl FnOnce(&mut Settings) + 'static) -> Action {
-    Action::Edit(Box::new(change))
+fn edit(change: impl FnOnce(&mut Settings) + 'static) -> page::Action {
+    page::Action::EditRun(Box::new(change))
 }
 
 pub fn view(run: &Run) -> Html {
     let Some(form) = &run.state.form else { return Html::default() };
-    let is_default = *run.state.settings == Settings::default();
+    let is_default = *run.store.run.settings == Settings::default();
     html! {
         <>
             <section>
@@ -27,7 +33,7 @@ pub fn view(run: &Run) -> Html {
                     <button
                         class="button small tools"
                         disabled={is_default}
-                        onclick={run.action(|_| edit(|settings| *settings = Settings::default()))}
+                        onclick={action(&run.store, |_| edit(|settings| *settings = Settings::default()))}
                     >
                         { "Reset all" }
                     </button>
@@ -53,7 +59,7 @@ fn dimensions(run: &Run, form: &Form) -> Html {
                 let Some(new) = new else { return };
                 let mut values = old.clone();
                 values[axis] = new;
-                run.state.dispatch(edit(move |settings| set(settings, values)));
+                run.store.dispatch(edit(move |settings| set(settings, values)));
             });
             html! { <Number {label} {value} min=1 {max} {on_change} /> }
         };
@@ -62,33 +68,33 @@ fn dimensions(run: &Run, form: &Form) -> Html {
         )
     };
     // The settings are ahead of the form while the worker is busy.
-    let settings = &run.state.settings;
+    let settings = &run.store.run.settings;
     let (groups, size) =
         (form.groups.map(|it| settings.groups.unwrap_or(it)), form.size.map(|it| settings.size.unwrap_or(it)));
     let single = |own: Option<u32>, default: Option<u32>| default.map(|default| [own.unwrap_or(default)]);
     let (vertices, elements) = (single(settings.vertices, form.vertices), single(settings.elements, form.elements));
-    let budget = [settings.budget.unwrap_or(form.budget) as u32];
+    let budget = [settings.budget.unwrap_or(form.budget).try_into().unwrap_or(u32::MAX)];
     html! {
         <>
             { row("Workgroups", groups.as_ref().map(|it| &it[..]), u16::MAX.into(), |it, new| it.groups = new.try_into().ok()) }
             { row("Picture size", size.as_ref().map(|it| &it[..]), Picture::MOST_ACROSS, |it, new| it.size = new.try_into().ok()) }
-            { row("Vertices", vertices.as_ref().map(|it| &it[..]), 1 << 16, |it, new| it.vertices = Some(new[0])) }
-            { row("Array length", elements.as_ref().map(|it| &it[..]), 1 << 24, |it, new| it.elements = Some(new[0])) }
-            { row("Instructions per workgroup", Some(&budget), 100_000_000, |it, new| it.budget = Some(new[0].into())) }
+            { row("Vertices", vertices.as_ref().map(|it| &it[..]), MOST_VERTICES, |it, new| it.vertices = Some(new[0])) }
+            { row("Array length", elements.as_ref().map(|it| &it[..]), MOST_ELEMENTS, |it, new| it.elements = Some(new[0])) }
+            { row("Instructions per workgroup", Some(&budget), LARGEST_BUDGET, |it, new| it.budget = Some(new[0].into())) }
         </>
     }
 }
 
 fn group(run: &Run, &Group { slot, ref title, source, ref entries }: &Group) -> Html {
     let takes_files = source != Source::Values;
-    let uploaded = run.state.settings.uploads.get(&slot);
+    let uploaded = run.store.run.settings.uploads.get(&slot);
     let ondrop = takes_files.then(|| on_drop(run, slot, source));
     let onchange = run.callback(move |run, event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         upload(run, slot, source, input.files());
         input.set_value("");
     });
-    let remove = run.action(move |_| edit(move |settings| _ = settings.uploads.remove(&slot)));
+    let remove = action(&run.store, move |_| edit(move |settings| _ = settings.uploads.remove(&slot)));
     let (verb, accept) = if source == Source::Texture { ("Picture…", Some("image/*")) } else { ("File…", None) };
     html! {
         <section class={classes!(takes_files.then_some("takes-files"))} aria-label={title.clone()} {ondrop}>
@@ -118,8 +124,8 @@ fn describe(uploads: &[Upload]) -> String {
 }
 
 fn entry(run: &Run, Entry { name, ty, default }: &Entry, source: Source, has_file: bool) -> Html {
-    let (value, key) = (run.state.settings.values.get(name), name.clone());
-    let set = run.action(move |text: String| {
+    let (value, key) = (run.store.run.settings.values.get(name), name.clone());
+    let set = action(&run.store, move |text: String| {
         let key = key.clone();
         edit(move |settings| {
             _ = if text.is_empty() { settings.values.remove(&key) } else { settings.values.insert(key, text) }
@@ -144,15 +150,15 @@ pub fn on_drop(run: &Run, slot: Slot, source: Source) -> Callback<DragEvent> {
 
 fn upload(run: &Run, slot: Slot, source: Source, files: Option<FileList>) {
     let Some(files) = files.map(gloo::file::FileList::from).filter(|files| !files.is_empty()) else { return };
-    let dispatcher = run.state.dispatcher();
+    let (state, store) = (run.state.dispatcher(), run.store.dispatcher());
     wasm_bindgen_futures::spawn_local(async move {
         let mut read = Vec::new();
         for file in files.iter() {
             match uploads::read(file, source).await {
                 Ok(upload) => read.push(upload),
-                Err(cause) => return dispatcher.dispatch(Action::Refuse(cause)),
+                Err(cause) => return state.dispatch(Action::Refuse(cause)),
             }
         }
-        dispatcher.dispatch(edit(move |settings| _ = settings.uploads.insert(slot, read)));
+        store.dispatch(edit(move |settings| _ = settings.uploads.insert(slot, read)));
     });
 }

@@ -19,19 +19,18 @@ use super::state::{Action, State, Tab};
 use crate::components::controls::{Number, choice, when_some};
 use crate::components::{Store, StoreProps};
 use crate::overlay::Overlay;
-use crate::preferences;
 use crate::state::{self as page, View};
 
 const TABS: [(Tab, &str); 3] = [(Tab::Results, "Results"), (Tab::Step, "Step"), (Tab::Counters, "Counters")];
-/// The name under which the browser keeps the user's counters.
-const DEFINITIONS: &str = "counters";
 
-/// All that a part of the pane reads and talks to.
+/// All that a part of the pane reads and talks to. It keeps the states that it has seen alive, so no state may hold it.
 #[derive(Clone)]
 struct Run {
     state: UseReducerHandle<State>,
     client: Rc<Client>,
     store: Store,
+    /// Of the user's own counters.
+    definitions: Rc<str>,
 }
 
 impl Run {
@@ -41,7 +40,8 @@ impl Run {
     }
 
     fn action<T: 'static>(&self, make: impl Fn(T) -> Action + 'static) -> Callback<T> {
-        self.callback(move |run, input| run.state.dispatch(make(input)))
+        let dispatcher = self.state.dispatcher();
+        Callback::from(move |input| dispatcher.dispatch(make(input)))
     }
 
     fn start(&self) {
@@ -57,12 +57,10 @@ impl Run {
 
 #[component]
 pub fn RunView(StoreProps { store }: &StoreProps) -> Html {
-    let state = use_reducer(|| State {
-        definitions: preferences::get(DEFINITIONS).unwrap_or_default().into(),
-        ..State::default()
-    });
+    let state = use_reducer(State::default);
     let client = use_memo((), |()| Client::new(state.dispatcher()));
-    let run = Run { state, client, store: store.clone() };
+    let definitions = counters::use_definitions(store);
+    let run = Run { state, client, store: store.clone(), definitions };
     use_questions(&run);
     use_overlay(&run);
     if store.view != View::Run {
@@ -95,8 +93,9 @@ fn use_questions(run: &Run) {
         let run = run.clone();
         move || act(&run)
     };
-    let on_input = run.action(Action::Compiled);
-    use_effect_with(input, move |input| input.clone().map_or((), |input| on_input.emit(input)));
+    let take = run.action(|(input, settings)| Action::Take(input, settings));
+    let job = input.map(|input| (input, store.run.settings.clone()));
+    use_effect_with(job, move |job| job.clone().map_or((), |job| take.emit(job)));
     let forget = effect(|run| run.state.dispatch(Action::ForgetInstructions));
     use_effect_with(store.shader_index, move |_| forget());
     let describe = effect(|run| {
@@ -106,8 +105,8 @@ fn use_questions(run: &Run) {
         }
     });
     use_effect_with(state.revision, move |_| describe());
-    let count = effect(|run| run.client.ask(Question::Counters(run.state.definitions.to_string())));
-    let counted = (state.tab == Tab::Counters).then(|| (state.ran.clone(), state.definitions.clone()));
+    let count = effect(|run| run.client.ask(Question::Counters(run.definitions.to_string())));
+    let counted = (state.tab == Tab::Counters).then(|| (state.ran.clone(), run.definitions.clone()));
     use_effect_with(counted, move |counted| counted.as_ref().map_or((), |_| count()));
     let follow = effect(|run| run.follow(run.store.shader_index, WaveChoice::Number(0), Motion::To(0)));
     let lacks_wave = state.tab == Tab::Step && state.current().is_some() && state.followed != Some(store.shader_index);

@@ -15,7 +15,7 @@ fn action(random: &mut Rng, state: &State) -> Action {
     let (name, text) = (random.choice(NAMES).unwrap(), random.choice(TEXTS).unwrap());
     let target = Target::find(random.choice(["gfx700", "gfx90a", "gfx1030", "gfx1201"]).unwrap()).unwrap();
     let wave_size = random.choice([None, Some(32), Some(64)]).unwrap();
-    match random.u8(..22) {
+    match random.u8(..24) {
         0..3 => Action::Open(vec![Document::new(name, text.as_bytes())]),
         3 => Action::Open(vec![Document::new(name, &[3, 2, 0x23, 7, random.u8(..), 0xff])]),
         4 => Action::Open(random.choice(EXAMPLES).unwrap().documents()),
@@ -38,6 +38,8 @@ fn action(random: &mut Rng, state: &State) -> Action {
         18 => Action::PickLanguage(random.choice(Language::ALL)),
         19 => Action::EditWords(name.into()),
         20 => Action::PickEntryPoint(Some(wavescope_core::EntryPoint { name: name.into(), stage: Stage::Vertex })),
+        21 => Action::EditRun(Box::new(|settings| _ = settings.values.insert(name.into(), text.into()))),
+        22 => Action::DefineCounters(text.into()),
         _ => Action::AddTab,
     }
 }
@@ -104,8 +106,16 @@ fn the_page_keeps_every_key_of_the_fixtures() {
     for json in [
         &include_bytes!("../../../../link/tests/formats/fixtures/options.json")[..],
         include_bytes!("../../../../link/tests/formats/fixtures/sweep.json"),
+        include_bytes!("../../../../link/tests/formats/fixtures/run.json"),
     ] {
         let fixture = Link::from_json(json).unwrap().content;
         assert_eq!(Link { linked: fixture.linked, ..link(&session(&fixture).unwrap()) }, fixture);
     }
+}
+
+#[wasm_bindgen_test]
+fn the_shown_file_may_also_be_among_those_shown_before() {
+    let files = ["a", "b"].map(|name| File::new(name, b"")).into();
+    let link = Link { files, shown: Some("b".into()), shown_before: vec!["a".into(), "b".into()], ..Link::default() };
+    assert_eq!(&*work(&link).unwrap().tabs.shown().name, "b");
 }
