@@ -30,6 +30,8 @@ pub const MEMBERS: usize = 16_383;
 pub const OPERANDS: usize = 65_000;
 pub const PARAMETERS: usize = 255;
 pub const OVERLOADS: usize = 256;
+/// Functions written again for other formats of their image parameters.
+pub const FUNCTION_COPIES: usize = 256;
 /// Bytes in a name or a number.
 pub const TOKEN_BYTES: usize = 1024;
 /// Locations of stage inputs, and of outputs.

@@ -7,6 +7,7 @@ use super::place::Place;
 use super::types::Form;
 use super::variable::Slot;
 use super::{Emitter, Words};
+use crate::limits;
 use crate::qualifiers::Storage;
 use crate::tree::{ExprId, ExprKind, Function, FunctionId, Traits, VariableId};
 use crate::types::Type;
@@ -27,6 +28,13 @@ impl Emitter<'_> {
         while let Some((instance, id)) = self.unwritten.pop()
             && !self.is_overfull()
         {
+            if self.instances.len() > self.program.functions.len() + limits::FUNCTION_COPIES {
+                self.error(format!(
+                    "the formats of images need more than {} copies of functions",
+                    limits::FUNCTION_COPIES
+                ));
+                break;
+            }
             self.function(&instance, id, &[]);
         }
         main_id

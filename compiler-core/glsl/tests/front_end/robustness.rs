@@ -111,6 +111,16 @@ fn work_that_makes_no_code_is_limited_too() {
     let prelude = format!("struct S {{ sampler2D s; {members} }}; uniform S u; void g(S s) {{}}");
     assert!(on_small_stack(&prelude, &"g(u);".repeat(200)).contains("samplers in structs takes more than"));
 
+    let images = "layout(r8) uniform image2D x; layout(r16) uniform image2D y;\n#define I image2D".to_owned();
+    let pass_on = |at| {
+        format!(
+            "\nvoid h{at}(I a, I b, I c, I d, I e, I f) {{ h{0}(b, c, d, e, f, x); h{0}(b, c, d, e, f, y); }}",
+            at - 1
+        )
+    };
+    let prelude = images + "\nvoid h0(I a, I b, I c, I d, I e, I f) {}" + &(1..20).map(pass_on).collect::<String>();
+    assert!(on_small_stack(&prelude, "h19(x, x, x, x, x, x);").contains("copies of functions"));
+
     let header = format!("#pragma once\n//{}", "-".repeat(1 << 20));
     let output = compile_with("a.comp", &"#include \"h\"\n".repeat(9), &[], &[("h", &header)]);
     assert!(messages(&output).contains("the source is larger than"));
