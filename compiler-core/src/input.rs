@@ -60,8 +60,14 @@ pub(crate) fn wgsl_text<'a>(name: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>>
     }
 }
 
-/// UTF-8, or UTF-16 where a byte order mark says so.
+/// UTF-8, or UTF-16 where a byte order mark says so. Every line of the result ends in `\n` or `\r\n`.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    let text = decode(bytes);
+    let has_lone_return = text.split('\r').skip(1).any(|rest| !rest.starts_with('\n'));
+    if has_lone_return { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
+}
+
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
     // A crate for all encodings would add 150 kB of tables to the page's download, and as much to the compiler's.
     let utf16 = |units: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&units.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into()
@@ -129,6 +135,13 @@ pub(crate) fn without_comment(line: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_lone_carriage_return_ends_a_line() {
+        let lines = |bytes: &[u8]| decode_text(bytes).lines().map(String::from).collect::<Vec<_>>();
+        assert_eq!(lines(b"s_nop 0 ; one\rs_nop 1\r\n\rs_endpgm\r"), ["s_nop 0 ; one", "s_nop 1", "", "s_endpgm"]);
+        assert!(matches!(decode_text(b"a\r\nb\n"), Cow::Borrowed("a\r\nb\n")));
+    }
 
     #[test]
     fn text_is_the_same_however_it_was_saved() {
