@@ -228,7 +228,7 @@ impl<'a> Session<'a> {
             let guard = Guard::new(named.chain(self.files_read.iter().map(Path::new)));
             errors.extend(files.iter().filter_map(|(path, bytes)| guard.write(path, bytes).err()));
         }
-        diagnostics::print(&errors, &Sources::default())?;
+        diagnostics::print(&errors, &Sources::default());
         self.printer.finish(out)?;
         Ok(Outcome::bad_input_if(!errors.is_empty()))
     }

@@ -69,7 +69,7 @@ pub fn run(arguments: &CountersArguments, out: &mut impl Write) -> io::Result<Ou
     let mut problems = definitions.errors.clone();
     let samples = samples(arguments, &definitions, &sources, &mut problems).map_err(|error| problems.push(error));
     if arguments.format == Format::Text {
-        diagnostics::print(&problems, &sources)?;
+        diagnostics::print(&problems, &sources);
     } else if samples.is_err() {
         text::json_line(&json!({"diagnostics": problems, "counters": {}, "unavailable_counters": {}}), out)?;
     }

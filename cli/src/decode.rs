@@ -55,7 +55,7 @@ pub fn run(arguments: &DecodeArguments, out: &mut impl Write) -> io::Result<Outc
     match arguments.format {
         Format::Json => text::json_line(&decoded, out)?,
         Format::Text => {
-            diagnostics::print(&decoded.diagnostics, &Sources::default())?;
+            diagnostics::print(&decoded.diagnostics, &Sources::default());
             decoded.registers.iter().try_for_each(|register| text::register(register, true, out))?;
         }
     }

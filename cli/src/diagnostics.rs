@@ -9,9 +9,10 @@ use wavescope_core::{Diagnostic, Severity};
 
 use crate::sources::Sources;
 
-pub fn print(diagnostics: &[Diagnostic], sources: &Sources) -> io::Result<()> {
+/// A standard error that nobody reads must not change the exit status.
+pub fn print(diagnostics: &[Diagnostic], sources: &Sources) {
     let in_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    write(diagnostics, sources, in_colour, &mut io::stderr().lock())
+    let _ = write(diagnostics, sources, in_colour, &mut io::stderr().lock());
 }
 
 pub fn write(diagnostics: &[Diagnostic], sources: &Sources, in_colour: bool, out: &mut impl Write) -> io::Result<()> {

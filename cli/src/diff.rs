@@ -16,6 +16,7 @@ use wavescope_core::{Diagnostic, ShaderReport};
 
 use crate::arguments::{CodeOptions, Format, statistic_key, usage_error};
 use crate::pipeline::Pipeline;
+use crate::sources::Sources;
 use crate::{Outcome, diagnostics, text};
 
 /// In a folder, the files that count beside those whose name gives a stage.
@@ -56,11 +57,11 @@ pub fn run(arguments: &DiffArguments, out: &mut impl Write) -> io::Result<Outcom
     let DiffArguments { before, after, .. } = arguments;
     let mut run = Run { arguments, summary: Summary::default() };
     if before.is_dir() && after.is_dir() {
-        run.add_folders()?;
+        run.add_folders();
     } else if (before.is_dir() && after.exists()) || (after.is_dir() && before.exists()) {
         usage_error("give two files or two folders");
     } else {
-        run.add_files(&after.to_string_lossy(), [before.clone(), after.clone()], true)?;
+        run.add_files(&after.to_string_lossy(), [before.clone(), after.clone()], true);
     }
     let mut summary = run.summary;
     summary.conclude(&arguments.fail_on_regression, arguments.threshold);
@@ -78,54 +79,53 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn add_folders(&mut self) -> io::Result<()> {
+    fn add_folders(&mut self) {
         let folders = [&self.arguments.before, &self.arguments.after];
-        let (old, new) = (self.shaders_in(folders[0])?, self.shaders_in(folders[1])?);
+        let (old, new) = (self.shaders_in(folders[0]), self.shaders_in(folders[1]));
         let name = |path: &PathBuf| path.to_string_lossy().into_owned();
         self.summary.only_before.extend(old.difference(&new).map(name));
         self.summary.only_after.extend(new.difference(&old).map(name));
         // A check that compares nothing must not pass.
         if old.is_disjoint(&new) {
-            self.fail("the folders have no shader in common".into())?;
+            self.fail("the folders have no shader in common".into());
         }
-        old.intersection(&new).try_for_each(|path| {
-            self.add_files(&name(path), folders.map(|folder| folder.join(path)), self.arguments.code)
-        })
+        for path in old.intersection(&new) {
+            self.add_files(&name(path), folders.map(|folder| folder.join(path)), self.arguments.code);
+        }
     }
 
     /// Their paths within the folder.
-    fn shaders_in(&mut self, folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
+    fn shaders_in(&mut self, folder: &Path) -> BTreeSet<PathBuf> {
         let mut paths = BTreeSet::new();
         for entry in WalkDir::new(folder) {
             match entry.as_ref().map(|entry| entry.path()) {
                 Ok(path) if is_shader(path) => paths.extend(path.strip_prefix(folder).map(Path::to_path_buf)),
                 Ok(_) => {}
-                Err(error) => self.fail(format!("cannot read the folder: {error}"))?,
+                Err(error) => self.fail(format!("cannot read the folder: {error}")),
             }
         }
-        Ok(paths)
+        paths
     }
 
-    fn fail(&mut self, message: String) -> io::Result<()> {
+    fn fail(&mut self, message: String) {
+        let error = Diagnostic::error(message);
         if self.arguments.format == Format::Text {
-            writeln!(io::stderr(), "error: {}", text::printable(&message))?;
+            diagnostics::print(std::slice::from_ref(&error), &Sources::default());
         }
-        self.summary.errors.push(Diagnostic::error(message));
-        Ok(())
+        self.summary.errors.push(error);
     }
 
-    fn add_files(&mut self, name: &str, paths: [PathBuf; 2], with_code: bool) -> io::Result<()> {
+    fn add_files(&mut self, name: &str, paths: [PathBuf; 2], with_code: bool) {
         let [before, after] = paths.map(|path| Pipeline::compile(&[path], &self.arguments.options, 1));
         for Pipeline { report, sources, .. } in [&before, &after].into_iter().filter(|it| it.report.has_errors()) {
             if self.arguments.format == Format::Text {
-                diagnostics::print(&report.diagnostics, sources)?;
+                diagnostics::print(&report.diagnostics, sources);
             }
             self.summary.errors.extend_from_slice(&report.diagnostics);
         }
         if !before.report.has_errors() && !after.report.has_errors() {
             self.add_shaders(name, &before.report.shaders, &after.report.shaders, with_code);
         }
-        Ok(())
     }
 
     /// Lone shaders are compared whatever they are, and those of pipelines by their hardware stage.

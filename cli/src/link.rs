@@ -42,7 +42,7 @@ pub fn run(arguments: &LinkArguments, out: &mut impl Write) -> io::Result<Outcom
         },
         None => make(arguments, &mut messages, out)?,
     };
-    diagnostics::print(&messages, &Sources::default())?;
+    diagnostics::print(&messages, &Sources::default());
     Ok(outcome)
 }
 
@@ -54,7 +54,7 @@ fn fail(cause: String, messages: &mut Vec<Diagnostic>) -> Outcome {
 /// A shader with errors gets its link too, since that is what a bug report needs.
 fn make(arguments: &LinkArguments, messages: &mut Vec<Diagnostic>, out: &mut impl Write) -> io::Result<Outcome> {
     let pipeline = Pipeline::compile(&arguments.files, &arguments.options, 1);
-    diagnostics::print(&pipeline.report.diagnostics, &pipeline.sources)?;
+    diagnostics::print(&pipeline.report.diagnostics, &pipeline.sources);
     if pipeline.request.files.is_empty() {
         return Ok(Outcome::BadInput);
     }

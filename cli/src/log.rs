@@ -73,11 +73,12 @@ impl<'a> Log<'a> {
     /// `are_in_report` if the standard output has them anyway.
     pub fn diagnostics(&mut self, report: &Report, sources: &Sources, are_in_report: bool) -> io::Result<()> {
         match self.outs {
-            _ if !self.options.enable_errs => Ok(()),
-            Some(file) => diagnostics::write(&report.diagnostics, sources, false, &mut self.files[file].1),
-            None if are_in_report => Ok(()),
+            _ if !self.options.enable_errs => {}
+            Some(file) => diagnostics::write(&report.diagnostics, sources, false, &mut self.files[file].1)?,
+            None if are_in_report => {}
             None => diagnostics::print(&report.diagnostics, sources),
         }
+        Ok(())
     }
 
     /// What the command does is written to its file, or else only with -v.

@@ -84,7 +84,7 @@ impl<'a> Pipeline<'a> {
         match format {
             Format::Json => text::json_line(&self.report, out),
             Format::Text => {
-                diagnostics::print(&self.report.diagnostics, &self.sources)?;
+                diagnostics::print(&self.report.diagnostics, &self.sources);
                 text::report(&self.report, &self.sources, out)
             }
         }

@@ -92,7 +92,7 @@ pub fn run(arguments: &SweepArguments, out: &mut impl Write) -> io::Result<Outco
     let total_failure = first_failure.filter(|_| table.rows.iter().all(|row| row.error.is_some()));
     match (arguments.format, &total_failure) {
         (Format::Json, _) => text::json_line(&table, out)?,
-        (Format::Text, Some(pipeline)) => diagnostics::print(&pipeline.report.diagnostics, &pipeline.sources)?,
+        (Format::Text, Some(pipeline)) => diagnostics::print(&pipeline.report.diagnostics, &pipeline.sources),
         (Format::Text, None) => print(&table, &arguments.columns, out)?,
     }
     Ok(Outcome::bad_input_if(total_failure.is_some()))

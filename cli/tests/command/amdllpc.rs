@@ -133,7 +133,7 @@ fn a_dump_does_not_replace_an_edited_dump_that_is_compiled() {
 
 #[test]
 fn both_logs_may_name_one_file() {
-    let folder = Folder::new("one-log", &[("a.frag", crate::BROKEN), ("log.txt", "from before")]);
+    let folder = Folder::new("one-log", &[("a.frag", BROKEN), ("log.txt", "from before")]);
     assert_eq!(folder.run("-log-file-outs=log.txt -log-file-dbgs=./log.txt a.frag").status, 1);
     let log = folder.read("log.txt");
     assert!(log.starts_with("a.frag: failed") && log.contains("missing = 1"), "{log}");

@@ -146,6 +146,14 @@ fn the_default_target_is_amdllpc_s() {
 }
 
 #[test]
+fn an_error_has_its_status_even_if_nobody_reads_it() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let ended = Folder::new("unread", &[("a.frag", BROKEN)]).command("a.frag").stderr(writer).output().unwrap();
+    assert_eq!(ended.status.code(), Some(1));
+}
+
+#[test]
 fn an_error_shows_its_place() {
     let run = Folder::new("error", &[("a.frag", BROKEN)]).run("a.frag");
     assert_eq!((run.status, run.output.as_str()), (1, ""));

@@ -61,7 +61,7 @@ impl Shader {
         self.programs.iter().flat_map(|program| &program.layout.stages).count() > 1
     }
 
-    pub fn program_of(&self, stage: HardwareStage) -> Option<usize> {
+    pub(crate) fn program_of(&self, stage: HardwareStage) -> Option<usize> {
         self.programs.iter().position(|program| program.stage == stage)
     }
 

@@ -75,7 +75,7 @@ impl Block {
         })
     }
 
-    pub fn has_unsized_array(&self) -> bool {
+    pub(crate) fn has_unsized_array(&self) -> bool {
         self.unsized_arrays().next().is_some()
     }
 
@@ -111,7 +111,7 @@ impl Field {
     }
 
     /// The name of the outermost array that it lies in.
-    pub fn array_name(&self) -> Option<&str> {
+    pub(crate) fn array_name(&self) -> Option<&str> {
         self.name.split_once("[]").map(|(name, _)| name)
     }
 

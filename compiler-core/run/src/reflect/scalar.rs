@@ -69,7 +69,7 @@ impl Scalar {
         }
     }
 
-    pub fn can_hold(self, number: Number) -> bool {
+    pub(crate) fn can_hold(self, number: Number) -> bool {
         let values = 1i128 << (8 * self.bytes());
         match (self, number) {
             (Self::Float(_), _) => true,
