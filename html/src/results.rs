@@ -7,6 +7,9 @@ use wavescope_core::{CodeLine, Diagnostic, Report, Severity, ShaderReport, Stati
 
 use crate::syntax;
 
+/// The styles give a stretch the height of this many rows.
+const STRETCH_ROWS: usize = 200;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Pane {
@@ -89,7 +92,7 @@ fn shader(shader: &ShaderReport, target: &str, layout: &Layout) -> Markup {
             @if layout.panes.contains(&Pane::Statistics) { (statistics(&shader.statistics, layout)) }
             @if layout.panes.contains(&Pane::Isa) {
                 div.scroller data-testid="isa" tabindex="0" role="group" aria-label="Instructions" {
-                    pre.listing { @for line in &shader.code { (row(line, &shader.name)) } }
+                    pre.listing { (rows(shader)) }
                 }
             }
             @if layout.panes.contains(&Pane::Registers) {
@@ -114,6 +117,15 @@ fn statistics(statistics: &Statistics, layout: &Layout) -> Markup {
             }
         }
         @for key in unknown { p.note { "No statistic is called " code { (key) } "." } }
+    }
+}
+
+/// Laying out a long listing takes the browser far longer than compiling it, so it may skip the stretches out of view.
+fn rows(shader: &ShaderReport) -> Markup {
+    let (stretches, rest) = shader.code.as_chunks::<STRETCH_ROWS>();
+    html! {
+        @for stretch in stretches { span.stretch { @for line in stretch { (row(line, &shader.name)) } } }
+        @for line in rest { (row(line, &shader.name)) }
     }
 }
 
@@ -172,6 +184,14 @@ mod tests {
         assert_eq!(keys, ["vgprs", "instructions"]);
         assert!(markup.contains("No statistic is called <code>vpgrs</code>"), "{markup}");
         assert!(!markup.contains("s_endpgm") && !markup.contains("PGM_RSRC"), "{markup}");
+    }
+
+    #[test]
+    fn a_long_listing_is_cut_into_stretches_of_the_height_that_the_styles_expect() {
+        let markup = results(&report("a.s", &("v_mov_b32 v0, v1\n".repeat(449) + "s_endpgm")), &Layout::whole());
+        let rows: Vec<_> = markup.split("class=\"stretch\"").map(|part| part.matches("<code>").count()).collect();
+        assert_eq!(rows, [0, 200, 250]);
+        assert!(include_str!("../styles/results.css").contains(&format!("calc({STRETCH_ROWS} * 1lh)")));
     }
 
     #[test]

@@ -16,5 +16,16 @@ function storedFile(file: File): StoredFile {
   const { bytes, ...choices } = file;
   if (!ArrayBuffer.isView(bytes)) throw new TypeError(`the bytes of ${file.name} must be a Uint8Array`);
   const octets = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  return { ...choices, base64: btoa(Array.from(octets, (octet) => String.fromCharCode(octet)).join("")) };
+  return { ...choices, base64: base64(octets) };
+}
+
+/** Each byte is an argument of one call, and a call may have only so many. */
+const BYTES_PER_CALL = 8192;
+
+function base64(octets: Uint8Array): string {
+  let text = "";
+  for (let start = 0; start < octets.length; start += BYTES_PER_CALL) {
+    text += Reflect.apply(String.fromCharCode, undefined, octets.subarray(start, start + BYTES_PER_CALL)) as string;
+  }
+  return btoa(text);
 }
