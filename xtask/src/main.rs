@@ -40,6 +40,8 @@ enum Task {
     Scaling(bench::scaling::Scaling),
     /// Times compiles of a folder of shaders, beside glslang and ACO
     Bench(bench::Bench),
+    /// Times every feature of the command, the JS API and the embed, on small and large inputs
+    BenchFeatures(bench::features::Features),
     /// Times the page in Chromium: from a key to the painted listing, its longest tasks, and a run on the emulator
     BenchPage(bench_page::BenchPage),
     /// Measures the first view: its download, and the time from navigation to its listing
@@ -74,6 +76,7 @@ fn main() -> Result<()> {
         Task::Agreement(options) => agreement::run(&options),
         Task::Scaling(options) => bench::scaling::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::BenchFeatures(options) => bench::features::run(&options),
         Task::BenchPage(options) => bench_page::run(&options),
         Task::BenchLoad(site) => bench_page::run_load(&site),
         Task::BenchMemory(site) => bench_page::run_memory(&site),

@@ -1,9 +1,10 @@
-//! Times the compiler as WebAssembly, in a worker of Chromium, through `e2e/bench/compiler.ts`.
+//! Times the compiler as WebAssembly, in a worker of Chromium, through the scripts in `e2e/bench`.
 
 use std::path::{self, Path, PathBuf};
 
 use anyhow::Result;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::packages;
 use crate::process::{self, root};
@@ -35,8 +36,13 @@ impl Browser {
     }
 
     pub fn time(&self, target: &str, sources: &[&Path]) -> Result<Times> {
+        self.run("bench-compiler", target, sources)
+    }
+
+    /// Runs an npm script that takes the package, a target and paths, and prints JSON.
+    pub fn run<T: DeserializeOwned>(&self, script: &str, target: &str, paths: &[&Path]) -> Result<T> {
         let mut npm = self.tools.command("npm")?;
-        npm.env("CHROMIUM", setup::CHROMIUM.find()?).args(["run", "--silent", "bench-compiler", "--"]);
-        Ok(serde_json::from_str(&process::output(npm.arg(&self.package).arg(target).args(sources))?)?)
+        npm.env("CHROMIUM", setup::CHROMIUM.find()?).args(["run", "--silent", script, "--"]);
+        Ok(serde_json::from_str(&process::output(npm.arg(&self.package).arg(target).args(paths))?)?)
     }
 }

@@ -5,6 +5,7 @@
 //! both sides.
 
 mod browser;
+pub mod features;
 pub mod scaling;
 
 use std::path::{Path, PathBuf};
