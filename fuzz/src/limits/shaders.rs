@@ -64,6 +64,16 @@ pub const SHADERS: &[Excess] = &[
         glsl(&format!("void f({}int z) {{}}", each(300, "int p@,")), "")
     }),
     excess("overloads.comp", "at most 256 overloads", || glsl(&chain(300, "void f(int a[@]) {}\n"), "")),
+    excess("samplers.comp", "samplers in structs takes more than", || {
+        let members = each(16_000, "int m@;");
+        glsl(&format!("struct S {{ sampler2D s; {members} }}; uniform S u; void f(S s) {{}}"), &"f(u);".repeat(200))
+    }),
+    excess("formats.comp", "more than 256 copies of functions", || {
+        let images = "layout(r8) uniform image2D x; layout(r16) uniform image2D y;";
+        let parameters = "(image2D a, image2D b, image2D c, image2D d, image2D e, image2D f)";
+        let callers = chain(20, &format!("void h@{parameters} {{ h$(b, c, d, e, f, x); h$(b, c, d, e, f, y); }}\n"));
+        glsl(&format!("{images}\nvoid h0{parameters} {{}}\n{callers}"), "h19(x, x, x, x, x, x);")
+    }),
     excess("word.comp", "more than 1024 characters", || glsl(&format!("int {};", "a".repeat(2000)), "")),
     excess("module.comp", "words of SPIR-V", || glsl("shared int a[60000000], b[60000000];", "n = int(a == b);")),
     excess("variable.comp", "limit of 131072 elements", || glsl("", "int a[200000]; a[n] = 1; n = a[r[0]];")),
