@@ -1,14 +1,14 @@
-//! The tests and lints of the whole project. The page's crate builds only for WebAssembly, the others natively.
+//! The tests and lints of the whole project.
 
 use anyhow::Result;
 
-use crate::corpus::compiler;
+use crate::browsers;
+use crate::cargo::{self, NATIVE_CRATES};
 use crate::packages;
-use crate::process::{self, root};
-use crate::setup::{self, WASM_TARGET, WebTools};
+use crate::process;
+use crate::setup::{WASM_TARGET, WebTools};
 use crate::site::{self, Profile};
 
-pub const NATIVE_CRATES: [&str; 3] = ["--workspace", "--exclude", "wavescope-web"];
 const WASM_CRATES: [&str; 4] = ["--package", "wavescope-web", "--target", WASM_TARGET];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -50,15 +50,14 @@ fn test_as_wasm(profile: Profile) -> Result<()> {
 }
 
 fn test_in_browser(profile: Profile) -> Result<()> {
-    let (chromium, firefox) = (setup::CHROMIUM.find()?, setup::FIREFOX.find()?);
+    let (chromium, firefox) = (browsers::CHROMIUM.find()?, browsers::FIREFOX.find()?);
     let tools = WebTools::set_up()?;
-    let folder = root().join("target/site/test");
-    site::build(&tools, profile, &folder)?;
+    let folder = site::given_or_built(&tools, profile, None)?;
 
     let mut npm = tools.command("npm")?;
     npm.env("CHROMIUM", chromium).env("FIREFOX", firefox);
     npm.env("WAVESCOPE_PACKAGE", packages::lay_out(&tools, &folder)?).env("WAVESCOPE_PROFILE", profile.name());
-    npm.env("WAVESCOPE_SITE", folder).env("WAVESCOPE", compiler::build("dev")?);
+    npm.env("WAVESCOPE_SITE", folder).env("WAVESCOPE", cargo::build("dev")?);
     process::run(npm.arg("test"))
 }
 

@@ -2,10 +2,12 @@
 
 mod agreement;
 mod bench;
-mod bench_page;
+mod browsers;
+mod cargo;
 mod check;
 mod corpus;
 mod fuzz;
+mod harness;
 mod opcodes;
 mod packages;
 mod process;
@@ -43,11 +45,11 @@ enum Task {
     /// Times every feature of the command, the JS API and the embed, on small and large inputs
     BenchFeatures(bench::features::Features),
     /// Times the page in Chromium: from a key to the painted listing, its longest tasks, and a run on the emulator
-    BenchPage(bench_page::BenchPage),
+    BenchPage(bench::page::BenchPage),
     /// Measures the first view: its download, and the time from navigation to its listing
-    BenchLoad(bench_page::Site),
+    BenchLoad(bench::page::Site),
     /// Measures what the page and its workers hold along 5,000 edits
-    BenchMemory(bench_page::Site),
+    BenchMemory(bench::page::Site),
     /// Measures how many wave instructions the emulator runs in a second
     BenchEmulator,
     /// Fuzzes the parsers and the compiler with libFuzzer
@@ -77,9 +79,9 @@ fn main() -> Result<()> {
         Task::Scaling(options) => bench::scaling::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::BenchFeatures(options) => bench::features::run(&options),
-        Task::BenchPage(options) => bench_page::run(&options),
-        Task::BenchLoad(site) => bench_page::run_load(&site),
-        Task::BenchMemory(site) => bench_page::run_memory(&site),
+        Task::BenchPage(options) => bench::page::run(&options),
+        Task::BenchLoad(site) => bench::page::run_load(&site),
+        Task::BenchMemory(site) => bench::page::run_memory(&site),
         Task::BenchEmulator => {
             process::run(process::command("cargo").args(["bench", "--package=wavescope-emulator", "--bench=alu"]))
         }

@@ -7,8 +7,9 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use crate::browsers;
 use crate::process::{self, root};
-use crate::setup::{self, WebTools};
+use crate::setup::WebTools;
 use crate::site::{self, Profile};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -98,7 +99,9 @@ impl Outside<'_> {
         }
         let mut node = self.command("node");
         process::output(
-            node.arg(root().join("e2e/outside.js")).args(["site", "a.comp"]).env("CHROMIUM", setup::CHROMIUM.find()?),
+            node.arg(root().join("e2e/outside.js"))
+                .args(["site", "a.comp"])
+                .env("CHROMIUM", browsers::CHROMIUM.find()?),
         )
     }
 

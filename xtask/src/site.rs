@@ -1,6 +1,6 @@
 //! Builds and serves the playground with Trunk.
 
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -37,6 +37,16 @@ pub struct Serve {
 /// Writes the static site to a folder.
 pub fn build(tools: &WebTools, profile: Profile, folder: impl AsRef<Path>) -> Result<()> {
     process::run(trunk(tools, "build", profile)?.arg("--dist").arg(folder.as_ref()))
+}
+
+/// Builds the site for the tests and the benchmarks, unless one is given, and returns its folder.
+pub fn given_or_built(tools: &WebTools, profile: Profile, given: Option<&Path>) -> Result<PathBuf> {
+    if let Some(folder) = given {
+        return Ok(path::absolute(folder)?);
+    }
+    let folder = process::root().join("target/site/test");
+    build(tools, profile, &folder)?;
+    Ok(folder)
 }
 
 /// Serves the site and rebuilds it when a source file changes.

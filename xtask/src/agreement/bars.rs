@@ -6,7 +6,7 @@ use wavescope_isa::Target;
 use wavescope_isa::occupancy::Workgroup;
 
 use super::Results;
-use crate::corpus::{aco, geometric_mean};
+use crate::harness::{aco, geometric_mean};
 
 const INSTRUCTION_RATIO: RangeInclusive<f64> = 0.90..=1.03;
 

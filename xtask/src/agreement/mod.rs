@@ -5,7 +5,6 @@
 mod bars;
 mod edits;
 mod pairs;
-mod targets;
 
 use std::path::{Path, PathBuf};
 
@@ -14,10 +13,8 @@ use clap::Args;
 use wavescope_isa::Target;
 
 use self::bars::Outcome;
-pub use self::targets::with_exportable_targets;
-use crate::corpus::aco;
-use crate::corpus::compiler::{Compiled, Compiler, Selection};
-use crate::corpus::shaders::{self, Form, Shader};
+use crate::harness::shaders::{self, Form, Shader};
+use crate::harness::{Compiled, Compiler, Selection, aco, with_exportable_targets};
 
 #[derive(Args)]
 pub struct Agreement {

@@ -8,8 +8,8 @@ use fastrand::Rng;
 use super::bars::Outcome;
 use super::edits::Edit;
 use super::{Agreement, Case, Results};
-use crate::corpus::compiler::Selection;
-use crate::corpus::shaders::{self, Shader};
+use crate::harness::shaders::{self, Shader};
+use crate::harness::{Selection, khronos};
 
 /// By our name and by ACO's.
 const FIGURES: [(&str, &str); 3] = [("vgprs_allocated", "VGPRs"), ("valu", "VALU"), ("latency", "Latency")];
@@ -41,9 +41,9 @@ pub fn make(shaders: &[Shader], options: &Agreement) -> Result<Vec<Case>> {
 }
 
 fn pair(source: &Path, edit: Edit, selection: &Selection, rng: &mut Rng) -> Result<Option<[Case; 2]>> {
-    let before = shaders::self_contained(source, selection, None)?;
+    let before = khronos::self_contained(source, selection, None)?;
     let after = match edit {
-        Edit::Switch(name) => shaders::self_contained(source, selection, Some(name))?,
+        Edit::Switch(name) => khronos::self_contained(source, selection, Some(name))?,
         _ => edit.apply(&before, rng),
     };
     if after == before {

@@ -1,14 +1,16 @@
 //! Times the compiler as WebAssembly, in a worker of Chromium, through the scripts in `e2e/bench`.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::browsers;
 use crate::packages;
-use crate::process::{self, root};
-use crate::setup::{self, WebTools};
+use crate::process;
+use crate::setup::WebTools;
 use crate::site::{self, Profile};
 
 /// Microseconds for each shader, absent where it does not compile.
@@ -27,11 +29,8 @@ pub struct Browser {
 impl Browser {
     /// Builds the site, unless it is given one.
     pub fn new(given: Option<&Path>) -> Result<Self> {
-        let (tools, built) = (WebTools::set_up()?, root().join("target/site/test"));
-        if given.is_none() {
-            site::build(&tools, Profile::default(), &built)?;
-        }
-        let package = packages::lay_out(&tools, &path::absolute(given.unwrap_or(&built))?)?;
+        let tools = WebTools::set_up()?;
+        let package = packages::lay_out(&tools, &site::given_or_built(&tools, Profile::default(), given)?)?;
         Ok(Browser { tools, package })
     }
 
@@ -41,8 +40,14 @@ impl Browser {
 
     /// Runs an npm script that takes the package, a target and paths, and prints JSON.
     pub fn run<T: DeserializeOwned>(&self, script: &str, target: &str, paths: &[&Path]) -> Result<T> {
-        let mut npm = self.tools.command("npm")?;
-        npm.env("CHROMIUM", setup::CHROMIUM.find()?).args(["run", "--silent", script, "--"]);
+        let mut npm = npm_script(&self.tools, script)?;
         Ok(serde_json::from_str(&process::output(npm.arg(&self.package).arg(target).args(paths))?)?)
     }
+}
+
+/// One of the scripts in `e2e/bench`, ready for its arguments.
+pub fn npm_script(tools: &WebTools, name: &str) -> Result<Command> {
+    let mut npm = tools.command("npm")?;
+    npm.env("CHROMIUM", browsers::CHROMIUM.find()?).args(["run", "--silent", name, "--"]);
+    Ok(npm)
 }

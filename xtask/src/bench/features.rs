@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::browser::Browser;
-use crate::corpus::compiler::Build;
+use crate::cargo::Build;
 use crate::process;
 
 const TARGET: &str = "gfx1030";

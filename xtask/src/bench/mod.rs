@@ -6,6 +6,7 @@
 
 mod browser;
 pub mod features;
+pub mod page;
 pub mod scaling;
 
 use std::path::{Path, PathBuf};
@@ -14,10 +15,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use self::browser::Browser;
-use crate::agreement::with_exportable_targets;
-use crate::corpus::compiler::{Compiler, Selection};
-use crate::corpus::shaders::{self, Shader};
-use crate::corpus::{aco, geometric_mean};
+use crate::harness::shaders::{self, Shader};
+use crate::harness::{Compiler, Selection, aco, geometric_mean, khronos, with_exportable_targets};
 use crate::process::{self, command};
 
 /// As many as `glslang-reference` makes.
@@ -106,7 +105,7 @@ fn self_contained_shaders(selection: &Selection) -> Result<Vec<Shader>> {
     let mut all = Vec::new();
     for shader in shaders::find(selection)? {
         let Some(source) = shader.glsl() else { continue };
-        let text = shaders::self_contained(source, selection, None)?;
+        let text = khronos::self_contained(source, selection, None)?;
         let is_ready = text == shaders::read_text(source) && shaders::ending(source) != "glsl";
         all.extend(if is_ready { Some(shader) } else { shaders::from_text(&text, source, selection)? });
     }

@@ -5,8 +5,8 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use crate::corpus::compiler::Build;
-use crate::corpus::work_file;
+use crate::cargo::Build;
+use crate::harness::work_file;
 use crate::process::{self, command};
 
 const GROWTH: usize = 10;

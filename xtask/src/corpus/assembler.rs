@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSection};
 
-use super::compiler::{CodeLine, Compiled};
-use super::{Verdict, cache, work_file};
+use super::Verdict;
+use crate::harness::{CodeLine, Compiled, cache, work_file};
 use crate::process::command;
 
 pub(super) fn check(processor: &str, shaders: &[(&Path, &Compiled)]) -> Result<Vec<Verdict>> {

@@ -8,8 +8,8 @@ use wavescope_isa::Target;
 use wavescope_isa::register::Register;
 
 use super::Verdict;
-use super::compiler::{CodeLine, Compiled};
 use super::pipelines::Built;
+use crate::harness::{CodeLine, Compiled};
 use crate::process::command;
 
 pub(super) fn check_notes(target: &str, built: &[Built]) -> Result<Vec<Verdict>> {

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::compiler::{Compiled, Device, Outcome};
-use super::shaders::{ending, files, stage_of};
-use super::{Survey, Verdict, assembler, code_objects, work_file};
+use super::{Survey, Verdict, assembler, code_objects};
+use crate::harness::shaders::{ending, stage_of};
+use crate::harness::{Compiled, Device, Outcome, work_file};
 
 /// A pipeline that compiled, with the code object in its dump.
 pub struct Built<'a> {
@@ -29,7 +29,7 @@ pub enum Inputs {
 impl Survey<'_> {
     pub(super) fn check_pipelines(&mut self, device: &Device, inputs: Inputs) -> Result<()> {
         let (options, mut groups) = (self.options, [Vec::new(), Vec::new(), Vec::new()]);
-        let files = files(&options.selection)?;
+        let files = options.selection.files()?;
         for path in &files {
             match stage_of(path, &options.selection) {
                 _ if ending(path) == "pipe" => groups[0].push(path.as_path()),

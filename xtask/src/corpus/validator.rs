@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::compiler::Compiler;
-use super::{Verdict, cache, work_file};
+use super::Verdict;
+use crate::harness::{Compiler, cache, work_file};
 use crate::process::command;
 
 /// A verdict for each source that the front end accepts.

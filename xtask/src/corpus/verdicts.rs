@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::compiler::{Compiler, Outcome, Selection};
-use super::{Survey, scope, shaders, work_file};
+use super::{Survey, scope};
+use crate::harness::{Compiler, Outcome, Selection, khronos, shaders, work_file};
 
 /// A source, and glslang's errors if it refuses it.
 pub struct Case {
@@ -19,9 +19,9 @@ pub struct Case {
 
 pub fn find(selection: &Selection, compiler: &Compiler) -> Result<Vec<Case>> {
     let mut found = Vec::new();
-    for path in shaders::files(selection)?.into_iter().filter(|path| shaders::ending(path) != "spvasm") {
+    for path in selection.files()?.into_iter().filter(|path| shaders::ending(path) != "spvasm") {
         if let Some(stage) = shaders::stage_of(&path, selection) {
-            found.push((shaders::glslang(&path, stage, selection)?.err(), shaders::read_text(&path), path));
+            found.push((khronos::glslang(&path, stage, selection)?.err(), shaders::read_text(&path), path));
         }
     }
     let foreign =

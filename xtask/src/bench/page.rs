@@ -5,8 +5,9 @@ use std::path::{self, PathBuf};
 
 use anyhow::Result;
 
-use crate::process::{self, root};
-use crate::setup::{self, WebTools};
+use super::browser::npm_script;
+use crate::process;
+use crate::setup::WebTools;
 use crate::site::{self, Profile};
 
 #[derive(clap::Args)]
@@ -41,11 +42,6 @@ pub fn run_memory(site: &Site) -> Result<()> {
 
 fn run_script(name: &str, Site { site, profile }: &Site, arguments: &[PathBuf]) -> Result<()> {
     let tools = WebTools::set_up()?;
-    let built = root().join("target/site/test");
-    if site.is_none() {
-        site::build(&tools, *profile, &built)?;
-    }
-    let mut npm = tools.command("npm")?;
-    npm.env("CHROMIUM", setup::CHROMIUM.find()?).args(["run", "--silent", name, "--"]);
-    process::run(npm.arg(path::absolute(site.as_ref().unwrap_or(&built))?).args(arguments))
+    let site = site::given_or_built(&tools, *profile, site.as_deref())?;
+    process::run(npm_script(&tools, name)?.arg(site).args(arguments))
 }

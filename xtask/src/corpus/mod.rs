@@ -1,24 +1,20 @@
 //! `cargo xtask corpus`: compiles a folder of shaders and checks the results against the reference tools.
 
-pub mod aco;
 mod assembler;
-pub mod cache;
 mod code_objects;
-pub mod compiler;
 mod pipelines;
 mod scope;
-pub mod shaders;
 mod validator;
 mod verdicts;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 
-use compiler::{Compiled, Compiler, Device, Outcome, Selection};
-use shaders::{Form, Shader};
+use crate::harness::shaders::{self, Form, Shader};
+use crate::harness::{Compiled, Compiler, Device, Outcome, Selection, aco, geometric_mean};
 
 #[derive(Args)]
 pub struct Corpus {
@@ -214,21 +210,4 @@ impl Survey<'_> {
 struct Verdict {
     path: PathBuf,
     fault: Option<String>,
-}
-
-pub fn geometric_mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value.ln()));
-    (sum / count).exp()
-}
-
-/// Cargo's build folder.
-fn target_folder() -> PathBuf {
-    crate::process::root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
-}
-
-/// A path for a file that tools exchange.
-pub fn work_file(name: &str) -> Result<PathBuf> {
-    let folder = target_folder().join("corpus");
-    std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    Ok(folder.join(name))
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use spirv::{Decoration, ExecutionModel, Op, StorageClass};
 
-use crate::corpus::{cache, work_file};
+use super::{cache, work_file};
 
 const HEADER_WORDS: usize = 5;
 /// The header's word that exceeds every id.

@@ -7,8 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::cache;
-use super::compiler::Compiled;
+use super::{Compiled, cache};
 use crate::process::{self, command};
 
 /// The statistics that are compared, by our name and by ACO's.
