@@ -181,18 +181,6 @@ pageTest("a run's settings and counters are saved and shared, and a link's leave
   await user.expectValue(() => field("Counter definitions").inputValue(), "name=Own");
 });
 
-pageTest("a new piece prunes the old ones that hold no text of their own", async (page) => {
-  const texts = [scaling(1), ...Array(30).fill(scaling(2))];
-  await page.evaluate((texts) => {
-    for (const [saved_at, text] of texts.entries()) {
-      const link = { files: [{ name: "a.comp", text }] };
-      localStorage[`wavescope.work.v1.${saved_at}`] = JSON.stringify({ saved_at, link });
-    }
-  }, texts);
-  await user.paste(page, scaling(3));
-  await user.expectValue(() => savedTexts(page), [...texts.slice(0, 21), scaling(3)]);
-});
-
 pageTest("work that found no room is reported from any entry of the history, until it is saved", async (page) => {
   await fillStorage(page);
   await user.paste(page, scaling(1));

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use wavescope_link::{Compiler, Error, File, Link, SavedWork};
 
 use super::history::{Place, fragment, shown_piece};
-use super::{pruning, storage, stored};
+use super::{storage, stored};
 use crate::state::Session;
 
 pub struct Opening {
@@ -166,10 +166,7 @@ impl Keeper {
     }
 
     fn save(&mut self) {
-        let id = self.current.take().filter(|id| !self.was_taken(id)).unwrap_or_else(|| {
-            pruning::prune();
-            storage::new_id()
-        });
+        let id = self.current.take().filter(|id| !self.was_taken(id)).unwrap_or_else(storage::new_id);
         let json = SavedWork { saved_at: js_sys::Date::now() as u64, ..self.last.clone() }.to_json();
         let written = self.own.entry(id.clone()).or_default();
         written.failure = storage::write(&id, &json).err();

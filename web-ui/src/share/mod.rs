@@ -5,7 +5,6 @@ mod bug_report;
 mod history;
 mod keeper;
 mod offline;
-mod pruning;
 mod saved_menu;
 mod share_menu;
 mod storage;

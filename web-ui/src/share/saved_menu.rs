@@ -36,8 +36,7 @@ pub(super) fn SavedMenu(SavedProps { on_visit }: &SavedProps) -> Html {
 }
 
 fn piece(Piece { id, work }: &Piece, on_visit: &Callback<Place>) -> Html {
-    let (title, details) =
-        work.as_ref().map_or_else(|| ("Damaged work".into(), String::new()), |it| describe(&it.content));
+    let (title, details) = work.as_ref().map_or_else(|| ("Damaged work".into(), String::new()), describe);
     let current = (history::shown_piece().as_ref() == Some(id)).then_some("true");
     let open = on_visit.reform({
         let id = id.clone();

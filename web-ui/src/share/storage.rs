@@ -1,18 +1,19 @@
 //! The pieces of work in the browser's local storage, each under an id of its own.
 
-use wavescope_link::{Opened, SavedWork};
+use wavescope_link::SavedWork;
 use web_sys::Storage;
 
 /// In the tab's own session storage: the piece that the tab wrote last.
 const OWN_KEY: &str = "wavescope.own-work";
 
 const BLOCKED: &str = "the browser keeps this page from using its storage. Copy a link to keep it.";
-const FULL: &str = "the browser’s storage is full or blocked. Delete some saved work, or copy a link to keep it.";
+const FULL: &str =
+    "the browser’s storage is full or blocked. Delete some pieces under Saved work, or copy a link to keep it.";
 
 pub struct Piece {
     pub id: String,
     /// Absent if it is damaged.
-    pub work: Option<Opened<SavedWork>>,
+    pub work: Option<SavedWork>,
 }
 
 /// Of 52 random bits, which is all that a JavaScript number has.
@@ -41,10 +42,10 @@ pub fn pieces() -> Vec<Piece> {
     let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
     let piece = |key: String| {
         let id = key.strip_prefix(SavedWork::KEY_PREFIX)?;
-        Some(Piece { id: id.into(), work: SavedWork::from_json(&read(id)?).ok() })
+        Some(Piece { id: id.into(), work: SavedWork::from_json(&read(id)?).ok().map(|opened| opened.content) })
     };
     let mut pieces: Vec<_> = keys.filter_map(piece).collect();
-    pieces.sort_by_key(|piece| std::cmp::Reverse(piece.work.as_ref().map(|work| work.content.saved_at)));
+    pieces.sort_by_key(|piece| std::cmp::Reverse(piece.work.as_ref().map(|work| work.saved_at)));
     pieces
 }
 
