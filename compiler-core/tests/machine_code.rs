@@ -117,8 +117,12 @@ define amdgpu_cs void @compute(ptr addrspace(1) %out) {
 fn llc(abi: &str, target: &str, file_type: &str, module: &str) -> Vec<u8> {
     let mut command = Command::new("llc");
     command.args([format!("-mtriple=amdgcn-{abi}"), format!("-mcpu={target}"), format!("-filetype={file_type}")]);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("llc is on PATH");
-    child.stdin.take().unwrap().write_all(module.as_bytes()).unwrap();
+    output_of(&mut command, module)
+}
+
+fn output_of(command: &mut Command, input: &str) -> Vec<u8> {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the tool is on PATH");
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     child.wait_with_output().unwrap().stdout
 }
 
@@ -137,6 +141,56 @@ fn a_kernel_is_the_same_as_text_and_as_a_code_object() {
         assert_eq!(text.statistics.hash, object.statistics.hash);
         assert_eq!((text.statistics.lds_bytes, object.statistics.lds_bytes), (Some(32768), Some(32768)));
         assert_eq!((object.statistics.waves_per_simd, object.statistics.spilled_vgprs), (Some(waves), Some(0)));
+    }
+}
+
+#[test]
+#[ignore = "needs llc and llvm-mc"]
+fn a_kernels_metadata_is_found_in_every_form_that_the_abi_allows() {
+    let text = String::from_utf8(llc("amd-amdhsa", "gfx1030", "asm", KERNEL)).unwrap();
+    let changes = [
+        (".name:           copy", ".name: in_the_source"),
+        (".sgpr_count:", ".reqd_workgroup_size: [0, 0, 0]\n    .sgpr_count:"),
+        ("\t.text", ".section .note.first,\"\",@note\n.p2align 2\n.long 4, 0, 32\n.asciz \"GNU\"\n.text"),
+    ];
+    for (old, new) in changes {
+        assert!(text.contains(old), "{old}");
+        let options = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1030", "-filetype=obj"];
+        let object = output_of(Command::new("llvm-mc").args(options), &text.replacen(old, new, 1));
+        assert_eq!(shaders("gfx802", object)[0].statistics.waves_per_simd, Some(8), "{new}");
+    }
+}
+
+#[test]
+#[ignore = "needs llc"]
+fn a_stripped_code_object_is_read_by_its_dynamic_symbols() {
+    const SECTION_TABLE_AT: usize = 40;
+    const SECTION_BYTES: usize = 64;
+    const SHT_SYMTAB: [u8; 4] = [2, 0, 0, 0];
+    const SHT_DYNSYM: u8 = 11;
+    let whole = llc("amd-amdhsa", "gfx1030", "obj", KERNEL);
+    let mut stripped = whole.clone();
+    let table = u64::from_le_bytes(*whole[SECTION_TABLE_AT..].first_chunk().unwrap());
+    let mut sections = stripped[table as usize..].chunks_mut(SECTION_BYTES);
+    sections.find(|section| section[4..8] == SHT_SYMTAB).unwrap()[4] = SHT_DYNSYM;
+    assert_eq!(shaders("gfx802", stripped), shaders("gfx802", whole));
+}
+
+#[test]
+#[ignore = "needs llc"]
+fn a_kernel_of_mesas_abi_starts_with_its_header() {
+    let module = KERNEL.replace(
+        "  ret void",
+        "  %own = alloca i32, addrspace(5)\n  store volatile i32 1, ptr addrspace(5) %own\n  ret void",
+    );
+    for target in ["gfx900", "gfx1030"] {
+        let [mesa, hsa] =
+            ["amd-mesa3d", "amd-amdhsa"].map(|abi| shaders(target, llc(abi, target, "obj", &module)).remove(0));
+        let facts = |it: &ShaderReport| {
+            (it.wave_size, it.statistics.lds_bytes, it.statistics.scratch_bytes, it.statistics.vmem)
+        };
+        assert_eq!(facts(&mesa), facts(&hsa), "{target}");
+        assert!(mesa.statistics.scratch_bytes > Some(0));
     }
 }
 

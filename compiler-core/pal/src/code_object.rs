@@ -1,6 +1,7 @@
 //! AMDGPU code objects: those of PAL's ABI are written, and those of HSA, PAL and Mesa are read.
 
 mod describe;
+mod descriptor;
 mod fixed_function;
 mod metadata;
 mod pixel_inputs;

@@ -1,18 +1,17 @@
 //! Reads an AMDGPU code object of the HSA, PAL or Mesa ABI.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use object::elf::{EM_AMDGPU, FileHeader64};
-use object::read::elf::{ElfFile64, ElfSymbol64, FileHeader, SectionHeader};
+use object::read::elf::{ElfFile64, ElfSymbol64, FileHeader, Note, SectionHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 use rmpv::Value;
 use wavescope_isa::Target;
 use wavescope_isa::launch::HardwareStage;
-use wavescope_isa::register::Register;
 use wavescope_source::{Diagnostic, Stage};
 
 use super::metadata::{Metadata, known_words};
-use super::{DATA_SUFFIX, EF_XNACK, NT_AMDGPU_METADATA, SHADER_KEYS, stage_key};
+use super::{DATA_SUFFIX, EF_XNACK, NT_AMDGPU_METADATA, SHADER_KEYS, descriptor, stage_key};
 
 type Elf<'a> = ElfFile64<'a, LittleEndian>;
 
@@ -34,27 +33,40 @@ pub struct Function {
 }
 
 pub fn read(bytes: &[u8]) -> Result<CodeObject, Diagnostic> {
-    const DESCRIPTOR_BYTES: u64 = 64;
     let elf = Elf::parse(bytes).map_err(damaged)?;
     let target = target_of(elf.elf_header())?;
     let notes = Notes::read(&elf, target)?;
     let kernels = notes.kernels();
     let (descriptors, mut data) =
-        (companions(&elf, ".kd", Some(DESCRIPTOR_BYTES)), companions(&elf, DATA_SUFFIX, None));
+        (companions(&elf, descriptor::SUFFIX, Some(descriptor::BYTES)), companions(&elf, DATA_SUFFIX, None));
     if data.values().map(|bytes| bytes.len() as u64).sum::<u64>() > bytes.len() as u64 {
         return Err(damaged("its symbols of data overlap"));
     }
-    let functions = functions(&elf)?.into_iter().map(|(name, code)| {
+    let headed = kernels_with_headers(&elf);
+    let functions = functions(&elf)?.into_iter().map(|(name, mut code)| {
         let mut metadata = Metadata::for_symbol(name);
         kernels.get(name).into_iter().for_each(|kernel| set_all(&mut metadata, kernel));
         match descriptors.get(name) {
-            Some(descriptor) => read_descriptor(&mut metadata, descriptor, target),
+            Some(descriptor) => descriptor::read(&mut metadata, descriptor, target),
+            None if headed.contains(name) => code = descriptor::read_header(&mut metadata, code, target),
             None => notes.describe_pal_stage(&mut metadata, name, target),
         }
         let data = words(data.remove(name).unwrap_or_default()).collect();
         Function { name: name.into(), words: words(code).collect(), data, metadata }
     });
     Ok(CodeObject { target, functions: functions.collect() })
+}
+
+/// A stripped file has only the symbols that its loader needs.
+fn symbols<'a, 'f>(elf: &'f Elf<'a>) -> impl Iterator<Item = ElfSymbol64<'a, 'f, LittleEndian>> {
+    if elf.symbol_table().is_some() { elf.symbols() } else { elf.dynamic_symbols() }
+}
+
+/// Those of Mesa's ABI and of HSA's version 2.
+fn kernels_with_headers<'a>(elf: &Elf<'a>) -> HashSet<&'a str> {
+    const STT_AMDGPU_HSA_KERNEL: u8 = 10;
+    let kernels = symbols(elf).filter(|symbol| symbol.elf_symbol().st_type().0 == STT_AMDGPU_HSA_KERNEL);
+    kernels.filter_map(|symbol| symbol.name().ok()).collect()
 }
 
 /// By the name of its function, the bytes of each symbol that has that name and this suffix.
@@ -64,14 +76,14 @@ fn companions<'a>(elf: &Elf<'a>, suffix: &str, size: Option<u64>) -> HashMap<&'a
         let section = elf.section_by_index(symbol.section_index()?).ok()?;
         Some((function, section.data_range(symbol.address(), size.unwrap_or(symbol.size())).ok()??))
     };
-    elf.symbols().filter_map(companion).collect()
+    symbols(elf).filter_map(companion).collect()
 }
 
 fn damaged(error: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("cannot read the file as an AMDGPU code object: {error}"))
 }
 
-fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
+pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
     bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word))
 }
 
@@ -92,9 +104,9 @@ fn target_of(header: &FileHeader64<LittleEndian>) -> Result<&'static Target, Dia
 
 /// Each function symbol with its bytes. A section of code that has no such symbol is one function.
 fn functions<'a>(elf: &Elf<'a>) -> Result<Vec<(&'a str, &'a [u8])>, Diagnostic> {
-    let mut symbols = HashMap::<_, Vec<_>>::new();
-    for symbol in elf.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text) {
-        symbols.entry(symbol.section_index()).or_default().push((
+    let mut by_section = HashMap::<_, Vec<_>>::new();
+    for symbol in symbols(elf).filter(|symbol| symbol.kind() == SymbolKind::Text) {
+        by_section.entry(symbol.section_index()).or_default().push((
             symbol.address(),
             symbol.size(),
             symbol.name().map_err(damaged)?,
@@ -103,7 +115,7 @@ fn functions<'a>(elf: &Elf<'a>) -> Result<Vec<(&'a str, &'a [u8])>, Diagnostic> 
     let (mut functions, mut total) = (Vec::new(), 0);
     for section in elf.sections().filter(|section| section.kind() == SectionKind::Text && section.size() > 0) {
         let whole = || Ok(vec![(section.address(), 0, section.name()?)]);
-        let mut symbols = symbols
+        let mut symbols = by_section
             .remove(&Some(section.index()))
             .map_or_else(whole, Ok)
             .map_err(|error: object::Error| damaged(error))?;
@@ -125,18 +137,20 @@ fn functions<'a>(elf: &Elf<'a>) -> Result<Vec<(&'a str, &'a [u8])>, Diagnostic> 
     }
 }
 
-/// Reads the 64 bytes from which an HSA kernel is launched.
-fn read_descriptor(metadata: &mut Metadata, descriptor: &[u8], target: &Target) {
-    const WAVEFRONT_SIZE32: u32 = 10;
-    let words: Vec<_> = words(descriptor).collect();
-    let &[lds_bytes, scratch_bytes, .., rsrc3, rsrc1, rsrc2, properties, _] = &words[..] else { return };
-    metadata.stage = Some(HardwareStage::Cs);
-    metadata.set("lds_size", lds_bytes);
-    metadata.set("scratch_memory_size", scratch_bytes);
-    metadata.set("wavefront_size32", properties >> WAVEFRONT_SIZE32 & 1);
-    let named = [("COMPUTE_PGM_RSRC1", rsrc1), ("COMPUTE_PGM_RSRC2", rsrc2), ("COMPUTE_PGM_RSRC3", rsrc3)];
-    let offset = |name| Register::find(name)?.offset(target);
-    metadata.words = named.into_iter().filter_map(|(name, word)| Some((offset(name)?, word))).collect();
+/// A note's type means what its owner says, and a linker may add sections with notes of other owners.
+fn amd_notes<'a>(elf: &Elf<'a>) -> Result<Vec<Note<'a, FileHeader64<LittleEndian>>>, Diagnostic> {
+    let (mut found, mut total) = (Vec::new(), 0);
+    for section in elf.elf_section_table().iter() {
+        let Some(notes) = section.notes(LittleEndian, elf.data()).map_err(damaged)? else { continue };
+        total += section.sh_size(LittleEndian);
+        if total > elf.data().len() as u64 {
+            return Err(damaged("its notes overlap"));
+        }
+        for note in notes {
+            found.extend(Some(note.map_err(damaged)?).filter(|note| matches!(note.name(), b"AMD" | b"AMDGPU")));
+        }
+    }
+    Ok(found)
 }
 
 /// What the file says outside its code.
@@ -149,18 +163,14 @@ struct Notes {
 impl Notes {
     fn read(elf: &Elf, target: &Target) -> Result<Self, Diagnostic> {
         let (mut document, mut words) = (Value::Nil, Vec::new());
-        let mut sections = elf.elf_section_table().iter();
-        if let Some(notes) = sections.find_map(|section| section.notes(LittleEndian, elf.data()).transpose()) {
-            for note in notes.map_err(damaged)? {
-                let note = note.map_err(damaged)?;
-                match note.n_type(LittleEndian).0 {
-                    NT_AMDGPU_METADATA => {
-                        document = rmpv::decode::read_value_with_max_depth(&mut note.desc(), METADATA_DEPTH_LIMIT)
-                            .map_err(damaged)?;
-                    }
-                    NT_AMD_PAL_METADATA => words.extend(pairs(note.desc())),
-                    _ => {}
+        for note in amd_notes(elf)? {
+            match note.n_type(LittleEndian).0 {
+                NT_AMDGPU_METADATA => {
+                    document = rmpv::decode::read_value_with_max_depth(&mut note.desc(), METADATA_DEPTH_LIMIT)
+                        .map_err(damaged)?;
                 }
+                NT_AMD_PAL_METADATA => words.extend(pairs(note.desc())),
+                _ => {}
             }
         }
         // Mesa's ABI gives byte addresses.
@@ -173,9 +183,12 @@ impl Notes {
         Ok(Notes { words: known_words(words.into_iter(), target), document, has_xnack })
     }
 
+    /// By the name of the function. A kernel's own `.name` is that of its source.
     fn kernels(&self) -> HashMap<&str, &Value> {
         let kernels = self.document["amdhsa.kernels"].as_array().into_iter().flatten();
-        kernels.filter_map(|kernel| Some((kernel[".name"].as_str()?, kernel))).collect()
+        kernels
+            .filter_map(|kernel| Some((kernel[".symbol"].as_str()?.strip_suffix(descriptor::SUFFIX)?, kernel)))
+            .collect()
     }
 
     fn describe_pal_stage(&self, metadata: &mut Metadata, symbol: &str, target: &Target) {
@@ -227,6 +240,7 @@ fn set_all(metadata: &mut Metadata, map: &Value) {
     }
     for key in [".reqd_workgroup_size", ".threadgroup_dimensions"] {
         let threads = |sizes: &Vec<Value>| sizes.iter().try_fold(1u32, |all, size| all.checked_mul(number(size)?));
-        metadata.threads = map[key].as_array().and_then(threads).or(metadata.threads);
+        // Zeros stand for any size.
+        metadata.threads = map[key].as_array().and_then(threads).filter(|&threads| threads > 0).or(metadata.threads);
     }
 }
