@@ -56,18 +56,19 @@ impl ExplainOptions {
         for (index, shader) in report.shaders.iter_mut().enumerate().filter(|_| !self.explain.is_empty()) {
             shader.explanation = compilation.explain(index, &self.explain).map(Box::new);
         }
-        for &offset in &self.inspect {
-            let mut is_found = report.has_errors();
-            for (index, shader) in report.shaders.iter_mut().enumerate() {
-                let row = shader.code.iter().position(|row| row.offset == offset && row.unit != Unit::Label);
-                is_found |= row.is_some();
-                shader.inspections.extend(row.and_then(|row| compilation.inspect(index, row as u32)));
-            }
-            if !is_found {
-                report.fail(Diagnostic::error(format!("no instruction starts at offset {offset:#x}")));
-            }
+        for (index, shader) in report.shaders.iter_mut().enumerate() {
+            let rows: Vec<_> = self.inspect.iter().filter_map(|&offset| row_at(shader, offset)).collect();
+            shader.inspections = compilation.inspect_all(index, &rows);
+        }
+        let is_missing = |&&offset: &&u32| report.shaders.iter().all(|shader| row_at(shader, offset).is_none());
+        if let Some(offset) = self.inspect.iter().find(is_missing).filter(|_| !report.has_errors()) {
+            report.fail(Diagnostic::error(format!("no instruction starts at offset {offset:#x}")));
         }
     }
+}
+
+fn row_at(shader: &ShaderReport, offset: u32) -> Option<u32> {
+    shader.code.iter().position(|row| row.offset == offset && row.unit != Unit::Label).map(|row| row as u32)
 }
 
 /// The columns that stand before a row of the listing, or with no row their headings.

@@ -116,7 +116,15 @@ impl Compilation {
 
     /// One instruction of that shader, by its index in `code`. A label has no inspection.
     pub fn inspect(&self, shader: usize, row: u32) -> Option<Inspection> {
-        Study::new(self.shaders.get(shader)?).inspect(row)
+        self.inspect_all(shader, &[row]).pop()
+    }
+
+    /// The same for several rows, which share one analysis of the shader.
+    pub fn inspect_all(&self, shader: usize, rows: &[u32]) -> Vec<Inspection> {
+        let Some(study) = self.shaders.get(shader).filter(|_| !rows.is_empty()).map(Study::new) else {
+            return Vec::new();
+        };
+        rows.iter().filter_map(|&row| study.inspect(row)).collect()
     }
 
     /// The SPIR-V of each shader that has some, even if a later step failed.
