@@ -195,3 +195,24 @@ fn a_code_object_turns_point_sprites_on_for_a_shader_that_reads_them() {
     };
     assert_eq!(["gl_PointCoord", "gl_FragCoord"].map(has_sprites), [true, false]);
 }
+
+#[test]
+fn a_workgroup_that_is_too_large_is_an_error_where_its_size_is_given() {
+    let glsl = "#version 450\n\nlayout(local_size_x_id = 0, local_size_x = 64, local_size_y = 64) in;\nvoid main() {}";
+    let assembly = "OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main \"main\"
+        OpExecutionMode %main LocalSize 64 64 1
+        %void = OpTypeVoid
+        %type = OpTypeFunction %void
+        %main = OpFunction %void None %type
+        %start = OpLabel
+        OpReturn
+        OpFunctionEnd";
+    for (name, text, line) in [("a.comp", glsl, 3), ("a.spvasm", assembly, 4)] {
+        let request = Request { files: vec![File::new(name, text)], options: Options::default() };
+        let error = &wavescope_core::compile(&request).report(0).diagnostics[0];
+        assert!(error.message.contains("not 64 × 64 × 1"), "{error:?}");
+        assert_eq!(error.line, Some(line), "{name}");
+    }
+}

@@ -45,6 +45,8 @@ pub struct Program {
 pub struct WorkgroupDimension {
     pub size: Option<u32>,
     pub constant_id: Option<u32>,
+    /// Of the last qualifier that gives either.
+    pub span: Span,
 }
 
 /// Where a constant's scalars start in `Program::constants`.

@@ -102,6 +102,7 @@ impl Checker<'_> {
         if is_size && !(1..=limits::WORKGROUP_INVOCATIONS).contains(&value) {
             fail!(self.log, span, "`{text}` must be from 1 to {}", limits::WORKGROUP_INVOCATIONS);
         }
+        dimension.span = span;
         match if is_size { &mut dimension.size } else { &mut dimension.constant_id }.replace(value) {
             Some(old) if old != value => fail!(self.log, span, "`{text}` is already {old}"),
             None if self.has_read_workgroup_size => {

@@ -127,7 +127,9 @@ impl Emitter<'_> {
         let dimension = self.program.workgroup_size[axis];
         let size = dimension.size.unwrap_or(1);
         let id = self.constants.workgroup_size[axis].unwrap_or_else(|| match dimension.constant_id {
-            Some(constant_id) => self.specialization_constant(Scalar::U32, Bits(size.into()), constant_id),
+            Some(constant_id) => self.declare_at(Some(dimension.span), |this| {
+                this.specialization_constant(Scalar::U32, Bits(size.into()), constant_id)
+            }),
             None => self.uint(size),
         });
         *self.constants.workgroup_size[axis].insert(id)

@@ -145,6 +145,15 @@ impl Emitter<'_> {
         }
     }
 
+    /// Gives a global declaration its line, so that a reader that refuses it can say where it is.
+    fn declare_at(&mut self, span: Option<Span>, declare: impl FnOnce(&mut Self) -> Word) -> Word {
+        let line = span.and_then(|span| self.line_operands(span));
+        line.iter().for_each(|operands| self.module.globals.push(Op::Line, operands));
+        let id = declare(self);
+        line.iter().for_each(|_| self.module.globals.push(Op::NoLine, &[]));
+        id
+    }
+
     /// Those of the `OpLine` for a span that has a position.
     fn line_operands(&mut self, Span { line, column, file }: Span) -> Option<[Word; 3]> {
         if line == 0 {

@@ -126,11 +126,8 @@ impl Emitter<'_> {
         let is_static =
             |&value: &ExprId| matches!(self.program.expressions[value].kind, ExprKind::Constant | ExprKind::Zero);
         let initializer = variable.initializer.filter(is_static).map(|value| self.value(value));
-        // A reader that refuses the variable can then say where it is.
-        let line = self.line_operands(variable.span).filter(|_| matches!(variable.home, Home::Global));
-        line.iter().for_each(|operands| self.module.globals.push(Op::Line, operands));
-        let pointer = self.new_global_variable(class, variable.ty, form, initializer);
-        line.iter().for_each(|_| self.module.globals.push(Op::NoLine, &[]));
+        let span = matches!(variable.home, Home::Global).then_some(variable.span);
+        let pointer = self.declare_at(span, |this| this.new_global_variable(class, variable.ty, form, initializer));
         self.slots[id.index()] = Slot { id: pointer, form, function: 0 };
         self.globals.push(id);
         self.module.name(pointer, &self.names[variable.name]);

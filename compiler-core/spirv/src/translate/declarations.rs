@@ -40,7 +40,7 @@ impl<'a> Translator<'a> {
                 self.extended(inst)
             }
             ConstantTrue | ConstantFalse | Constant => self.define_vector(inst, &[self.literal(inst)?]),
-            SpecConstantTrue | SpecConstantFalse | SpecConstant => self.define_vector(inst, &[self.specialised(inst)?]),
+            SpecConstantTrue | SpecConstantFalse | SpecConstant => self.specialisation_constant(inst),
             ConstantNull => self.composite(Instruction { op: Undef, ..inst }),
             ConstantComposite | SpecConstantComposite => self.constant_composite(CompositeConstruct, inst),
             ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => {
@@ -122,6 +122,14 @@ impl<'a> Translator<'a> {
         })
     }
 
+    fn specialisation_constant(&mut self, inst: Instruction<'a>) -> Result<()> {
+        let origin = self.code.builder().origin;
+        if origin != Origin::NONE {
+            self.modes.constant_origins.push((inst.word(1)?, origin));
+        }
+        self.define_vector(inst, &[self.specialised(inst)?])
+    }
+
     fn specialised(&self, inst: Instruction) -> Result<Term<'a>> {
         let default = self.literal(inst)?;
         let spec_id = self.module.decoration(inst.word(1)?, Decoration::SpecId);
@@ -136,6 +144,7 @@ impl<'a> Translator<'a> {
         let id = inst.word(1)?;
         if self.module.decoration(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) {
             self.modes.size_constant = Some(id);
+            self.modes.size_given_at = Some((self.at, self.code.builder().origin));
         }
         self.composite(Instruction { op, ..inst })
     }

@@ -1,6 +1,7 @@
 //! The entry point's execution modes. Each is honoured, is refused, or only allows what the compiler need not do.
 
 use spirv::ExecutionMode;
+use wavescope_ir::Origin;
 use wavescope_source::{DepthBound, Domain, Primitive, Spacing, Stage};
 
 use super::Translator;
@@ -17,6 +18,10 @@ pub struct Modes {
     pub floats: FloatControls,
     /// The constant that is decorated as the workgroup's size.
     pub size_constant: Option<Id>,
+    /// The word offset and the source position of what gives the size.
+    pub size_given_at: Option<(usize, Origin)>,
+    /// The specialisation constants that have a source position.
+    pub constant_origins: Vec<(Id, Origin)>,
     pub derivative_group: Option<ExecutionMode>,
     pub has_feedback: bool,
     /// `FragCoord` is whole at a pixel's centre.
@@ -91,10 +96,17 @@ impl Translator<'_> {
     fn compute_mode(&mut self, mode: ExecutionMode, inst: Instruction) -> Result<()> {
         use ExecutionMode::*;
         match mode {
-            LocalSize => self.shader.workgroup_size = inst.args()?,
+            LocalSize => {
+                self.shader.workgroup_size = inst.args()?;
+                self.modes.size_given_at.get_or_insert((self.at, Origin::NONE));
+            }
             LocalSizeId => {
                 let [x, y, z] = inst.args()?;
                 self.shader.workgroup_size = [self.constant(x)?, self.constant(y)?, self.constant(z)?];
+                self.modes.size_given_at.get_or_insert_with(|| {
+                    let placed = self.modes.constant_origins.iter().find(|(id, _)| [x, y, z].contains(id));
+                    (self.at, placed.map_or(Origin::NONE, |&(_, origin)| origin))
+                });
             }
             DerivativeGroupQuadsKHR | DerivativeGroupLinearKHR => self.modes.derivative_group = Some(mode),
             _ => {}
@@ -110,6 +122,15 @@ impl Translator<'_> {
             let size = self.vector_of(id, Class::Exactly(Scalar::I32), 3)?;
             self.shader.workgroup_size = std::array::from_fn(|axis| size[axis].constant().unwrap_or(0) as u32);
         }
+        if let Some(given_at) = self.modes.size_given_at.filter(|_| self.options.workgroup_size.is_none()) {
+            (self.at, self.code.builder().origin) = given_at;
+        }
+        self.check_workgroup_size()?;
+        (self.at, self.code.builder().origin) = (self.module.entry_point.at, Origin::NONE);
+        Ok(())
+    }
+
+    fn check_workgroup_size(&self) -> Result<()> {
         let [x, y, z] = self.shader.workgroup_size;
         let limit = limits::WORKGROUP_INVOCATIONS;
         let fits = (1..=limit).contains(&x.saturating_mul(y).saturating_mul(z));
