@@ -12,7 +12,7 @@ macro_rules! operations {
         impl Alu {
             pub const ALL: &[Alu] = &[$(Alu::$name,)*];
 
-            pub fn arity(self) -> usize {
+            pub(crate) fn arity(self) -> usize {
                 match self { $(Alu::$name => $arity,)* }
             }
 
@@ -137,7 +137,7 @@ operations! {
 }
 
 impl Alu {
-    pub fn is_conversion(self) -> bool {
+    pub(crate) fn is_conversion(self) -> bool {
         matches!(self, Alu::FToF | Alu::FToI | Alu::FToU | Alu::IToF | Alu::UToF)
     }
 

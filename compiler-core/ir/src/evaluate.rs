@@ -30,7 +30,7 @@ impl Type {
     }
 
     /// The bits of the float of this width that is nearest to `value`.
-    pub fn float_bits(self, value: f64) -> u64 {
+    pub(crate) fn float_bits(self, value: f64) -> u64 {
         match self {
             Type::B16 => f16::from_f32(round_to_odd(value)).to_bits().into(),
             Type::B32 => (value as f32).to_bits().into(),
@@ -39,7 +39,7 @@ impl Type {
     }
 
     /// The signed integer of this width that has these bits.
-    pub fn to_signed(self, bits: u64) -> i64 {
+    pub(crate) fn to_signed(self, bits: u64) -> i64 {
         let spare = 64 - self.bits();
         (bits << spare) as i64 >> spare
     }

@@ -59,7 +59,7 @@ impl ImageOp {
         self.slots >> slot as u32 & 1 != 0
     }
 
-    pub fn has_implicit_derivatives(self) -> bool {
+    pub(crate) fn has_implicit_derivatives(self) -> bool {
         match self.action {
             ImageAction::Sample => !self.has(Slot::Lod) && !self.has(Slot::DxX),
             ImageAction::Gather(_) => self.has(Slot::Bias),

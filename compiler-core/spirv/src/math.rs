@@ -54,6 +54,12 @@ impl<'a> Term<'a> {
         self.unary(Alu::FLog2).binary(multiply, exponent).unary(Alu::FExp2)
     }
 
+    /// `power` is a signed integer of any width.
+    pub fn ldexp(self, power: Self) -> Self {
+        let power = if power.scalar == Scalar::I64 { power.signed_max(i32::MIN).signed_min(i32::MAX) } else { power };
+        self.binary(Alu::FLdexp, power.resize_signed(Scalar::I32))
+    }
+
     pub fn sin(self) -> Self {
         (self * TAU.recip()).unary(Alu::FSin)
     }
@@ -65,8 +71,15 @@ impl<'a> Term<'a> {
     pub fn tanh(self) -> Self {
         // Past this the result rounds to one, and the exponential would soon overflow.
         let limit = if self.scalar == Scalar::F16 { 4.2 } else { 10.0 };
-        let growth = (self.max(-limit).min(limit) * 2.0).exp();
-        (growth - 1.0) / (growth + 1.0)
+        let formula = |x: Self| {
+            let growth = (x * 2.0).exp();
+            (growth - 1.0) / (growth + 1.0)
+        };
+        if !self.code.is_exact() {
+            return formula(self.max(-limit).min(limit));
+        }
+        // Clamping would replace a NaN, and leave an infinity's result just short of one.
+        self.like(limit).lt(self.abs()).select(self.like(1.0).copy_sign(self), formula(self))
     }
 
     pub fn is_nan(self) -> Self {

@@ -8,7 +8,7 @@ use wavescope_source::{Diagnostic, Position};
 use super::SourceMap;
 use super::grammar::{self, Context, Expected, Row};
 use super::numbers::Number;
-use super::tokens::{self, LINE_ENDS, Token, tokens};
+use super::tokens::{self, Token, tokens};
 use crate::binary::{Id, Instruction};
 use crate::error::{Result, bail, ensure};
 use crate::limits;
@@ -47,7 +47,7 @@ pub fn assemble(file: &str, text: &str) -> Result<(Vec<u32>, SourceMap), Diagnos
 
 /// That of the comment which disassemblers write, or else the latest.
 fn version(text: &str) -> u32 {
-    let stated = text.split(LINE_ENDS).find_map(|line| line.trim().strip_prefix("; Version: 1.")?.parse::<u8>().ok());
+    let stated = text.lines().find_map(|line| line.trim().strip_prefix("; Version: 1.")?.parse::<u8>().ok());
     1 << 16 | u32::from(stated.unwrap_or(6)) << 8
 }
 

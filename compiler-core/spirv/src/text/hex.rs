@@ -3,7 +3,6 @@
 use spirv::MAGIC_NUMBER;
 use wavescope_source::{Diagnostic, Position};
 
-use super::tokens::{LINE_ENDS, position};
 use crate::binary::words_from_bytes;
 
 /// `None` unless the text's first numbers are the magic number.
@@ -31,7 +30,7 @@ pub fn words(file: &str, text: &str, bytes_per_number: usize) -> Result<Vec<u32>
 /// Those between the first braces, if there are any.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let inside = text.split_once('{').map_or(text, |(_, rest)| rest.split_once('}').map_or(rest, |(inside, _)| inside));
-    let code = inside.split(LINE_ENDS).filter_map(|line| line.split("//").next());
+    let code = inside.lines().filter_map(|line| line.split("//").next());
     code.flat_map(|line| line.split([',', ' ', '\t'])).filter(|token| !token.is_empty())
 }
 
@@ -42,7 +41,7 @@ fn number(token: &str) -> Option<u32> {
 
 /// `token` is a part of `text`.
 fn not_a_number(file: &str, text: &str, token: &str) -> Diagnostic {
-    let [line, column] = position(text, token.as_ptr().addr() - text.as_ptr().addr());
+    let [line, column] = super::tokens::position(text, token.as_ptr().addr() - text.as_ptr().addr());
     let shown: String = token.chars().take(24).collect();
     Diagnostic::error(format!("`{shown}` is not a hexadecimal number of the size of the first")).at(Position {
         file: file.into(),

@@ -1,8 +1,5 @@
 //! Splits assembly text at white space, leaving out comments and keeping each string whole.
 
-/// Either ends a line, and so do both together.
-pub const LINE_ENDS: [char; 2] = ['\r', '\n'];
-
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
     pub text: &'a str,
@@ -43,7 +40,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
             let start = run(at, &mut |byte| byte.is_ascii_whitespace());
             at = match bytes.get(start)? {
                 b';' => {
-                    at = run(start, &mut |byte| !LINE_ENDS.contains(&byte.into()));
+                    at = run(start, &mut |byte| byte != b'\n');
                     continue;
                 }
                 b'"' => {
@@ -70,11 +67,8 @@ pub fn position(text: &str, offset: usize) -> [u32; 2] {
 
 /// The line and column after this text.
 pub fn advance([line, column]: [u32; 2], text: &str) -> [u32; 2] {
-    match text.rsplit_once(LINE_ENDS) {
-        Some((_, last)) => {
-            let lines = text.matches(LINE_ENDS).count() - text.matches("\r\n").count();
-            [line + lines as u32, 1 + last.chars().count() as u32]
-        }
+    match text.rsplit_once('\n') {
+        Some((before, last)) => [line + 1 + before.matches('\n').count() as u32, 1 + last.chars().count() as u32],
         None => [line, column + text.chars().count() as u32],
     }
 }

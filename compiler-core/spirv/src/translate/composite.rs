@@ -4,7 +4,7 @@ use spirv::Op;
 use wavescope_ir::Alu;
 
 use super::Translator;
-use super::objects::{Class, Object};
+use super::objects::{Class, Item, Object};
 use crate::binary::{Id, Instruction};
 use crate::error::{Error, Result, bail, ensure};
 use crate::term::Vector;
@@ -17,6 +17,9 @@ impl Translator<'_> {
             // Optimisers leave undefined pointers behind for the debug information, which nothing else uses.
             Op::Undef if self.types[ty].parts == u32::MAX => return Ok(()),
             Op::Undef => self.zeros(ty)?,
+            Op::CopyObject if let Item::Texel(original) = self.item(inst.word(2)?) => {
+                return self.copy_texel_pointer(inst.word(1)?, original);
+            }
             Op::CopyObject => {
                 let original = self.object(inst.word(2)?)?;
                 return self.define_copy(inst, original);

@@ -105,9 +105,7 @@ impl<'a> Translator<'a> {
             Fma => self.map(inst, Float, |[a, b, c]| a.ternary(Alu::FMulAdd, b, c)),
             Sqrt => self.map(inst, Float, |[x]| x.sqrt()),
             InverseSqrt => self.map(inst, Float, |[x]| x.unary(Alu::FRsq)),
-            Ldexp => {
-                self.map_with_count(inst, Float, |[x, power]| x.binary(Alu::FLdexp, power.resize_signed(Scalar::I32)))
-            }
+            Ldexp => self.map_with_count(inst, Float, |[x, power]| x.ldexp(power)),
             Modf | ModfStruct | Frexp | FrexpStruct => self.split_float(op, inst),
 
             Radians => self.map(inst, Float, |[x]| x * (PI / 180.0)),

@@ -40,8 +40,8 @@ pub enum Item {
     },
     /// A workgroup variable, of this pointer type, that has no memory until it is used.
     UnusedShared(TypeId),
-    /// An `OpImageTexelPointer`. The atomic that uses it reads its operands.
-    Texel,
+    /// An `OpImageTexelPointer` or a copy, with the id of the original. The atomic that uses it reads its operands.
+    Texel(Id),
     /// An `OpString` or a `DebugSource`, with its index in `DebugInfo::files` once a line has named it.
     File(Option<u32>),
     InstructionSet(InstructionSet),

@@ -267,8 +267,10 @@ impl<'a> Translator<'a> {
                     _ => return self.advance(pointer, Index::RunTime(self.code.u32(index)), stride, length),
                 }
             }
-            (Index::RunTime(index), Root::Memory { space: Space::Global, .. }) if index.scalar == Scalar::I64 => {
-                pointer.base = (self.code.term(Scalar::I64, pointer.base) + index * stride).value;
+            (Index::RunTime(index), Root::Memory { space: Space::Global, .. })
+                if index.scalar == Scalar::I64 || (self.modes.has_wide_indices && length == 0) =>
+            {
+                pointer.base = (self.code.term(Scalar::I64, pointer.base) + index.resize(Scalar::I64) * stride).value;
             }
             (Index::RunTime(index), root) => {
                 self.code.builder().hint_index(index.value, length);

@@ -107,8 +107,8 @@ impl<'a> Translator<'a> {
     }
 
     fn atomic_target(&mut self, id: Id) -> Result<(Target<'a>, Scalar)> {
-        let (target, ty) = if matches!(self.item(id), Item::Texel) {
-            let pointer = Instruction::read(self.module.words, self.definitions[id as usize].at as usize)?;
+        let (target, ty) = if let Item::Texel(original) = self.item(id) {
+            let pointer = Instruction::read(self.module.words, self.definitions[original as usize].at as usize)?;
             (Target::Texel(pointer), self.texel_type(pointer)?)
         } else {
             let pointer = self.pointer(id)?;

@@ -3,7 +3,7 @@
 
 use wavescope_source::Stage;
 
-use crate::{constant_outputs, from_glsl};
+use crate::{constant_outputs, from_assembly, from_glsl, module};
 
 fn evaluate(variables: &str, ty: &str, expression: &str) -> Vec<u32> {
     let code = format!("layout(location = 0) out {ty} o; void main() {{ {variables}; o = {ty}({expression}); }}");
@@ -114,5 +114,74 @@ fn integers_of_every_width_wrap_and_keep_their_signs() {
     for (expression, right) in rows {
         let ours = evaluate(variables, &format!("ivec{}", right.len()), expression);
         assert_eq!(ours.into_iter().map(|bits| bits as i32).collect::<Vec<_>>(), right, "{expression}");
+    }
+}
+
+/// The value of `%y`, which has 32 bits, in exact code. `%glsl` is the extended set.
+fn exact_result(declarations: &str, code: &str) -> u32 {
+    let declarations = format!("%f16 = OpTypeFloat 16 %f64 = OpTypeFloat 64 %i64 = OpTypeInt 64 1 {declarations}");
+    let text = module(&declarations, &format!("{code} %bits = OpBitcast %u32 %y OpStore %out %bits OpReturn"));
+    let preamble = r#"%glsl = OpExtInstImport "GLSL.std.450" OpExecutionMode %main SignedZeroInfNanPreserve 32"#;
+    constant_outputs(&from_assembly(&text.replacen("OpDecorate", &format!("{preamble} OpDecorate"), 1)).unwrap())[0]
+}
+
+#[test]
+fn exact_functions_give_the_special_values_of_their_specification() {
+    const INF: f32 = f32::INFINITY;
+    const NAN: f32 = f32::NAN;
+    let rows: [(&str, &[(f32, f32)]); 16] = [
+        ("Round", &[(-0.0, -0.0), (-INF, -INF)]),
+        ("RoundEven", &[(3.5, 4.0), (4.5, 4.0)]),
+        ("FSign", &[(0.0, 0.0), (-INF, -1.0)]),
+        ("Fract", &[(-0.0, 0.0), (INF, NAN)]),
+        ("Tan", &[(INF, NAN)]),
+        ("Asin", &[(1.5, NAN)]),
+        ("Acos", &[(-1.5, NAN)]),
+        ("Sinh", &[(INF, INF), (-INF, -INF)]),
+        ("Cosh", &[(-INF, INF)]),
+        ("Tanh", &[(INF, 1.0), (-INF, -1.0), (NAN, NAN)]),
+        ("Asinh", &[(-INF, -INF)]),
+        ("Acosh", &[(INF, INF), (0.5, NAN)]),
+        ("Exp", &[(INF, INF), (-INF, 0.0)]),
+        ("Log", &[(1.0, 0.0), (-0.0, -INF), (-1.0, NAN)]),
+        ("Sqrt", &[(-0.0, -0.0), (-1.0, NAN)]),
+        ("InverseSqrt", &[(INF, 0.0), (-0.0, -INF)]),
+    ];
+    for (name, &(x, right)) in rows.iter().flat_map(|(name, cases)| cases.iter().map(move |case| (name, case))) {
+        let code = format!("%f = OpBitcast %f32 %k %y = OpExtInst %f32 %glsl {name} %f");
+        let ours = f32::from_bits(exact_result(&format!("%k = OpConstant %u32 {}", x.to_bits()), &code));
+        assert!(ours.to_bits() == right.to_bits() || (ours.is_nan() && right.is_nan()), "{name}({x}) is {ours}");
+    }
+}
+
+#[test]
+fn a_negative_zero_of_any_width_lends_its_sign() {
+    for ty in ["%f16", "%f64"] {
+        let declarations = format!("%zero = OpConstant {ty} -0x0p+0 %pair = OpTypeStruct {ty} {ty}");
+        let code = format!(
+            "%parts = OpExtInst %pair %glsl ModfStruct %zero %f = OpCompositeExtract {ty} %parts 0
+            %y = OpFConvert %f32 %f"
+        );
+        assert_eq!(exact_result(&declarations, &code), (-0.0f32).to_bits(), "{ty}");
+    }
+}
+
+#[test]
+fn an_exponent_of_64_bits_is_not_cut_short() {
+    for (power, right) in [(3, 8.0f32), (-1, 0.5), (-1i64 << 32, 0.0), (i64::MIN, 0.0)] {
+        let declarations = format!("%one = OpConstant %f32 1 %power = OpConstant %i64 {power}");
+        assert_eq!(exact_result(&declarations, "%y = OpExtInst %f32 %glsl Ldexp %one %power"), right.to_bits());
+    }
+}
+
+#[test]
+fn a_remainder_has_the_sign_of_the_dividend_and_a_modulus_that_of_the_divisor() {
+    for (a, b, remainder, modulus) in [(7, 4, 3, 3), (-7, 4, -3, 1), (7, -4, 3, -1), (-7, -4, -3, -3), (-8, 4, 0, 0)] {
+        let of = |op: &str, ty: &str| {
+            let declarations = format!("%i32 = OpTypeInt 32 1 %a = OpConstant {ty} {a} %b = OpConstant {ty} {b}");
+            exact_result(&declarations, &format!("%y = {op} {ty} %a %b"))
+        };
+        assert_eq!(["OpSRem", "OpSMod"].map(|op| of(op, "%i32") as i32), [remainder, modulus]);
+        assert_eq!(["OpFRem", "OpFMod"].map(|op| f32::from_bits(of(op, "%f32"))), [remainder as f32, modulus as f32]);
     }
 }

@@ -192,7 +192,6 @@ fn fragment_modes_are_honoured() {
 fn what_cannot_be_honoured_is_refused() {
     for (preamble, declarations, named) in [
         ("OpExecutionMode %main !123456", "", "unknown execution mode"),
-        ("OpExecutionMode %main Shader64BitIndexingEXT", "", "64-bit indexing"),
         ("OpDecorate %out ViewportRelativeNV", "", "ViewportRelativeNV"),
         ("OpDecorate %out Component 4", "", "component 4"),
         ("%v", "%v = OpVariable %in_u32 Input %c1", "cannot have an initialiser"),
@@ -222,4 +221,40 @@ fn a_gather_takes_no_least_level() {
         %to_both = OpTypePointer UniformConstant %both %v = OpVariable %to_both UniformConstant";
     let code = "%s = OpLoad %both %v %y = OpImageGather %v4 %s %at %c0 MinLod %level";
     assert_eq!(with("", declarations, code).unwrap_err().message, "image operand 0x80 does not belong here");
+}
+
+#[test]
+fn wide_indexing_reaches_past_4_gib() {
+    let declarations = "%u64 = OpTypeInt 64 0 %start = OpConstant %u64 0 %far = OpConstant %u32 0x70000000
+        %c32 = OpConstant %u32 32 %list = OpTypeRuntimeArray %u32 %block = OpTypeStruct %list
+        %to_block = OpTypePointer PhysicalStorageBuffer %block %to_u32 = OpTypePointer PhysicalStorageBuffer %u32";
+    let code = "%b = OpConvertUToPtr %to_block %start %p = OpAccessChain %to_u32 %b %c0 %far
+        %address = OpConvertPtrToU %u64 %p %high = OpShiftRightLogical %u64 %address %c32 %y = OpUConvert %u32 %high";
+    let preamble = "OpExecutionMode %main Shader64BitIndexingEXT OpDecorate %list ArrayStride 16";
+    assert_eq!(constant_outputs(&with(preamble, declarations, code).unwrap()), [7]);
+}
+
+#[test]
+fn an_atomic_takes_a_copy_of_a_texel_pointer_with_its_decoration() {
+    let declarations = "%image = OpTypeImage %u32 1D 0 0 0 2 R32ui %images = OpTypeArray %image %c7
+        %to_images = OpTypePointer UniformConstant %images %to_image = OpTypePointer UniformConstant %image
+        %to_texel = OpTypePointer Image %u32 %v = OpVariable %to_images UniformConstant";
+    let code = "%i = OpAccessChain %to_image %v %x %p = OpImageTexelPointer %to_texel %i %c1 %c0
+        %q = OpCopyObject %to_texel %p %r = OpCopyObject %to_texel %q %y = OpAtomicIAdd %u32 %r %c1 %c0 %c7";
+    for (preamble, non_uniform) in [("", false), ("OpDecorate %r NonUniform", true)] {
+        let shader = with(preamble, declarations, code).unwrap();
+        assert!(ops(&shader).any(|op| matches!(op, Op::Image(_))));
+        assert!(ops(&shader).any(|op| op == Op::Descriptor { binding: 0, sampler: false, non_uniform }));
+    }
+}
+
+#[test]
+fn an_input_of_the_primitive_is_not_interpolated() {
+    let declarations = "%to_f32 = OpTypePointer Input %f32 %v = OpVariable %to_f32 Input";
+    let under = |decoration: &str| {
+        let preamble = format!("%v OpDecorate %v Location 1 OpDecorate %v {decoration}");
+        with(&preamble, declarations, "%f = OpLoad %f32 %v %y = OpBitcast %u32 %f").unwrap().body.to_string()
+    };
+    assert_eq!(under("PerPrimitiveEXT"), under("Flat"));
+    assert_ne!(under("PerPrimitiveEXT"), under("RelaxedPrecision"));
 }

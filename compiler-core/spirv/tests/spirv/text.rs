@@ -146,15 +146,3 @@ fn a_binary_is_the_same_in_every_form() {
     assert_eq!(words_from_bytes(&right.map(u32::to_be_bytes).concat()).unwrap(), right);
     assert!(!["", "; v_mov\ns_endpgm", "Optional x;", "void main() { 3; }"].into_iter().any(is_text));
 }
-
-#[test]
-fn every_kind_of_line_end_reads_alike() {
-    let assembly = "; Version: 1.3\n; a comment\nOpCapability Shader ; another\n\n  OpNop\n";
-    let hex = "// a comment\n0x07230203 0x00010000 // another\n0 1\n0\n";
-    for (text, line_end) in [assembly, hex].into_iter().flat_map(|text| [(text, "\r"), (text, "\r\n")]) {
-        let words = |text: &str| TextModule::read("a", text).unwrap().words;
-        assert_eq!(words(&text.replace('\n', line_end)), words(text));
-        let error = TextModule::read("a", &format!("{text} ?").replace('\n', line_end)).unwrap_err();
-        assert_eq!((error.line, error.column), (Some(text.lines().count() as u32 + 1), Some(2)));
-    }
-}

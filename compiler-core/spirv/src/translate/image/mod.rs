@@ -21,7 +21,7 @@ impl<'a> Translator<'a> {
         use Op::*;
         let sparse = inst.op >= ImageSparseSampleImplicitLod;
         match inst.op {
-            ImageTexelPointer => self.declare(inst.word(1)?, Item::Texel),
+            ImageTexelPointer => self.declare(inst.word(1)?, Item::Texel(inst.word(1)?)),
             SampledImage | Image => self.regroup_handles(inst),
             ImageWrite => self.write_image(inst),
             ImageFetch | ImageRead | ImageSparseFetch | ImageSparseRead => {

@@ -3,16 +3,26 @@
 use wavescope_ir::{AccessFlags, Atomic, ImageAction, Slot, Type};
 
 use super::request::Request;
-use crate::binary::Instruction;
+use crate::binary::{Id, Instruction};
 use crate::error::Result;
+use crate::module::Marks;
 use crate::term::{Scalar, Term};
 use crate::translate::Translator;
+use crate::translate::objects::Item;
 use crate::types::TypeId;
 
 impl<'a> Translator<'a> {
     /// The type of the texel that an `OpImageTexelPointer` leads to.
     pub(in crate::translate) fn texel_type(&self, pointer: Instruction) -> Result<TypeId> {
         Ok(self.pointee(self.result_type(pointer)?)?.1)
+    }
+
+    /// Atomics see only the original, so it takes over the copy's `NonUniform`.
+    pub(in crate::translate) fn copy_texel_pointer(&mut self, copy: Id, original: Id) -> Result<()> {
+        if self.module.is(copy, Marks::NON_UNIFORM) && !self.module.is(original, Marks::NON_UNIFORM) {
+            self.lessons.push((original, Marks::NON_UNIFORM));
+        }
+        self.declare(copy, Item::Texel(original))
     }
 
     fn request_through(&mut self, pointer: Instruction, action: ImageAction) -> Result<Request> {
