@@ -24,8 +24,6 @@ pub struct Modes {
     pub constant_origins: Vec<(Id, Origin)>,
     pub derivative_group: Option<ExecutionMode>,
     pub has_feedback: bool,
-    /// An array of unknown length behind a buffer reference may pass 4 GiB, even if its index has 32 bits.
-    pub has_wide_indices: bool,
     /// `FragCoord` is whole at a pixel's centre.
     pub has_integer_centres: bool,
     tests_early_and_late: bool,
@@ -68,7 +66,6 @@ impl Translator<'_> {
                 _,
             ) => self.float_mode(mode, inst)?,
             (Shader64BitIndexingEXT, _) => {
-                self.modes.has_wide_indices = true;
                 self.assume("Only an array behind a buffer reference can pass 4 GiB: a descriptor reaches no further.");
             }
             (Xfb, _) => self.modes.has_feedback = true,

@@ -268,9 +268,11 @@ impl<'a> Translator<'a> {
                 }
             }
             (Index::RunTime(index), Root::Memory { space: Space::Global, .. })
-                if index.scalar == Scalar::I64 || (self.modes.has_wide_indices && length == 0) =>
+                if reaches_far(index, stride, length) =>
             {
-                pointer.base = (self.code.term(Scalar::I64, pointer.base) + index.resize(Scalar::I64) * stride).value;
+                place.strides |= stride;
+                let offset = index.extend(Scalar::I64, index.scalar == Scalar::I32) * stride;
+                pointer.base = (self.code.term(Scalar::I64, pointer.base) + offset).value;
             }
             (Index::RunTime(index), root) => {
                 self.code.builder().hint_index(index.value, length);
@@ -311,6 +313,12 @@ impl<'a> Translator<'a> {
         let length = (bytes.max(place.offset) - place.offset) / array.stride;
         self.define_vector(inst, &[length.resize(self.result_shape(inst, Class::Integer)?.0)])
     }
+}
+
+/// Whether an offset from an address needs 64 bits. Only an array of unknown length can pass 4 GiB.
+fn reaches_far(index: Term, stride: u32, length: u32) -> bool {
+    let largest = || index.code.builder().body().range(index.value).max * u64::from(stride);
+    index.scalar == Scalar::I64 || (length == 0 && largest() > i32::MAX as u64)
 }
 
 fn greatest_common_divisor(a: u32, b: u32) -> u32 {

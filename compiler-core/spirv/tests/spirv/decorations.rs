@@ -224,14 +224,21 @@ fn a_gather_takes_no_least_level() {
 }
 
 #[test]
-fn wide_indexing_reaches_past_4_gib() {
-    let declarations = "%u64 = OpTypeInt 64 0 %start = OpConstant %u64 0 %far = OpConstant %u32 0x70000000
-        %c32 = OpConstant %u32 32 %list = OpTypeRuntimeArray %u32 %block = OpTypeStruct %list
-        %to_block = OpTypePointer PhysicalStorageBuffer %block %to_u32 = OpTypePointer PhysicalStorageBuffer %u32";
-    let code = "%b = OpConvertUToPtr %to_block %start %p = OpAccessChain %to_u32 %b %c0 %far
-        %address = OpConvertPtrToU %u64 %p %high = OpShiftRightLogical %u64 %address %c32 %y = OpUConvert %u32 %high";
-    let preamble = "OpExecutionMode %main Shader64BitIndexingEXT OpDecorate %list ArrayStride 16";
-    assert_eq!(constant_outputs(&with(preamble, declarations, code).unwrap()), [7]);
+fn an_array_behind_an_address_reaches_past_4_gib() {
+    let high_half = |mode: &str, index: &str| {
+        let declarations = "%u64 = OpTypeInt 64 0 %start = OpConstant %u64 0x100000000 %c32 = OpConstant %u32 32
+            %far = OpConstant %u32 0x70000000 %list = OpTypeRuntimeArray %u32 %block = OpTypeStruct %list
+            %to_block = OpTypePointer PhysicalStorageBuffer %block %to_u32 = OpTypePointer PhysicalStorageBuffer %u32";
+        let code = format!(
+            "%i = {index} %b = OpConvertUToPtr %to_block %start %p = OpAccessChain %to_u32 %b %c0 %i
+            %address = OpConvertPtrToU %u64 %p %high = OpShiftRightLogical %u64 %address %c32 %y = OpUConvert %u32 %high"
+        );
+        constant_outputs(&with(&format!("{mode} OpDecorate %list ArrayStride 16"), declarations, &code).unwrap())[0]
+    };
+    for mode in ["", "OpExecutionMode %main Shader64BitIndexingEXT"] {
+        let indices = ["OpCopyObject %u32 %c7", "OpCopyObject %u32 %far", "OpSNegate %u32 %c1"];
+        assert_eq!(indices.map(|index| high_half(mode, index)), [1, 8, 0]);
+    }
 }
 
 #[test]
