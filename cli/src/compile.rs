@@ -80,7 +80,18 @@ impl CompileArguments {
             usage_error("--print takes a single input file, or --each");
         } else if self.output.is_some() && self.pipelines().len() > 1 {
             usage_error("-o takes a single pipeline");
+        } else if let Some(log) = self.log.files().into_iter().flatten().find(|log| self.has_input(log)) {
+            usage_error(&format!("the log would overwrite the input {}", log.display()));
         }
+    }
+
+    /// Without their entry points.
+    fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|path| file_and_entry_point(path).0)
+    }
+
+    fn has_input(&self, path: &Path) -> bool {
+        path.is_file() && Guard::new(self.inputs()).check(path).is_err()
     }
 
     /// A cache in memory is keyed by the files' names too, so it is of use only then.
@@ -102,9 +113,16 @@ impl CompileArguments {
 pub fn run(arguments: &CompileArguments, out: &mut impl Write) -> io::Result<Outcome> {
     arguments.check();
     let is_text = arguments.format == ReportFormat::Text && !arguments.writes_elf_to_output();
+    let log = match Log::open(&arguments.log, is_text) {
+        Ok(log) => log,
+        Err(error) => {
+            diagnostics::print(&[error], &Sources::default());
+            return Ok(Outcome::BadInput);
+        }
+    };
     let mut session = Session {
         arguments,
-        log: Log::new(&arguments.log, is_text),
+        log,
         cache: Cache::new(&arguments.cache, arguments.repeats_a_pipeline()),
         printer: Printer::new(arguments.format),
         files_read: BTreeSet::new(),
@@ -115,7 +133,7 @@ pub fn run(arguments: &CompileArguments, out: &mut impl Write) -> io::Result<Out
         let own = session.build(paths, out).and_then(|built| session.deliver(built, out));
         outcome = outcome.and_then(|worst| Ok(worst.max(own?)));
         // Even if nobody reads the output, held files need to know every input.
-        if outcome.is_err() && session.held_dumps.is_empty() && !session.log.has_files() {
+        if outcome.is_err() && session.held_dumps.is_empty() && session.log.held().next().is_none() {
             break;
         }
     }
@@ -220,12 +238,12 @@ impl<'a> Session<'a> {
 
     /// Writes what had to wait until every input was known.
     fn finish(self, out: &mut impl Write) -> io::Result<Outcome> {
-        let is_news = |(path, bytes): &(PathBuf, Vec<u8>)| !fs::read(path).is_ok_and(|old| old == *bytes);
-        let files: Vec<_> = self.held_dumps.into_iter().filter(is_news).chain(self.log.into_files()).collect();
+        let is_news = |(path, bytes): &(&Path, &[u8])| !fs::read(path).is_ok_and(|old| old == *bytes);
+        let dumps = self.held_dumps.iter().map(|(path, bytes)| (path.as_path(), &bytes[..]));
+        let files: Vec<_> = dumps.filter(is_news).chain(self.log.held()).collect();
         let mut errors = Vec::new();
         if !files.is_empty() {
-            let named = self.arguments.files.iter().map(|path| file_and_entry_point(path).0);
-            let guard = Guard::new(named.chain(self.files_read.iter().map(Path::new)));
+            let guard = Guard::new(self.arguments.inputs().chain(self.files_read.iter().map(Path::new)));
             errors.extend(files.iter().filter_map(|(path, bytes)| guard.write(path, bytes).err()));
         }
         diagnostics::print(&errors, &Sources::default());

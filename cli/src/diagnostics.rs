@@ -1,6 +1,6 @@
 //! Prints diagnostics for people.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 
@@ -17,13 +17,32 @@ pub fn print(diagnostics: &[Diagnostic], sources: &Sources) {
 
 pub fn write(diagnostics: &[Diagnostic], sources: &Sources, in_colour: bool, out: &mut impl Write) -> io::Result<()> {
     let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
-    let mut files = HashMap::new();
+    let lines = quoted_lines(diagnostics, sources);
     diagnostics.iter().try_for_each(|diagnostic| {
-        let text = diagnostic.file.as_ref().zip(diagnostic.line).and_then(|(file, line)| {
-            files.entry(file).or_insert_with(|| sources.lines(file)).get(line.checked_sub(1)? as usize)
-        });
+        let text = place(diagnostic).and_then(|place| lines.get(&place));
         writeln!(out, "{}", render(diagnostic, text.map(String::as_str), &renderer))
     })
+}
+
+/// A file's name, and a line's number in it.
+type Place<'a> = (&'a str, u32);
+
+fn place(diagnostic: &Diagnostic) -> Option<Place<'_>> {
+    diagnostic.file.as_deref().zip(diagnostic.line.filter(|&line| line > 0))
+}
+
+/// Goes through each file once, and keeps only the lines that have a diagnostic.
+fn quoted_lines<'a>(diagnostics: &'a [Diagnostic], sources: &Sources) -> HashMap<Place<'a>, String> {
+    let places = Vec::from_iter(BTreeSet::from_iter(diagnostics.iter().filter_map(place)));
+    let mut quoted = HashMap::new();
+    for of_file in places.chunk_by(|one, other| one.0 == other.0) {
+        let text = sources.text(of_file[0].0);
+        let mut lines = (1..).zip(text.lines());
+        for &place in of_file {
+            quoted.extend(lines.find(|&(number, _)| number == place.1).map(|(_, line)| (place, line.into())));
+        }
+    }
+    quoted
 }
 
 /// `text` is that of the diagnostic's line.

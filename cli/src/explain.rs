@@ -129,7 +129,8 @@ impl<W: Write> Page<'_, W> {
     }
 
     fn source(&mut self, map: &SourceMap, sources: &Sources) -> io::Result<()> {
-        let texts: Vec<Vec<String>> = map.files.iter().map(|file| sources.lines(file)).collect();
+        let texts: Vec<String> = map.files.iter().map(|file| sources.text(file)).collect();
+        let texts: Vec<Vec<&str>> = texts.iter().map(|text| text.lines().collect()).collect();
         let with_calls = |own: u32, total: u32| if own == total { own.to_string() } else { format!("{own} ({total})") };
         let rows = map.lines.iter().map(|cost| {
             let text = texts[cost.file as usize].get(cost.line as usize - 1);

@@ -1,19 +1,21 @@
 //! amdllpc's two logs. "Outs" has the diagnostics and, on request, each form that a shader passes through. "Dbgs" has
 //! what the command did, and how long it took.
 //!
-//! A log's file may turn out to be one that a shader includes, so its text is held until the last compile is done.
+//! A file that is there already may turn out to be one that a shader includes, so its new text is held until the last
+//! compile is done. Any other is written as the command goes.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{self, Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
 use wavescope_core::explain::Part;
-use wavescope_core::{Phase, Report};
+use wavescope_core::{Diagnostic, Phase, Report};
 
 use crate::diagnostics;
-use crate::output::is_same_file;
+use crate::output::{cannot_write, is_same_file};
 use crate::pipeline::{Pipeline, total};
 use crate::sources::Sources;
 use crate::text::{self, printable, printable_line};
@@ -38,10 +40,17 @@ pub struct LogOptions {
     log_file_dbgs: Option<String>,
 }
 
+impl LogOptions {
+    /// Those of "outs" and "dbgs". An empty name is none.
+    pub fn files(&self) -> [Option<&Path>; 2] {
+        [&self.log_file_outs, &self.log_file_dbgs].map(|name| name.as_ref().filter(|it| !it.is_empty()).map(Path::new))
+    }
+}
+
 pub struct Log<'a> {
     options: &'a LogOptions,
-    /// Each file with its text. Both logs may name one.
-    files: Vec<(PathBuf, Vec<u8>)>,
+    /// Both logs may name one.
+    files: Vec<(&'a Path, Sink)>,
     /// Indices into `files`.
     outs: Option<usize>,
     dbgs: Option<usize>,
@@ -49,32 +58,39 @@ pub struct Log<'a> {
     output_is_text: bool,
 }
 
+enum Sink {
+    Open(BufWriter<File>),
+    Held(Vec<u8>),
+}
+
 impl<'a> Log<'a> {
-    pub fn new(options: &'a LogOptions, output_is_text: bool) -> Self {
-        let mut files: Vec<(PathBuf, Vec<u8>)> = Vec::new();
-        let [outs, dbgs] = [&options.log_file_outs, &options.log_file_dbgs].map(|name| {
-            let path = Path::new(name.as_ref().filter(|name| !name.is_empty())?);
-            if !files.iter().any(|(other, _)| are_one_place(path, other)) {
-                files.push((path.into(), Vec::new()));
+    pub fn open(options: &'a LogOptions, output_is_text: bool) -> Result<Self, Diagnostic> {
+        let mut files: Vec<(&Path, Sink)> = Vec::new();
+        let mut index_of = |path: &'a Path| {
+            if !files.iter().any(|(other, _)| is_same_file(path, other)) {
+                files.push((path, Sink::new(path)?));
             }
-            Some(files.len() - 1)
-        });
-        Log { options, files, outs, dbgs, output_is_text }
+            Ok::<_, Diagnostic>(files.len() - 1)
+        };
+        let [outs, dbgs] = options.files().map(|path| path.map(&mut index_of).transpose());
+        Ok(Log { options, files, outs: outs?, dbgs: dbgs?, output_is_text })
     }
 
-    pub fn has_files(&self) -> bool {
-        !self.files.is_empty()
-    }
-
-    pub fn into_files(self) -> Vec<(PathBuf, Vec<u8>)> {
-        self.files
+    /// The files that are still to be written, each with its text.
+    pub fn held(&self) -> impl Iterator<Item = (&Path, &[u8])> {
+        self.files.iter().filter_map(|(path, sink)| match sink {
+            Sink::Open(_) => None,
+            Sink::Held(text) => Some((*path, &text[..])),
+        })
     }
 
     /// `are_in_report` if the standard output has them anyway.
     pub fn diagnostics(&mut self, report: &Report, sources: &Sources, are_in_report: bool) -> io::Result<()> {
         match self.outs {
             _ if !self.options.enable_errs => {}
-            Some(file) => diagnostics::write(&report.diagnostics, sources, false, &mut self.files[file].1)?,
+            Some(_) => {
+                self.write(self.outs, |mut log| diagnostics::write(&report.diagnostics, sources, false, &mut log))?
+            }
             None if are_in_report => {}
             None => diagnostics::print(&report.diagnostics, sources),
         }
@@ -86,7 +102,7 @@ impl<'a> Log<'a> {
         if self.dbgs.is_none() && !self.options.enable_outs {
             return Ok(());
         }
-        self.debug(|log| writeln!(log, "{}", printable(&format!("{}: {what}", files.join(" ")))))
+        self.write(self.dbgs, |log| writeln!(log, "{}", printable(&format!("{}: {what}", files.join(" ")))))
     }
 
     pub fn profile(&mut self, files: &[String], profile: &[(Phase, Duration)]) -> io::Result<()> {
@@ -99,7 +115,7 @@ impl<'a> Log<'a> {
             let share = 100.0 * time.div_duration_f64(all.max(Duration::from_nanos(1)));
             [name.into(), format!("{:10.1} us", time.as_secs_f64() * 1e6), format!("{share:5.1}%")]
         });
-        self.debug(|mut log| {
+        self.write(self.dbgs, |mut log| {
             writeln!(log, "Time profile of {}", printable(&files.join(" ")))?;
             text::table(rows, &mut log)
         })
@@ -108,23 +124,28 @@ impl<'a> Log<'a> {
     pub fn forms(&mut self, pipeline: &Pipeline, out: &mut impl Write) -> io::Result<()> {
         match self.outs {
             _ if !self.options.enable_outs => Ok(()),
-            Some(file) => write_forms(pipeline, &mut self.files[file].1),
             None if self.output_is_text => write_forms(pipeline, out),
-            None => write_forms(pipeline, &mut BufWriter::new(io::stderr().lock())),
+            file => self.write(file, |mut log| write_forms(pipeline, &mut log)),
         }
     }
 
-    fn debug(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        match self.dbgs {
-            Some(file) => write(&mut self.files[file].1),
-            None => write(&mut io::stderr().lock()),
+    /// With no file it writes to the standard error, which need not be read.
+    fn write(&mut self, file: Option<usize>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        match file.map(|index| &mut self.files[index].1) {
+            Some(Sink::Open(file)) => write(file).and_then(|()| file.flush()),
+            Some(Sink::Held(text)) => write(text),
+            None => write(&mut BufWriter::new(io::stderr().lock())).or(Ok(())),
         }
     }
 }
 
-/// Neither needs to exist yet.
-fn are_one_place(one: &Path, other: &Path) -> bool {
-    path::absolute(one).ok() == path::absolute(other).ok() || is_same_file(one, other)
+impl Sink {
+    fn new(path: &Path) -> Result<Self, Diagnostic> {
+        if path.is_file() {
+            return Ok(Sink::Held(Vec::new()));
+        }
+        File::create(path).map(|file| Sink::Open(BufWriter::new(file))).map_err(|error| cannot_write(path, error))
+    }
 }
 
 fn write_forms(Pipeline { compilation, report, .. }: &Pipeline, out: &mut impl Write) -> io::Result<()> {

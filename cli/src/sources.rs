@@ -74,10 +74,9 @@ impl<'a> Sources<'a> {
         self.include_time.take()
     }
 
-    /// The lines of a file, if it has been read.
-    pub fn lines(&self, name: &str) -> Vec<String> {
-        let contents = self.contents.borrow();
-        contents.get(name).map(|bytes| decode_text(bytes).lines().map(String::from).collect()).unwrap_or_default()
+    /// Empty unless the file has been read.
+    pub fn text(&self, name: &str) -> String {
+        self.contents.borrow().get(name).map(|bytes| decode_text(bytes).into_owned()).unwrap_or_default()
     }
 }
 

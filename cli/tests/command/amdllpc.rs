@@ -1,6 +1,7 @@
 //! Each option of amdllpc, spelt as its users spell it, and what it does.
 
 use std::fs;
+use std::io::Read;
 
 use serde_json::{Value, json};
 
@@ -82,15 +83,15 @@ fn empty_values_are_defaults_and_unknown_options_are_named() {
 #[test]
 fn no_input_is_overwritten() {
     let folder = Folder::new("overwriting", &[("a.frag", FRAGMENT), ("a.pipe", "[FsGlslFile]\nfileName = a.frag")]);
-    for arguments in [
-        "-o=a.frag a.frag",
-        "-o=./a.frag a.pipe",
-        "--emit-spirv=a.frag a.frag",
-        "-log-file-outs=a.frag a.frag",
-        "-log-file-dbgs=./a.frag a.frag,main",
+    for (arguments, status) in [
+        ("-o=a.frag a.frag", 1),
+        ("-o=./a.frag a.pipe", 1),
+        ("--emit-spirv=a.frag a.frag", 1),
+        ("-log-file-outs=a.frag a.frag", 2),
+        ("-log-file-dbgs=./a.frag a.frag,main", 2),
     ] {
         let run = folder.run(arguments);
-        assert!(run.status != 0 && run.errors.contains("input"), "{arguments}: {}", run.errors);
+        assert!(run.status == status && run.errors.contains("input"), "{arguments}: {}", run.errors);
         assert_eq!(folder.read("a.frag"), FRAGMENT);
     }
 }
@@ -133,10 +134,30 @@ fn a_dump_does_not_replace_an_edited_dump_that_is_compiled() {
 
 #[test]
 fn both_logs_may_name_one_file() {
-    let folder = Folder::new("one-log", &[("a.frag", BROKEN), ("log.txt", "from before")]);
-    assert_eq!(folder.run("-log-file-outs=log.txt -log-file-dbgs=./log.txt a.frag").status, 1);
-    let log = folder.read("log.txt");
-    assert!(log.starts_with("a.frag: failed") && log.contains("missing = 1"), "{log}");
+    let folder = Folder::new("one-log", &[("a.frag", BROKEN), ("logs/old.txt", "from before")]);
+    for name in ["logs/old.txt", "logs/new.txt"] {
+        assert_eq!(folder.run(&format!("-log-file-outs={name} -log-file-dbgs=logs/../{name} a.frag")).status, 1);
+        let log = folder.read(name);
+        assert!(log.starts_with("a.frag: failed") && log.contains("missing = 1"), "{log}");
+    }
+}
+
+#[test]
+fn a_new_log_outlasts_a_run_that_is_killed() {
+    let folder = Folder::new("killed", &[("a.frag", FRAGMENT)]);
+    // The second pipeline waits for the standard input.
+    let mut child = folder.command("-log-file-dbgs=log.txt --each a.frag -").spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(folder.read("log.txt").starts_with("a.frag: compiled"));
+}
+
+#[test]
+fn a_log_that_cannot_be_made_is_refused_before_any_compile() {
+    let run = Folder::new("no-log", &[("a.frag", FRAGMENT)]).run("-log-file-outs=nowhere/log.txt a.frag");
+    assert_eq!((run.status, run.output.as_str()), (1, ""));
+    assert!(run.errors.contains("cannot write nowhere/log.txt"), "{}", run.errors);
 }
 
 #[test]

@@ -147,10 +147,12 @@ fn the_default_target_is_amdllpc_s() {
 
 #[test]
 fn an_error_has_its_status_even_if_nobody_reads_it() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let ended = Folder::new("unread", &[("a.frag", BROKEN)]).command("a.frag").stderr(writer).output().unwrap();
-    assert_eq!(ended.status.code(), Some(1));
+    let folder = Folder::new("unread", &[("a.frag", BROKEN)]);
+    for arguments in ["a.frag", "-v a.frag", "-enable-time-profiler a.frag"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(folder.command(arguments).stderr(writer).output().unwrap().status.code(), Some(1), "{arguments}");
+    }
 }
 
 #[test]
