@@ -8,6 +8,9 @@ use super::Effects;
 use crate::code::Step;
 use crate::error::{Fault, Outcome};
 
+/// An operand can name this many VGPRs, and as many AGPRs.
+const NAMED_VGPRS: u32 = 256;
+
 pub struct Allocation {
     /// Without those that VCC and the other special registers take.
     pub sgprs: u32,
@@ -40,14 +43,14 @@ impl Allocation {
         };
         let can_share = program.wave_size == 64 && target.generation >= Generation::Gfx10;
         let shared_blocks = field("COMPUTE_PGM_RSRC3", "SHARED_VGPR_CNT") + field(rsrc2, "SHARED_VGPR_CNT");
-        let shared_vgprs = if can_share { (8 * shared_blocks).min(256u32.saturating_sub(vgprs)) } else { 0 };
+        let shared_vgprs = if can_share { (8 * shared_blocks).min(NAMED_VGPRS.saturating_sub(vgprs)) } else { 0 };
         let scratch_ring = if program.stage == HardwareStage::Cs { "COMPUTE_TMPRING_SIZE" } else { "SPI_TMPRING_SIZE" };
         let extra_lds_unit = if target.generation >= Generation::Gfx11 { 1024 } else { 512 };
         Ok(Allocation {
             sgprs: usable_sgprs(program, field(rsrc1, "SGPRS"), steps)?,
-            vgprs: vgprs.min(256) + shared_vgprs,
+            vgprs: vgprs.min(NAMED_VGPRS) + shared_vgprs,
             shared_vgprs,
-            agprs: agprs.min(256),
+            agprs: agprs.min(NAMED_VGPRS),
             lds_bytes: 512 * field(rsrc2, "LDS_SIZE") + extra_lds_unit * field(rsrc2, "EXTRA_LDS_SIZE"),
             scratch_bytes: field(rsrc2, "SCRATCH_EN") * field(scratch_ring, "WAVESIZE") * target.scratch_granule,
             spans_wgp: field(rsrc1, "WGP_MODE") == 1,
@@ -58,7 +61,7 @@ impl Allocation {
 
     /// How many registers a wave needs room for, from `v0` to its last AGPR.
     pub fn vector_registers(&self) -> usize {
-        (if self.agprs > 0 { 256 + self.agprs } else { self.vgprs }) as usize
+        (if self.agprs > 0 { NAMED_VGPRS + self.agprs } else { self.vgprs }) as usize
     }
 
     pub fn is_shared(&self, reg: Reg) -> bool {

@@ -34,6 +34,9 @@ pub struct Effects {
     pub spacing: Spacing,
 }
 
+/// What an interpolation holds in its wait field if it waits for no parameter load.
+const NO_EXPORT_WAIT: u8 = 7;
+
 pub const VCC: u128 = 3 << Reg::VCC_LO.index;
 pub const EXEC: u128 = 3 << Reg::EXEC_LO.index;
 pub const SGPRS: u128 = (1 << Reg::VCC_LO.index) - 1;
@@ -102,7 +105,7 @@ fn waits(inst: &Inst, machine: Machine) -> Option<Waits> {
     if inst.opcode == s_wait_idle {
         return Some(Waits::drain(&Counter::ALL, machine.target));
     }
-    if inst.opcode.name().ends_with("_inreg") && inst.mods.wait < 7 {
+    if inst.opcode.name().ends_with("_inreg") && inst.mods.wait < NO_EXPORT_WAIT {
         let mut waits = Waits::NONE;
         waits.require(Counter::Export, inst.mods.wait);
         return Some(waits);

@@ -8,13 +8,15 @@ mod effects;
 mod placement;
 mod rdna1;
 mod rdna3;
+mod rewrites;
 mod spacing;
 mod waits;
 
 pub use allocation::Allocation;
 pub use effects::Effects;
 pub use placement::placement;
-use wavescope_isa::{Generation, Reg, export_target};
+use wavescope_isa::wait::depctr;
+use wavescope_isa::{Features, Generation, Reg, Target, export_target};
 
 use crate::code::{Code, Step};
 use crate::error::{Fault, Outcome};
@@ -48,6 +50,10 @@ enum Pipeline {
 
 fn hazard(name: &str, explanation: &str) -> Outcome {
     Fault::Hazard.stop(format_args!("{name} hazard: {explanation}"))
+}
+
+fn is_cdna3(target: &Target) -> bool {
+    target.has(Features::AGPRS | Features::ARCHITECTED_SCRATCH)
 }
 
 impl Checks {
@@ -90,7 +96,7 @@ impl Checks {
     /// Follows the instructions that order one wave's stores before the work of other waves.
     fn synchronise(&mut self, step: &Step) -> Outcome {
         let mods = &step.inst.mods;
-        if self.lds_is_ordered && step.effects.drains(wavescope_isa::wait::depctr::VM_VSRC) {
+        if self.lds_is_ordered && step.effects.drains(depctr::VM_VSRC) {
             self.last_lds_store = 0;
         }
         if !mods.done || !(export_target::POS0..export_target::PRIMITIVE).contains(&mods.export_target) {

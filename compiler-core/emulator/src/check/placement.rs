@@ -1,9 +1,9 @@
 //! Hazards that an instruction and its neighbours in the code show, whichever path a wave takes.
 
 use wavescope_isa::Opcode::{self, *};
-use wavescope_isa::{Family, Features, Flags, Generation, Reg};
+use wavescope_isa::{Family, Features, Flags, Generation, Inst, Reg, Target};
 
-use super::hazard;
+use super::{hazard, is_cdna3};
 use crate::code::{Code, Step};
 use crate::control::DEALLOCATE_VGPRS;
 use crate::error::Outcome;
@@ -12,7 +12,7 @@ pub fn placement(code: &Code, index: usize) -> Outcome {
     let (step, target) = (&code.steps[index], code.machine.target);
     let neighbour = |distance| code.steps.get(index.checked_add_signed(distance)?).map(|step| &step.inst);
     match target.generation {
-        Generation::Gfx9 => gfx9(step, target.features, code.allocation.vgprs),
+        Generation::Gfx9 => gfx9(step, target, code.allocation.vgprs),
         Generation::Gfx10 => gfx10(step, &code.steps[index + 1..]),
         Generation::Gfx11 | Generation::Gfx11_5 | Generation::Gfx12 => {
             gfx11(step, neighbour(-1).map(|inst| inst.opcode), neighbour(1), target.generation)
@@ -21,16 +21,15 @@ pub fn placement(code: &Code, index: usize) -> Outcome {
     }
 }
 
-fn gfx9(step: &Step, features: Features, vgprs: u32) -> Outcome {
+fn gfx9(step: &Step, target: &Target, vgprs: u32) -> Outcome {
     let inst = &step.inst;
-    let is_cdna3 = features.contains(Features::ARCHITECTED_SCRATCH);
+    let is_cdna3 = is_cdna3(target);
     if step.effects.family == Family::Scratch && inst.mods.offset < 0 && inst.srcs[1].reg().is_some() && !is_cdna3 {
         return hazard("scratch offset", "a negative offset from a scalar base faults");
     }
     let shifts = matches!(inst.opcode, v_lshlrev_b64 | v_lshrrev_b64 | v_ashrrev_i64);
     let is_last = |reg: Reg| reg.is_vgpr() && reg.number() % 8 == 7 && u32::from(reg.number()) + 1 == vgprs;
-    if shifts && features.contains(Features::UNIFIED_VGPR_FILE) && !is_cdna3 && inst.srcs[0].reg().is_some_and(is_last)
-    {
+    if shifts && target.has(Features::UNIFIED_VGPR_FILE) && !is_cdna3 && inst.srcs[0].reg().is_some_and(is_last) {
         return hazard("Shift64HighReg", "the shift amount is in the last register of the allocation");
     }
     Ok(())
@@ -58,7 +57,7 @@ fn gfx10(step: &Step, following: &[Step]) -> Outcome {
     }
 }
 
-fn gfx11(step: &Step, previous: Option<Opcode>, next: Option<&wavescope_isa::Inst>, generation: Generation) -> Outcome {
+fn gfx11(step: &Step, previous: Option<Opcode>, next: Option<&Inst>, generation: Generation) -> Outcome {
     let inst = &step.inst;
     let overlaps_source = || inst.source_regs().any(|reg| reg.overlaps(inst.defs[0]));
     let continues_run = next.is_some_and(|next| next.opcode == exp || next.opcode == s_setprio && next.mods.imm == 0);

@@ -10,15 +10,23 @@ use super::waits::Stream;
 use crate::code::Step;
 use crate::error::Outcome;
 
+const MEMORY_STREAMS: [Stream; 3] = [Stream::Load, Stream::Store, Stream::Lds];
+
 #[derive(Default)]
 pub struct Hazards {
-    /// The scalar registers that loads, stores and LDS instructions may still be reading.
-    read_by_memory: [u128; 3],
+    /// The scalar registers that each of [`MEMORY_STREAMS`] may still be reading.
+    read_by_memory: [u128; MEMORY_STREAMS.len()],
     read_by_scalar_memory: u128,
     exec_read_outside_valu: bool,
     exec_compared: ExecCompared,
-    /// Whether the last memory instruction was for LDS, and whether a branch has followed it.
-    last_access: Option<(bool, bool)>,
+    last_access: Option<Access>,
+}
+
+/// An LDS or vector memory instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Access {
+    is_lds: bool,
+    is_before_a_branch: bool,
 }
 
 /// Follows the VcmpxPermlane hazard, which later generations have too.
@@ -38,8 +46,6 @@ impl ExecCompared {
     }
 }
 
-const MEMORY_COUNTERS: [Counter; 3] = [Counter::Load, Counter::Store, Counter::Lds];
-
 impl Hazards {
     pub fn issue(&mut self, step: &Step) -> Outcome {
         self.memory_to_scalar_write(&step.effects)?;
@@ -54,18 +60,17 @@ impl Hazards {
     }
 
     fn memory_to_scalar_write(&mut self, effects: &Effects) -> Outcome {
-        for (read, counter) in self.read_by_memory.iter_mut().zip(MEMORY_COUNTERS) {
-            if effects.family == Family::Valu || effects.drains(depctr::VM_VSRC) || effects.waits_for_all(counter) {
+        let ends_all_reads = effects.family == Family::Valu || effects.drains(depctr::VM_VSRC);
+        for (read, stream) in self.read_by_memory.iter_mut().zip(MEMORY_STREAMS) {
+            if ends_all_reads || effects.waits_for_all(stream.counter()) {
                 *read = 0;
             }
             if *read & effects.scalar_writes != 0 {
                 return hazard("VMEMtoScalarWrite", "a memory instruction may still be reading the register");
             }
-        }
-        if let Some(index) =
-            [Stream::Load, Stream::Store, Stream::Lds].iter().position(|&it| effects.stream == Some(it))
-        {
-            self.read_by_memory[index] |= effects.scalar_reads | EXEC;
+            if effects.stream == Some(stream) {
+                *read |= effects.scalar_reads | EXEC;
+            }
         }
         Ok(())
     }
@@ -105,13 +110,13 @@ impl Hazards {
         match step.effects.family {
             family @ (Family::Ds | Family::Buffer | Family::Image | Family::Global | Family::Scratch) => {
                 let is_lds = family == Family::Ds;
-                if self.last_access == Some((!is_lds, true)) {
+                if self.last_access == Some(Access { is_lds: !is_lds, is_before_a_branch: true }) {
                     return hazard("LdsBranchVmemWAR", "a branch lies between an LDS and a vector memory instruction");
                 }
-                self.last_access = Some((is_lds, false));
+                self.last_access = Some(Access { is_lds, is_before_a_branch: false });
             }
             _ if step.inst.opcode.class() == Class::Branch => {
-                self.last_access = self.last_access.map(|(is_lds, _)| (is_lds, true))
+                self.last_access = self.last_access.map(|access| Access { is_before_a_branch: true, ..access })
             }
             _ if step.effects.waits_for_all(Counter::Store) => self.last_access = None,
             _ => {}

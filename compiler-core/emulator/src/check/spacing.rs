@@ -6,7 +6,9 @@ use wavescope_isa::Opcode::*;
 use wavescope_isa::{Family, Features, Flags, Generation, Inst, Machine, Reg, Select};
 
 use super::effects::{EXEC, Effects};
+use super::is_cdna3;
 use crate::error::{Fault, Outcome};
+use crate::vector::RESULT_IN_HIGH_HALF;
 
 /// Something that a later instruction must keep its distance from. Each is recorded per register.
 #[derive(Clone, Copy)]
@@ -27,15 +29,17 @@ enum Event {
     FloatAtomic,
 }
 
-const SLOTS: usize = Event::SetRegister as usize * Reg::COUNT + 4;
+/// The events that concern a register have a slot for each, and the rest have one.
+const REGISTER_SLOTS: usize = Event::SetRegister as usize * Reg::COUNT;
+const SLOTS: usize = Event::FloatAtomic.slot() as usize + 1;
 
 impl Event {
     fn slots(self, reg: Reg) -> impl Iterator<Item = u16> {
         reg.indices().map(move |index| (self as usize * Reg::COUNT + index) as u16)
     }
 
-    fn slot(self) -> u16 {
-        (SLOTS - 4 + self as usize - Event::SetRegister as usize) as u16
+    const fn slot(self) -> u16 {
+        (REGISTER_SLOTS + self as usize - Event::SetRegister as usize) as u16
     }
 }
 
@@ -62,7 +66,8 @@ impl Spacing {
             Generation::Gfx7 | Generation::Gfx8 | Generation::Gfx9 => {
                 rules.gcn_causes();
                 rules.gcn_needs();
-                rules.cdna();
+                rules.cdna1();
+                rules.cdna3();
             }
             Generation::Gfx10 | Generation::Gfx10_3 => rules.gfx10(words),
             _ => {}
@@ -90,10 +95,6 @@ impl Rules<'_> {
 
     fn need_after(&mut self, name: &'static str, wait_states: u8, event: Event) {
         self.spacing.needs.push(Need { slot: event.slot(), wait_states, name });
-    }
-
-    fn is_cdna3(&self) -> bool {
-        self.machine.target.has(Features::AGPRS | Features::ARCHITECTED_SCRATCH)
     }
 
     fn gcn_causes(&mut self) {
@@ -132,7 +133,7 @@ impl Rules<'_> {
         }
         if effects.family == Family::Valu {
             let results = inst.defs.iter().copied().filter(|reg| !reg.is_scalar());
-            self.need("wide store", if self.is_cdna3() { 2 } else { 1 }, Event::WideStore, results);
+            self.need("wide store", if is_cdna3(self.machine.target) { 2 } else { 1 }, Event::WideStore, results);
         }
         if inst.mods.dpp.is_some() {
             self.need("DPP", 2, Event::VectorWrite, source(0));
@@ -152,7 +153,8 @@ impl Rules<'_> {
         }
     }
 
-    fn cdna(&mut self) {
+    /// Its AGPRs are a register file of their own.
+    fn cdna1(&mut self) {
         let (inst, effects, target) = (self.inst, self.effects, self.machine.target);
         let vector_sources = || inst.source_regs().filter(|reg| !reg.is_scalar());
         if target.has(Features::AGPRS) && !target.has(Features::UNIFIED_VGPR_FILE) {
@@ -168,7 +170,12 @@ impl Rules<'_> {
                 _ => {}
             }
         }
-        if !self.is_cdna3() || effects.family != Family::Valu {
+    }
+
+    fn cdna3(&mut self) {
+        let (inst, effects) = (self.inst, self.effects);
+        let vector_sources = || inst.source_regs().filter(|reg| !reg.is_scalar());
+        if !is_cdna3(self.machine.target) || effects.family != Family::Valu {
             return;
         }
         if effects.transcendental {
@@ -176,7 +183,7 @@ impl Rules<'_> {
         } else {
             self.need("transcendental forwarding", 1, Event::SlowWrite, vector_sources());
         }
-        if inst.mods.sdwa.is_some_and(|sdwa| sdwa.dst != Select::Dword) || inst.mods.opsel & 8 != 0 {
+        if inst.mods.sdwa.is_some_and(|sdwa| sdwa.dst != Select::Dword) || inst.mods.opsel & RESULT_IN_HIGH_HALF != 0 {
             self.cause(Event::PartialWrite, inst.defs.first().copied());
         }
         self.need("partial forwarding", 1, Event::PartialWrite, vector_sources());
@@ -224,6 +231,7 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// It starts so late that an event which never happened is further back than any need.
     pub fn new() -> Self {
         Clock { now: u8::MAX.into(), times: vec![0; SLOTS] }
     }

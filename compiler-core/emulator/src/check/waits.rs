@@ -27,17 +27,16 @@ pub enum Stream {
 }
 
 impl Stream {
-    /// Each with the counter that gfx12 has for it.
-    const ALL: [(Stream, Counter); 9] = [
-        (Self::Load, Counter::Load),
-        (Self::Sample, Counter::Sample),
-        (Self::Store, Counter::Store),
-        (Self::Lds, Counter::Lds),
-        (Self::Scalar, Counter::Scalar),
-        (Self::ParameterLoad, Counter::Export),
-        (Self::PositionExport, Counter::Export),
-        (Self::ParameterExport, Counter::Export),
-        (Self::PixelExport, Counter::Export),
+    const ALL: [Stream; 9] = [
+        Self::Load,
+        Self::Sample,
+        Self::Store,
+        Self::Lds,
+        Self::Scalar,
+        Self::ParameterLoad,
+        Self::PositionExport,
+        Self::ParameterExport,
+        Self::PixelExport,
     ];
 
     pub fn of(inst: &Inst, target: &Target) -> Option<Stream> {
@@ -62,6 +61,18 @@ impl Stream {
         Some(stream.on(target))
     }
 
+    /// The counter that gfx12 has for it.
+    pub fn counter(self) -> Counter {
+        match self {
+            Self::Load => Counter::Load,
+            Self::Sample => Counter::Sample,
+            Self::Store => Counter::Store,
+            Self::Lds => Counter::Lds,
+            Self::Scalar => Counter::Scalar,
+            Self::ParameterLoad | Self::PositionExport | Self::ParameterExport | Self::PixelExport => Counter::Export,
+        }
+    }
+
     /// The stream that does this one's work on a target.
     fn on(self, target: &Target) -> Stream {
         match self {
@@ -76,6 +87,9 @@ fn uses_sampler(inst: &Inst, target: &Target) -> bool {
     let loads_like_a_sample = inst.opcode == image_msaa_load && target.generation >= Generation::Gfx12;
     inst.opcode.family() == Family::Image && (inst.srcs[1].reg().is_some() || loads_like_a_sample)
 }
+
+const LOW_HALF: u8 = 0b01;
+const HIGH_HALF: u8 = 0b10;
 
 /// A register that a load will write, or that an export has yet to read.
 struct Claim {
@@ -130,8 +144,8 @@ impl InFlight {
     }
 
     fn wait(&mut self, waits: &Waits) {
-        for (stream, counter) in Stream::ALL {
-            if let Some(count) = waits.get(counter.on(self.target)) {
+        for stream in Stream::ALL {
+            if let Some(count) = waits.get(stream.counter().on(self.target)) {
                 self.bound(stream, count);
             }
         }
@@ -155,7 +169,7 @@ impl InFlight {
         self.issued[stream as usize] += 1;
         self.vccz_spoiled |= stream == Stream::Scalar && self.target.generation == Generation::Gfx7;
         // A wave stalls rather than overflow a counter.
-        let limit = Stream::ALL[stream as usize].1.limit(self.target);
+        let limit = stream.counter().limit(self.target);
         self.bound(stream, limit);
         if self.claims.len() > 2 * usize::from(limit) {
             self.release();
@@ -178,7 +192,7 @@ impl InFlight {
     pub fn check(&self, step: &Step, wave: &Wave) -> Outcome {
         for claim in self.live_claims(step, wave) {
             let touches = |registers: &[Reg]| registers.iter().any(|reg| reg.overlaps(claim.reg));
-            if claim.halves != 0 && touches(&step.effects.reads) {
+            if claim.is_load() && touches(&step.effects.reads) {
                 return claim.violated("reads");
             }
             if touches(&step.effects.writes) && !self.writes_in_order(claim, step, wave) {
@@ -192,7 +206,7 @@ impl InFlight {
     pub fn check_late_read(&self, reg: Reg, step: &Step, wave: &Wave) -> Outcome {
         let is_own =
             |claim: &Claim| Some(claim.stream) == step.effects.stream && claim.number == self.issued(claim.stream);
-        let mut claims = self.live_claims(step, wave).filter(|claim| claim.halves != 0 && !is_own(claim));
+        let mut claims = self.live_claims(step, wave).filter(|claim| claim.is_load() && !is_own(claim));
         claims.find(|claim| claim.reg.overlaps(reg)).map_or(Ok(()), |claim| claim.violated("reads"))
     }
 
@@ -200,7 +214,7 @@ impl InFlight {
     fn live_claims(&self, step: &Step, wave: &Wave) -> impl Iterator<Item = &Claim> {
         let lanes = if step.inst.opcode.reads_exec() { wave.exec().bits } else { u64::MAX };
         self.claims.iter().filter(move |claim| {
-            let covers_idle_lanes = self.target.generation >= Generation::Gfx11 && claim.halves != 0;
+            let covers_idle_lanes = self.target.generation >= Generation::Gfx11 && claim.is_load();
             !self.is_complete(claim.stream, claim.number)
                 && (claim.reg.is_scalar() || covers_idle_lanes || claim.lanes & lanes != 0)
         })
@@ -233,15 +247,19 @@ impl InFlight {
 fn written_halves(inst: &Inst) -> u8 {
     let name = inst.opcode.name();
     match inst.opcode.is(Flags::D16) {
-        true if name.contains("_hi") => 2,
-        true if !name.contains("_xy") => 1,
-        _ => 3,
+        true if name.contains("_hi") => HIGH_HALF,
+        true if !name.contains("_xy") => LOW_HALF,
+        _ => LOW_HALF | HIGH_HALF,
     }
 }
 
 impl Claim {
+    fn is_load(&self) -> bool {
+        self.halves != 0
+    }
+
     fn violated(&self, verb: &str) -> Outcome {
-        let (owner, offset) = (if self.halves == 0 { "export" } else { "load" }, self.offset);
+        let (owner, offset) = (if self.is_load() { "load" } else { "export" }, self.offset);
         Fault::MissingWait
             .stop(format_args!("it {verb} a register of the {owner} at offset {offset:#x} without waiting"))
     }

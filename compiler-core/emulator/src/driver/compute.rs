@@ -11,7 +11,6 @@ use crate::error::{Error, Fault, Outcome};
 use crate::wave::{Wave, low_bits};
 
 const LARGEST_WORKGROUP: u64 = 1024;
-const RSRC2: &str = "COMPUTE_PGM_RSRC2";
 
 /// Runs a compute program over a grid of workgroups.
 pub fn dispatch(
@@ -54,9 +53,9 @@ impl Shape {
         let shape = Shape {
             size,
             waves: (threads as u32).div_ceil(launch.program.wave_size),
-            enabled_ids: ["TGID_X_EN", "TGID_Y_EN", "TGID_Z_EN"].map(|name| launch.field(RSRC2, name) == 1),
-            has_info: launch.field(RSRC2, "TG_SIZE_EN") == 1,
-            local_ids: launch.field(RSRC2, "TIDIG_COMP_CNT").min(2) as usize + 1,
+            enabled_ids: ["TGID_X_EN", "TGID_Y_EN", "TGID_Z_EN"].map(|name| launch.enables(name)),
+            has_info: launch.enables("TG_SIZE_EN"),
+            local_ids: launch.field("COMPUTE_PGM_RSRC2", "TIDIG_COMP_CNT").min(2) as usize + 1,
         };
         let sgprs = launch.user_data.len() + shape.system_sgprs(launch.program, [0; 3], 0).len();
         let affected = launch.program.target.has(Features::USER_SGPR_INIT16_BUG) && launch.program.wave_size == 32;

@@ -60,6 +60,11 @@ impl Launch<'_> {
         self.program.field(register, name).unwrap_or(0)
     }
 
+    /// Whether a flag of the stage's PGM_RSRC2 is set.
+    pub fn enables(&self, name: &str) -> bool {
+        self.field(self.program.stage.rsrc2(), name) == 1
+    }
+
     /// The value of the SGPR that locates a wave's scratch, if the wave has one.
     pub fn scratch_offset(&self, wave_index: u32) -> Option<u32> {
         let enabled =

@@ -42,6 +42,36 @@ const PRIMITIVE_MASK: u32 = 0x180;
 /// How many VGPRs each bit of SPI_PS_INPUT_ADDR stands for.
 const INPUT_WIDTHS: [u16; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
 
+/// The bits of SPI_PS_INPUT_ENA and SPI_PS_INPUT_ADDR.
+mod input {
+    pub const PERSPECTIVE_SAMPLE: usize = 0;
+    pub const PERSPECTIVE_CENTROID: usize = 2;
+    pub const PULL_MODEL: usize = 3;
+    pub const LINEAR_SAMPLE: usize = 4;
+    pub const LINEAR_CENTROID: usize = 6;
+    pub const LINE_STIPPLE: usize = 7;
+    pub const X: usize = 8;
+    pub const Y: usize = 9;
+    pub const Z: usize = 10;
+    pub const W: usize = 11;
+    pub const FRONT_FACE: usize = 12;
+    pub const ANCILLARY: usize = 13;
+    pub const COVERAGE: usize = 14;
+}
+
+/// The values of a target's field in SPI_SHADER_COL_FORMAT, and of SPI_SHADER_Z_FORMAT.
+mod export_format {
+    pub const ZERO: u32 = 0;
+    pub const R32: u32 = 1;
+    pub const GR32: u32 = 2;
+    pub const AR32: u32 = 3;
+    pub const FLOAT16: u32 = 4;
+    pub const UNORM16: u32 = 5;
+    pub const SNORM16: u32 = 6;
+    pub const UINT16: u32 = 7;
+    pub const SINT16: u32 = 8;
+}
+
 /// Runs a pixel program, and gives the rectangle's pixels row by row.
 pub fn shade_pixels(
     program: &Program,
@@ -91,6 +121,12 @@ fn check_rectangle(Triangle { origin: [left, top], size: [width, height], .. }: 
     Ok(())
 }
 
+/// The hardware needs some barycentric coordinates, and for w some that are perspective.
+fn can_enable(inputs: u32) -> bool {
+    let has_any_up_to = |last: usize| inputs.trailing_zeros() as usize <= last;
+    has_any_up_to(if inputs >> input::W & 1 == 1 { input::PULL_MODEL } else { input::LINEAR_CENTROID })
+}
+
 /// What the registers say of every wave.
 struct PixelStage<'a> {
     program: &'a Program,
@@ -106,7 +142,7 @@ impl<'a> PixelStage<'a> {
     fn new(program: &'a Program) -> Outcome<Self> {
         let names = ["SPI_PS_INPUT_ENA", "SPI_PS_INPUT_ADDR", "SPI_SHADER_COL_FORMAT", "SPI_SHADER_Z_FORMAT"];
         let [enabled, addressed, colour_formats, depth_format] = names.map(|name| program.register(name).unwrap_or(0));
-        if enabled & 0x7f == 0 || enabled & 1 << 11 != 0 && enabled & 0xf == 0 || enabled & !addressed & 0xffff != 0 {
+        if !can_enable(enabled) || enabled & !addressed & 0xffff != 0 {
             return Fault::Launch.stop(format_args!("SPI_PS_INPUT_ENA cannot be {enabled:#x}"));
         }
         Ok(PixelStage {
@@ -212,19 +248,19 @@ fn input_value(triangle: &Triangle, input: usize, sample: &Sample) -> [u32; 3] {
         [i, j, first + i + j]
     };
     let floats = match input {
-        0..=2 => {
+        input::PERSPECTIVE_SAMPLE..=input::PERSPECTIVE_CENTROID => {
             let [i, j, inverse_w] = perspective();
             [i / inverse_w, j / inverse_w, 0.0]
         }
-        3 => perspective(),
-        4..=6 => [weights[1], weights[2], 0.0],
-        7 => [0.0; 3],
-        8 | 9 => [f64::from(sample.position[input - 8]) + 0.5; 3],
-        10 => [triangle.depth(weights); 3],
-        11 => [1.0 / perspective()[2]; 3],
-        12 => [if triangle.front_facing { 1.0 } else { -1.0 }; 3],
-        13 => return [triangle.layer << 16; 3],
-        14 => return [is_covered.into(); 3],
+        input::PULL_MODEL => perspective(),
+        input::LINEAR_SAMPLE..=input::LINEAR_CENTROID => [weights[1], weights[2], 0.0],
+        input::LINE_STIPPLE => [0.0; 3],
+        input::X | input::Y => [f64::from(sample.position[input - input::X]) + 0.5; 3],
+        input::Z => [triangle.depth(weights); 3],
+        input::W => [1.0 / perspective()[2]; 3],
+        input::FRONT_FACE => [if triangle.front_facing { 1.0 } else { -1.0 }; 3],
+        input::ANCILLARY => return [triangle.layer << 16; 3],
+        input::COVERAGE => return [is_covered.into(); 3],
         _ => return [x | y << 16; 3],
     };
     floats.map(|value| (value as f32).to_bits())
@@ -232,19 +268,20 @@ fn input_value(triangle: &Triangle, input: usize, sample: &Sample) -> [u32; 3] {
 
 /// The components that an export format takes from the sources.
 fn convert(export: &Export, lane: usize, format: u32, generation: Generation) -> Outcome<Components> {
+    use export_format::*;
     let numeric = match format {
-        0 => return Ok([None; 4]),
-        1 => return exported(export, lane, 0b0001),
-        2 => return exported(export, lane, 0b0011),
-        3 if generation >= Generation::Gfx10 => {
+        ZERO => return Ok([None; 4]),
+        R32 => return exported(export, lane, 0b0001),
+        GR32 => return exported(export, lane, 0b0011),
+        AR32 if generation >= Generation::Gfx10 => {
             return exported(export, lane, 0b0011).map(|[r, a, ..]| [r, None, None, a]);
         }
-        3 => return exported(export, lane, 0b1001),
-        4 => Numeric::Float,
-        5 => Numeric::Unorm,
-        6 => Numeric::Snorm,
-        7 => Numeric::Uint,
-        8 => Numeric::Sint,
+        AR32 => return exported(export, lane, 0b1001),
+        FLOAT16 => Numeric::Float,
+        UNORM16 => Numeric::Unorm,
+        SNORM16 => Numeric::Snorm,
+        UINT16 => Numeric::Uint,
+        SINT16 => Numeric::Sint,
         _ => return exported(export, lane, 0b1111),
     };
     // Two channels share a source, and a shader may write only one of them.

@@ -1,6 +1,6 @@
 //! Lays out emulated memory: the code, the caller's resources, and the tables and user data that lead to them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wavescope_isa::launch::{Binding, DescriptorKind, UserData, global_table, sample_positions};
 use wavescope_isa::program::Program;
@@ -135,39 +135,38 @@ impl Builder<'_> {
 
     fn user_data(&mut self, entry: UserData) -> Outcome<Word> {
         let draw = self.constants.draw;
-        Ok(
-            match entry {
-                UserData::GlobalTable => Some(self.global_table() as u32),
-                UserData::DescriptorSet(set) => Some(self.descriptor_set(set)? as u32),
-                UserData::DescriptorSetTable => Some(self.table_of_sets()? as u32),
-                UserData::Root(index) => self.root.get(index as usize).copied(),
-                UserData::SpillTable => Some(self.place(&self.root.clone()) as u32),
-                UserData::VertexBufferTable => {
-                    draw.map(|draw| self.vertex_buffers(draw)).transpose()?.map(|address| address as u32)
-                }
-                UserData::BaseVertex => draw.map(|draw| draw.first_vertex),
-                UserData::BaseInstance => draw.map(|draw| draw.first_instance),
-                UserData::DrawIndex => draw.map(|draw| draw.draw_index),
-                UserData::ViewIndex => Some(self.constants.view_index),
-                UserData::WorkgroupCountsLow => Some(self.workgroup_counts() as u32),
-                UserData::WorkgroupCountsHigh => Some((WORKGROUP_COUNTS_ADDRESS >> 32) as u32),
-                UserData::StreamOutTable => {
-                    Some(self.place(feedback_descriptors(self.program, self.constants.feedback_bytes).as_flattened())
-                        as u32)
-                }
-                UserData::StreamOutControl => Some(COUNTERS_ADDRESS as u32),
-                // One sample, of the first pattern.
-                UserData::SampleInfo => Some(1),
-                UserData::Padding => None,
+        let value = match entry {
+            UserData::GlobalTable => Some(self.global_table() as u32),
+            UserData::DescriptorSet(set) => Some(self.descriptor_set(set)? as u32),
+            UserData::DescriptorSetTable => Some(self.table_of_sets()? as u32),
+            UserData::Root(index) => self.root.get(index as usize).copied(),
+            UserData::SpillTable => Some(self.place(&self.root.clone()) as u32),
+            UserData::VertexBufferTable => {
+                draw.map(|draw| self.vertex_buffers(draw)).transpose()?.map(|address| address as u32)
             }
-            .into(),
-        )
+            UserData::BaseVertex => draw.map(|draw| draw.first_vertex),
+            UserData::BaseInstance => draw.map(|draw| draw.first_instance),
+            UserData::DrawIndex => draw.map(|draw| draw.draw_index),
+            UserData::ViewIndex => Some(self.constants.view_index),
+            UserData::WorkgroupCountsLow => Some(self.workgroup_counts() as u32),
+            UserData::WorkgroupCountsHigh => Some((WORKGROUP_COUNTS_ADDRESS >> 32) as u32),
+            UserData::StreamOutTable => Some(self.feedback_table() as u32),
+            UserData::StreamOutControl => Some(COUNTERS_ADDRESS as u32),
+            // One sample, of the first pattern.
+            UserData::SampleInfo => Some(1),
+            UserData::Padding => None,
+        };
+        Ok(value.into())
     }
 
     fn workgroup_counts(&mut self) -> u64 {
         let bytes = self.constants.groups.map(u32::to_le_bytes).concat();
         self.memory.map(WORKGROUP_COUNTS_ADDRESS, Kind::ReadOnly, bytes);
         WORKGROUP_COUNTS_ADDRESS
+    }
+
+    fn feedback_table(&mut self) -> u64 {
+        self.place(feedback_descriptors(self.program, self.constants.feedback_bytes).as_flattened())
     }
 
     fn global_table(&mut self) -> u64 {
@@ -186,8 +185,7 @@ impl Builder<'_> {
     }
 
     fn table_of_sets(&mut self) -> Outcome<u64> {
-        let sets: std::collections::BTreeSet<u32> =
-            self.program.layout.bindings.iter().map(|binding| binding.set).collect();
+        let sets: BTreeSet<u32> = self.program.layout.bindings.iter().map(|binding| binding.set).collect();
         let mut table = Vec::new();
         for set in sets {
             put(&mut table, 4 * set, &[self.descriptor_set(set)? as u32]);

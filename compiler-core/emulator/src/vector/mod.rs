@@ -23,6 +23,9 @@ use crate::error::{Fault, Outcome};
 use crate::float::{Mode, Rounding};
 use crate::wave::{Lanes, Pair, Vector, Wave, Word, lanes_of};
 
+/// The bit of `opsel` that follows those of the three sources.
+pub const RESULT_IN_HIGH_HALF: u8 = 1 << 3;
+
 pub struct VectorOp {
     first: Part,
     second: Option<Box<Part>>,

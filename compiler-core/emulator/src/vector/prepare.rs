@@ -10,7 +10,9 @@ use super::dpp::Permutation;
 use super::input::{Input, Origin, Shape};
 use super::integer::DotProduct;
 use super::lanes::{Half, Kernel};
-use super::{Denormals, Destination, Field, OutputModifiers, Part, VectorOp, compare, integer, real};
+use super::{
+    Denormals, Destination, Field, OutputModifiers, Part, RESULT_IN_HIGH_HALF, VectorOp, compare, integer, real,
+};
 use crate::wave::Lanes;
 
 impl VectorOp {
@@ -158,7 +160,7 @@ fn shape(inst: &Inst, index: usize, source_type: Type) -> Option<Shape> {
     let mods = &inst.mods;
     let has = |flags: u8| flags >> index & 1 == 1;
     let tied = inst.opcode.is(Flags::TIED) && index == inst.srcs.len() - 1;
-    let high_half = has(mods.opsel) || tied && mods.opsel & 8 != 0 || inst.opcode == s_cvt_hi_f32_f16;
+    let high_half = has(mods.opsel) || tied && mods.opsel & RESULT_IN_HIGH_HALF != 0 || inst.opcode == s_cvt_hi_f32_f16;
     let mut shape = Shape::default();
     if let Some(sdwa) = mods.sdwa.filter(|_| index < 2) {
         let (offset, width) = bit_range(sdwa.src[index]);
@@ -202,7 +204,7 @@ fn destination(inst: &Inst, machine: Machine) -> Destination {
         _ if reg.is_scalar() => Destination::Scalar(reg),
         Some(sdwa) if sdwa.dst != Select::Dword => field(bit_range(sdwa.dst), sdwa.unused),
         _ if !result_type.is_16_bit() => Destination::Vector(reg),
-        _ if inst.mods.opsel & 8 != 0 || matches!(inst.opcode, v_fma_mixhi_f16 | v_mad_mixhi_f16) => {
+        _ if inst.mods.opsel & RESULT_IN_HIGH_HALF != 0 || matches!(inst.opcode, v_fma_mixhi_f16 | v_mad_mixhi_f16) => {
             field((16, 16), Unused::Preserve)
         }
         None if keeps_high_half(inst.opcode, machine) => field((0, 16), Unused::Preserve),

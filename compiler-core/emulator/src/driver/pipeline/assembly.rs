@@ -2,6 +2,7 @@
 
 use wavescope_source::Topology;
 
+use crate::driver::launch::Launch;
 use crate::memory::Region;
 
 /// What the hardware tells the lane that shades a vertex.
@@ -28,6 +29,18 @@ pub struct Batch {
     pub memory: Vec<Region>,
     pub off_chip_offset: u32,
     pub stream: u32,
+}
+
+impl Batch {
+    /// The SGPR that locates the patches in the off-chip ring, if the stage asks for it.
+    pub fn off_chip_sgpr(&self, launch: &Launch) -> Option<u32> {
+        launch.enables("OC_LDS_EN").then_some(self.off_chip_offset)
+    }
+}
+
+/// Drops the memory that a stage has read. What it has written for the next stage went in last.
+pub fn keep_outputs(memory: &mut Vec<Region>) {
+    memory.drain(..memory.len().saturating_sub(1));
 }
 
 /// Adjacent vertices are dropped unless a geometry shader is there to see them.

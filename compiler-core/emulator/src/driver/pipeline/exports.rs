@@ -4,7 +4,7 @@ use wavescope_isa::export_target;
 use wavescope_isa::launch::Varying;
 
 use super::Vertex;
-use super::rings::{ATTRIBUTE_OFFSET, attribute_ring};
+use super::rings::{ATTRIBUTE_OFFSET_BYTES, attribute_ring};
 use crate::driver::launch::{Launch, exported};
 use crate::error::{Fault, Outcome};
 use crate::export::Export;
@@ -52,7 +52,7 @@ pub fn add_attributes(launch: &Launch, piece: &Region, vertices: &mut [Vertex]) 
     let ring = attribute_ring(launch.program);
     for (index, vertex) in (0..).zip(vertices) {
         for (slot, parameter) in (0..).zip(&launch.program.layout.parameters) {
-            let address = |channel: u32| ring.locate(index, 16 * slot + 4 * channel, ATTRIBUTE_OFFSET << 9, 4);
+            let address = |channel: u32| ring.locate(index, 16 * slot + 4 * channel, ATTRIBUTE_OFFSET_BYTES, 4);
             let components = [0, 1, 2, 3].map(|channel| piece.read(address(channel)?, 4)?.value());
             vertex.parameters.insert(parameter.varying, components);
         }

@@ -122,16 +122,15 @@ impl StreamOut {
 
     /// Gives a wave room for those of its primitives that fit in all of the stream's buffers, and the SGPRs that say so.
     pub fn claim(&mut self, launch: &Launch, stream: u32, group: &Group) -> Vec<Word> {
-        let enables = |name: &str| launch.field(launch.program.stage.rsrc2(), name) == 1;
         let of_stream = self.buffers.iter().filter(|room| room.stream == Some(stream as usize));
         let capacity = of_stream.map(|room| room.end.saturating_sub(room.start) / room.stride.max(1)).min();
         let (first, corners) = (self.captured[stream as usize], group.primitives[0].1.len() as u32);
         let count = (capacity.unwrap_or(0) - first).min(group.vertices.len() as u32) / corners * corners;
         self.captured[stream as usize] += count;
         let state = [packed([(count, 16, 7), (stream, 24, 2)]), first.into()];
-        let bases = (0..4).filter(|index| enables(&format!("SO_BASE{index}_EN")));
+        let bases = (0..4).filter(|index| launch.enables(&format!("SO_BASE{index}_EN")));
         let offsets = bases.map(|index| (self.buffers[index].start / 4).into());
-        state.into_iter().filter(|_| enables("SO_EN")).chain(offsets).collect()
+        state.into_iter().filter(|_| launch.enables("SO_EN")).chain(offsets).collect()
     }
 
     pub fn finish(self, buffers: &mut [FeedbackBuffer; 4]) {

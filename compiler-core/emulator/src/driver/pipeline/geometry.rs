@@ -5,7 +5,7 @@ use wavescope_isa::launch::HardwareStage;
 use wavescope_source::Topology;
 
 use super::Pipeline;
-use super::assembly::{Assembled, Batch, Group, Input, Limits, Reuse, corners_of, groups};
+use super::assembly::{Assembled, Batch, Group, Input, Limits, Reuse, corners_of, groups, keep_outputs};
 use super::inputs::{Invocation, Share, start_waves};
 use super::rings::Ring;
 use crate::driver::Resources;
@@ -19,24 +19,25 @@ use crate::wave::{Wave, Word};
 const WAVE_SIZE: u32 = 64;
 /// The GS-VS ring interleaves the dwords of this many lanes.
 const INTERLEAVED_LANES: u32 = 16;
+/// The value of VGT_GS_MODE's ONCHIP with which both rings are in LDS.
+const ON_CHIP: u32 = 3;
+/// The hardware's ids for geometry waves wrap round here.
+const WAVE_IDS: u32 = 128;
 
 /// Gives a batch for each stream of each group.
 pub fn run(pipeline: &Pipeline, resources: &mut Resources, batches: &[Batch]) -> Outcome<Vec<Batch>> {
     let geometry = Geometry::new(pipeline);
     let limits = geometry.limits();
-    let of_batch = |batch| {
-        let Batch { primitives, memory, .. }: &Batch = batch;
-        groups(primitives, &limits).into_iter().map(move |group| Work {
-            batch,
-            group,
-            memory: memory.clone(),
-            input_offset: 0,
-        })
-    };
-    let mut all: Vec<Work> = batches.iter().flat_map(of_batch).collect();
+    let mut all = Vec::new();
+    for batch in batches {
+        for group in groups(&batch.primitives, &limits) {
+            let (number, memory) = (all.len(), batch.memory.clone());
+            all.push(Work { number, batch, group, memory, input_offset: 0, output_offset: 0 });
+        }
+    }
     if !geometry.is_merged {
         pipeline.launch(HardwareStage::Es, resources, |launch| {
-            all.iter_mut().enumerate().try_for_each(|(number, work)| geometry.run_source(launch, number, work))
+            all.iter_mut().try_for_each(|work| geometry.run_source(launch, work))
         })?;
     }
     pipeline.launch(HardwareStage::Gs, resources, |launch| {
@@ -44,8 +45,8 @@ pub fn run(pipeline: &Pipeline, resources: &mut Resources, batches: &[Batch]) ->
             return Fault::Launch.stop("a geometry shader without NGG must run in waves of 64");
         }
         let mut emitted = Vec::new();
-        for (number, work) in all.into_iter().enumerate() {
-            emitted.extend(geometry.run_group(launch, number, work)?);
+        for work in all {
+            emitted.extend(geometry.run_group(launch, work)?);
         }
         Ok(emitted)
     })
@@ -53,11 +54,31 @@ pub fn run(pipeline: &Pipeline, resources: &mut Resources, batches: &[Batch]) ->
 
 /// A group on its way through ES and GS.
 struct Work<'a> {
+    /// Its place among the groups of the draw.
+    number: usize,
     batch: &'a Batch,
     group: Group,
     memory: Vec<Region>,
     /// Where its first ES wave writes, before gfx9.
     input_offset: u32,
+    /// Where its first GS wave writes.
+    output_offset: u32,
+}
+
+impl Work<'_> {
+    fn wave_id(&self, wave: u32) -> u32 {
+        (4 * self.number as u32 + wave + 1) % WAVE_IDS
+    }
+
+    /// Waves that have only lanes of the first shader come after the `busy` ones, and must keep silent.
+    fn check_messages(&self, waves: &[Wave], busy: usize) -> Outcome {
+        let (busy, idle) = waves.split_at(busy);
+        (0..).zip(busy).try_for_each(|(index, wave)| check_messages(wave, self.wave_id(index)))?;
+        if idle.iter().any(|wave| !wave.messages.is_empty()) {
+            return Fault::Protocol.stop("a wave with no geometry lanes sends a message");
+        }
+        Ok(())
+    }
 }
 
 struct Geometry<'a> {
@@ -75,7 +96,7 @@ impl<'a> Geometry<'a> {
         Geometry {
             pipeline,
             is_merged: pipeline.has(Features::MERGED_STAGES),
-            is_on_chip: pipeline.field("VGT_GS_MODE", "ONCHIP") == 3,
+            is_on_chip: pipeline.field("VGT_GS_MODE", "ONCHIP") == ON_CHIP,
             max_vertices: pipeline.field("VGT_GS_MAX_VERT_OUT", "MAX_VERT_OUT"),
             input_dwords: pipeline.field("VGT_ESGS_RING_ITEMSIZE", "ITEMSIZE"),
             output_dwords: pipeline.field("VGT_GSVS_RING_ITEMSIZE", "ITEMSIZE"),
@@ -92,70 +113,69 @@ impl<'a> Geometry<'a> {
         Limits { vertices, primitives, overshoots: true, reuse: Reuse::All }
     }
 
-    fn run_source(&self, launch: &mut Launch, number: usize, work: &mut Work) -> Outcome {
+    fn run_source(&self, launch: &mut Launch, work: &mut Work) -> Outcome {
         let wave_bytes = 4 * WAVE_SIZE * self.input_dwords;
         let (offset, inputs) = match self.is_on_chip {
             true => (0, launch.fresh_lds()),
-            false => Ring::EsToGs.piece(number, (work.group.vertices.len() as u32).div_ceil(WAVE_SIZE) * wave_bytes),
+            false => {
+                Ring::EsToGs.piece(work.number, (work.group.vertices.len() as u32).div_ceil(WAVE_SIZE) * wave_bytes)
+            }
         };
         work.input_offset = offset;
         work.memory.push(inputs);
-        let has_off_chip = launch.field(launch.program.stage.rsrc2(), "OC_LDS_EN") == 1;
-        let off_chip = if has_off_chip { &[work.batch.off_chip_offset.into(), Word::UNDEFINED][..] } else { &[] };
-        let sgprs = |share: Share| [off_chip, &[(offset + share.index * wave_bytes).into()]].concat();
+        let off_chip =
+            work.batch.off_chip_sgpr(launch).map_or(Vec::new(), |offset| vec![offset.into(), Word::UNDEFINED]);
+        let sgprs = |share: Share| [&off_chip[..], &[(offset + share.index * wave_bytes).into()]].concat();
         self.pipeline.run_vertices(launch, &work.group, &mut work.memory, sgprs)?;
-        work.memory.drain(..work.memory.len() - 1);
+        keep_outputs(&mut work.memory);
         Ok(())
     }
 
-    fn run_group(&self, launch: &mut Launch, number: usize, mut work: Work) -> Outcome<Vec<Batch>> {
+    fn run_group(&self, launch: &mut Launch, mut work: Work) -> Outcome<Vec<Batch>> {
         let invocations = self.pipeline.invocations(&work.group);
-        let wave_bytes = 4 * WAVE_SIZE * self.output_dwords;
-        let mut offset = 0;
+        let busy_waves = invocations.len().div_ceil(WAVE_SIZE as usize);
         if !self.is_on_chip {
-            let piece = Ring::GsToVs.piece(number, (invocations.len() as u32).div_ceil(WAVE_SIZE) * wave_bytes);
-            offset = piece.0;
-            work.memory.push(piece.1);
+            let (offset, piece) = Ring::GsToVs.piece(work.number, busy_waves as u32 * self.output_bytes_per_wave());
+            work.output_offset = offset;
+            work.memory.push(piece);
         } else if self.is_merged {
             work.memory.push(launch.fresh_lds());
         }
         let threads = invocations.len().max(if self.is_merged { work.group.vertices.len() } else { 0 });
-        let (wave_offset, wave_id) = (|wave| offset + wave * wave_bytes, |wave| (4 * number as u32 + wave + 1) % 128);
-        let mut waves = start_waves(launch, threads, |share| {
-            self.start_wave(launch, share, &work, &invocations, [wave_offset(share.index), wave_id(share.index)])
-        })?;
+        let mut waves = start_waves(launch, threads, |share| self.start_wave(launch, share, &work, &invocations))?;
         launch.run_sharing(&mut waves, &mut work.memory)?;
-        work.memory.drain(..work.memory.len() - 1);
+        keep_outputs(&mut work.memory);
         work.memory.retain(|region| self.is_on_chip == (region.kind() == Kind::Lds));
-        let (busy, idle) = waves.split_at(invocations.len().div_ceil(WAVE_SIZE as usize));
-        (0..).zip(busy).try_for_each(|(index, wave)| check_messages(wave, wave_id(index)))?;
-        if idle.iter().any(|wave| !wave.messages.is_empty()) {
-            return Fault::Protocol.stop("a wave with no geometry lanes sends a message");
-        }
-        let batch = |stream| {
-            let mut primitives = Vec::new();
-            for thread in 0..invocations.len() as u32 {
-                let (wave, lane) = (thread / WAVE_SIZE, thread % WAVE_SIZE);
-                let place = |vertex| Input::Emitted(wave_offset(wave) / 4 + self.place(stream, lane, vertex));
-                primitives.extend(self.assemble(&waves[wave as usize].messages, stream, lane, place)?);
-            }
-            Ok(Batch { primitives, memory: work.memory.clone(), off_chip_offset: 0, stream })
-        };
-        (0..4).filter(|&stream| self.pipeline.rasterises(stream) || self.pipeline.captures(stream)).map(batch).collect()
+        work.check_messages(&waves, busy_waves)?;
+        let streams = (0..4).filter(|&stream| self.pipeline.rasterises(stream) || self.pipeline.captures(stream));
+        streams.map(|stream| self.emitted(&work, &waves, invocations.len() as u32, stream)).collect()
     }
 
-    fn start_wave(
-        &self,
-        launch: &Launch,
-        share: Share,
-        work: &Work,
-        invocations: &[Invocation],
-        [offset, id]: [u32; 2],
-    ) -> Outcome<Wave> {
+    /// What the group's first `threads` have emitted to a stream.
+    fn emitted(&self, work: &Work, waves: &[Wave], threads: u32, stream: u32) -> Outcome<Batch> {
+        let mut primitives = Vec::new();
+        for thread in 0..threads {
+            let (wave, lane) = (thread / WAVE_SIZE, thread % WAVE_SIZE);
+            let place = |vertex| Input::Emitted(self.wave_offset(work, wave) / 4 + self.place(stream, lane, vertex));
+            primitives.extend(self.assemble(&waves[wave as usize].messages, stream, lane, place)?);
+        }
+        Ok(Batch { primitives, memory: work.memory.clone(), off_chip_offset: 0, stream })
+    }
+
+    fn output_bytes_per_wave(&self) -> u32 {
+        4 * WAVE_SIZE * self.output_dwords
+    }
+
+    fn wave_offset(&self, work: &Work, wave: u32) -> u32 {
+        work.output_offset + wave * self.output_bytes_per_wave()
+    }
+
+    fn start_wave(&self, launch: &Launch, share: Share, work: &Work, invocations: &[Invocation]) -> Outcome<Wave> {
+        let (offset, id) = (self.wave_offset(work, share.index), work.wave_id(share.index));
         if self.is_merged {
             let info = share.wave_info(work.group.vertices.len(), invocations.len()) | id << 16;
-            let (off_chip, scratch) = (work.batch.off_chip_word(launch), launch.scratch_offset(share.index));
-            let mut wave = share.merged_wave(launch, [offset.into(), info.into(), off_chip, scratch.into()])?;
+            let (off_chip, scratch) = (work.batch.off_chip_sgpr(launch), launch.scratch_offset(share.index));
+            let mut wave = share.merged_wave(launch, [offset.into(), info.into(), off_chip.into(), scratch.into()])?;
             self.pipeline.load_merged_geometry(launch, &mut wave, share, &work.group, invocations)?;
             return Ok(wave);
         }
@@ -212,15 +232,14 @@ impl<'a> Geometry<'a> {
         ends.push(emitted);
         let topology =
             [Topology::PointList, Topology::LineStrip, Topology::TriangleStrip][self.pipeline.emitted_corners() - 1];
-        let strips = ends
-            .windows(2)
-            .flat_map(|ends| corners_of(topology, ends[1] - ends[0], 0).map(|corners| (ends[0], corners)));
-        Ok(strips
-            .map(|(start, corners)| Assembled {
-                id: 0,
-                corners: corners.iter().map(|corner| place(start + corner)).collect(),
-            })
-            .collect())
+        let mut primitives = Vec::new();
+        for &[start, end] in ends.array_windows() {
+            for corners in corners_of(topology, end - start, 0) {
+                let corners = corners.iter().map(|corner| place(start + corner)).collect();
+                primitives.push(Assembled { id: 0, corners });
+            }
+        }
+        Ok(primitives)
     }
 }
 

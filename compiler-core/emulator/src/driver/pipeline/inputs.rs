@@ -11,6 +11,8 @@ use crate::error::{Fault, Outcome};
 use crate::wave::{Wave, Word, low_bits};
 
 const MOST_THREADS: u32 = 256;
+/// In a stage that runs two shaders, the system's SGPRs come first.
+const FIRST_MERGED_USER_SGPR: u16 = 8;
 
 /// One wave of a group whose threads are numbered across its waves.
 #[derive(Clone, Copy)]
@@ -45,7 +47,7 @@ impl Share {
 
     /// A wave of a stage that runs two, with s2 to s5. EXEC is left undefined: the code must set it itself.
     pub fn merged_wave(self, launch: &Launch, system_sgprs: [Word; 4]) -> Outcome<Wave> {
-        let mut wave = launch.wave(self.index, 8, &[Word::UNDEFINED; 0])?;
+        let mut wave = launch.wave(self.index, FIRST_MERGED_USER_SGPR, &[Word::UNDEFINED; 0])?;
         (2..).zip(system_sgprs).for_each(|(number, word)| wave.set_scalar(Reg::sgpr(number, 1), word));
         Ok(wave)
     }

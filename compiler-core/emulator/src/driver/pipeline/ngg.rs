@@ -7,17 +7,17 @@ use super::assembly::{Batch, Group, Limits, Reuse, groups};
 use super::feedback::{self, FeedbackBuffer};
 use super::inputs::{Invocation, packed, start_waves};
 use super::rings::{ATTRIBUTE_OFFSET, attribute_piece};
-use super::{Pipeline, Primitive, exports};
+use super::{Pipeline, Primitive, Vertex, exports};
 use crate::driver::Resources;
 use crate::driver::launch::Launch;
 use crate::error::{Fault, Outcome};
 use crate::export::Export;
 use crate::message::Message;
-use crate::wave::{Wave, low_bits, undefined};
+use crate::wave::{Wave, low_bits};
 
 /// The size of a group where the registers leave it to the driver: more than one wave holds.
 const DEFAULT_GROUP_SIZE: u32 = 96;
-const NULL_PRIMITIVE: u32 = 1 << 31;
+const NULL_PRIMITIVE_BIT: u32 = 31;
 const ORDERED_IDS: u64 = 1 << 12;
 
 /// How many vertices and primitives a group has, or may export.
@@ -104,9 +104,20 @@ impl Work<'_> {
         if let Some(piece) = memory.last().filter(|_| has_ring) {
             exports::add_attributes(launch, piece, &mut vertices);
         }
+        self.exported_primitives(launch, &waves, granted.primitives, &vertices)
+    }
+
+    /// Those of the group's first `threads`.
+    fn exported_primitives(
+        &self,
+        launch: &Launch,
+        waves: &[Wave],
+        threads: usize,
+        vertices: &[Vertex],
+    ) -> Outcome<Vec<Primitive>> {
         let mut primitives = Vec::new();
-        for thread in 0..granted.primitives {
-            let Some(corners) = self.exported_corners(launch, &waves, thread)? else { continue };
+        for thread in 0..threads {
+            let Some(corners) = self.exported_corners(launch, waves, thread)? else { continue };
             let vertex = |&index: &u32| vertices.get(index as usize).cloned();
             let stray = || Fault::Protocol.error(format_args!("primitive {thread} has a vertex that is not exported"));
             primitives.push(corners.iter().map(vertex).collect::<Option<Primitive>>().ok_or_else(stray)?);
@@ -143,7 +154,8 @@ impl Work<'_> {
                 true => packed([(ATTRIBUTE_OFFSET, 0, 15)]),
                 false => launch.scratch_offset(share.index).into(),
             };
-            let sgprs = [group_info, share.wave_info(vertices, threads).into(), self.batch.off_chip_word(launch), last];
+            let off_chip = self.batch.off_chip_sgpr(launch).into();
+            let sgprs = [group_info, share.wave_info(vertices, threads).into(), off_chip, last];
             let mut wave = share.merged_wave(launch, sgprs)?;
             self.pipeline.load_merged_geometry(launch, &mut wave, share, self.group, self.threads).map(|()| wave)
         })
@@ -187,8 +199,10 @@ impl Work<'_> {
         let Some(word) = word.filter(|&word| !is_changed(word)) else {
             return Fault::Protocol.stop(format_args!("lane {lane} does not export its primitive once, or changes it"));
         };
-        let field = |low: u32, width: u32| word.rearrange(|bits| bits >> low & low_bits(width) as u32).value();
-        if field(NULL_PRIMITIVE.ilog2(), 1) == Some(1) {
+        let field = |low: u32, width: u32| {
+            word.rearrange(|bits| bits >> low & low_bits(width) as u32).require("the exported primitive")
+        };
+        if field(NULL_PRIMITIVE_BIT, 1)? == 1 {
             return Ok(None);
         }
         let count = if self.pipeline.has_geometry() {
@@ -197,8 +211,7 @@ impl Work<'_> {
             self.threads[thread].corners.len()
         };
         let step = index_step(generation);
-        let corners = (0..count as u32).map(|corner| field(corner * step, step - 1)).collect::<Option<Vec<u32>>>();
-        field(NULL_PRIMITIVE.ilog2(), 1).and(corners).map(Some).ok_or_else(|| undefined("the exported primitive"))
+        (0..count as u32).map(|corner| field(corner * step, step - 1)).collect::<Outcome<_>>().map(Some)
     }
 }
 

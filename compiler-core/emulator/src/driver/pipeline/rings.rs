@@ -10,8 +10,9 @@ use crate::memory::{Kind, Region};
 
 /// Far more than the pieces of any ring reach.
 const RING_BYTES: u32 = 1 << 30;
-/// Where a group's parameters start in the attribute ring, in units of 512 bytes. Not zero, so that it matters.
+/// Where a group's parameters start in the attribute ring, as its SGPR says it. Not zero, so that it matters.
 pub const ATTRIBUTE_OFFSET: u32 = 3;
+pub const ATTRIBUTE_OFFSET_BYTES: u32 = 512 * ATTRIBUTE_OFFSET;
 
 #[derive(Clone, Copy)]
 pub enum Ring {
@@ -45,7 +46,7 @@ pub fn attribute_ring(program: &Program) -> BufferDescriptor {
 pub fn attribute_piece(program: &Program, vertices: usize) -> Region {
     let ring = attribute_ring(program);
     let bytes = vertices.next_multiple_of(32) * ring.stride as usize;
-    Region::undefined(ring.base + u64::from(ATTRIBUTE_OFFSET << 9), Kind::AttributeRing, bytes)
+    Region::undefined(ring.base + u64::from(ATTRIBUTE_OFFSET_BYTES), Kind::AttributeRing, bytes)
 }
 
 /// Each with its offset in the driver's table. The driver knows no strides: shaders must put them in.

@@ -5,7 +5,7 @@ use wavescope_isa::pipeline::Patches;
 use wavescope_isa::{Features, Generation};
 use wavescope_source::{Domain, Spacing};
 
-use super::assembly::{Assembled, Batch, Group, Input, Limits, Reuse, groups};
+use super::assembly::{Assembled, Batch, Group, Input, Limits, Reuse, groups, keep_outputs};
 use super::inputs::{Share, packed, start_waves};
 use super::rings::Ring;
 use super::{FixedFunction, Pipeline};
@@ -91,13 +91,20 @@ pub fn run(
     })?;
     let mut divided = tessellator(control.mode, &levels).into_iter();
     for (group, batch) in groups.iter().zip(&mut batches) {
-        for ((patch_in_group, &(patch, _)), points) in (0..).zip(&group.primitives).zip(&mut divided) {
-            let corner = |&uv: &[f32; 2]| Input::Point { uv, patch_in_group, patch };
-            let primitive = |points: &[[f32; 2]]| Assembled { id: patch, corners: points.iter().map(corner).collect() };
-            batch.primitives.extend(points.chunks_exact(control.mode.corners).map(primitive));
-        }
+        batch.primitives = primitives_of(group, &mut divided, control.mode.corners);
     }
     Ok(batches)
+}
+
+/// Takes from `divided` the points of each of the group's patches.
+fn primitives_of(group: &Group, divided: impl Iterator<Item = Vec<[f32; 2]>>, corners: usize) -> Vec<Assembled> {
+    let mut primitives = Vec::new();
+    for ((patch_in_group, &(patch, _)), points) in (0..).zip(&group.primitives).zip(divided) {
+        let corner = |&uv: &[f32; 2]| Input::Point { uv, patch_in_group, patch };
+        let primitive = |points: &[[f32; 2]]| Assembled { id: patch, corners: points.iter().map(corner).collect() };
+        primitives.extend(points.chunks_exact(corners).map(primitive));
+    }
+    primitives
 }
 
 /// The state of the HS stage.
@@ -141,7 +148,7 @@ impl<'a> Control<'a> {
         let mut waves = start_waves(launch, all_threads, |share| self.start_wave(launch, share, group, offsets))?;
         launch.run_sharing(&mut waves, &mut batch.memory)?;
         let factors = batch.memory.pop().expect("it went in last");
-        batch.memory.drain(..batch.memory.len().saturating_sub(1));
+        keep_outputs(&mut batch.memory);
         self.read_levels(&factors, header)
     }
 
@@ -164,7 +171,7 @@ impl<'a> Control<'a> {
             self.pipeline.load_vertices(launch, &mut wave, share, if is_shifted { 0 } else { 2 }, group)?;
             wave
         } else {
-            let off_chip = (launch.field(launch.program.stage.rsrc2(), "OC_LDS_EN") == 1).then_some(off_chip);
+            let off_chip = launch.enables("OC_LDS_EN").then_some(off_chip);
             share.plain_wave(launch, threads, &Vec::from_iter(off_chip.into_iter().chain([factors])))?
         };
         share.load(launch, &mut wave, 0, threads, |thread| {

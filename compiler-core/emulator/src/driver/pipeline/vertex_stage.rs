@@ -45,9 +45,9 @@ fn run_batch(
     let (mut memory, mut primitives) = (batch.memory.clone(), Vec::new());
     for group in groups(&batch.primitives, &limits) {
         let mut sgprs = stream_out.claim(launch, batch.stream, &group);
-        if launch.field(launch.program.stage.rsrc2(), "OC_LDS_EN") == 1 {
+        if let Some(offset) = batch.off_chip_sgpr(launch) {
             sgprs.extend(sgprs.is_empty().then_some(Word::UNDEFINED));
-            sgprs.push(batch.off_chip_offset.into());
+            sgprs.push(offset.into());
         }
         let waves = pipeline.run_vertices(launch, &group, &mut memory, |_| sgprs.clone())?;
         if pipeline.rasterises(batch.stream) {
@@ -77,12 +77,5 @@ impl Pipeline<'_> {
 
     pub(super) fn rasterises(&self, stream: u32) -> bool {
         self.field("VGT_STRMOUT_CONFIG", "RAST_STREAM") == stream
-    }
-}
-
-impl Batch {
-    /// The SGPR of a merged GS stage that locates the patches in the off-chip ring.
-    pub fn off_chip_word(&self, launch: &Launch) -> Word {
-        (launch.field(launch.program.stage.rsrc2(), "OC_LDS_EN") == 1).then_some(self.off_chip_offset).into()
     }
 }
