@@ -8,7 +8,7 @@ use wavescope_isa::Dim;
 use super::operations::integer::COMMUTATIVE_ATOMICS;
 use super::tree::{Invocation, Shape, Storage, Variable};
 use super::types::{Type, interesting_word};
-use crate::job::{Job, Launch, to_bytes};
+use crate::job::{self, Job, Launch, to_bytes};
 
 /// What results, totals and counters hold at the start.
 pub const INITIAL_WORD: u32 = 0x5a5a_5a5a;
@@ -42,6 +42,9 @@ layout(std430, binding = 1) readonly buffer Inputs { uint words[64]; uvec4 rows[
 pub const FRAGMENT_INTERFACE: &str = "layout(location = 0) flat in uvec4 flatWords;
 layout(location = 1) noperspective in vec2 place;
 layout(location = 0) out uvec4 colour;";
+
+/// The one divergent source that is the same in every invocation of many workgroups: those with a single row.
+pub const ROW: &str = "(gl_LocalInvocationID.y + 5u * gl_LocalInvocationID.z)";
 
 /// Among which invocations a value is the same.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,9 +81,7 @@ pub fn sources(stage: Stage) -> Vec<(Variable, Spread)> {
         sources.extend([
             builtin("gl_LocalInvocationIndex", Spread::Divergent, |at| at.index),
             builtin("gl_LocalInvocationID.x", Spread::Divergent, |at| at.local[0]),
-            builtin("(gl_LocalInvocationID.y + 5u * gl_LocalInvocationID.z)", Spread::Divergent, |at| {
-                at.local[1] + 5 * at.local[2]
-            }),
+            builtin(ROW, Spread::Divergent, |at| at.local[1] + 5 * at.local[2]),
             builtin("(gl_WorkGroupID.x | gl_WorkGroupID.y | gl_WorkGroupID.z)", Spread::Uniform, |at| at.group),
         ]);
     } else {
@@ -99,7 +100,8 @@ pub fn sources(stage: Stage) -> Vec<(Variable, Spread)> {
 }
 
 pub fn push_constants() -> [(Variable, Spread); 2] {
-    [input("pushed.vector", Shape::Vector(4), 0), input("pushed.word", Shape::Scalar, 4)]
+    let pushed = |name, shape, first| (variable(name, shape, Storage::Pushed(first)), Spread::Uniform);
+    [pushed("pushed.vector", Shape::Vector(4), 0), pushed("pushed.word", Shape::Scalar, 4)]
 }
 
 pub fn subgroup_sources() -> [(Variable, Spread); 3] {
@@ -154,11 +156,11 @@ pub fn job(groups: Option<[u32; 3]>) -> Job {
     }
     let launch = groups.map(Launch::Dispatch).unwrap_or_else(|| {
         resources.bind(0, 3, Resource::Combined(texture(), Sampler::default()));
-        let mut triangle = crate::job::triangle();
+        let mut triangle = job::triangle();
         for corner in &mut triangle.corners {
             let [x, y, ..] = corner.position.map(f32::to_bits);
             corner.parameters =
-                crate::job::by_location([std::array::from_fn(|index| inputs[FLAT_WORDS + index]), [x, y, 0, 0]]);
+                job::by_location([std::array::from_fn(|index| inputs[FLAT_WORDS + index]), [x, y, 0, 0]]);
         }
         Launch::Pixels { triangle, targets: vec![(0, Numeric::Uint)], depth: false }
     });

@@ -1,13 +1,15 @@
 //! Makes expressions of a given type and spread from the variables in scope.
 
-use super::environment::Spread;
+use super::environment::{ROW, Spread};
 use super::operations::{Operation, integer, sized};
-use super::tree::{Expr, Place, Shape, Variable, VariableId};
+use super::tree::{Expr, Part, Place, Shape, Storage, Variable, VariableId};
 use super::types::Type;
-use super::{Access, Generator, pick};
+use super::{Access, Generator, Visible, pick};
 
 /// Larger variables are sampled for a checksum, not read whole.
 const CHECKSUM_CELLS: u32 = 8;
+/// A checksum mixes this many words at a time, so that the nesting stays shallow.
+const CHECKSUM_RUN: usize = 16;
 
 impl Generator {
     /// An expression that varies no more than `spread`.
@@ -52,8 +54,11 @@ impl Generator {
     pub(super) fn operation(&mut self, test: impl Fn(&Operation) -> bool) -> Option<&'static Operation> {
         let mut candidates = self.operations.iter().copied().filter(|operation| test(operation));
         let total: u32 = candidates.clone().map(|operation| operation.weight).sum();
-        let mut ticket = self.rng.u32(..total.max(1));
-        candidates.find(|operation| ticket.checked_sub(operation.weight).map(|rest| ticket = rest).is_none())
+        let (ticket, mut sold) = (self.rng.u32(..total.max(1)), 0);
+        candidates.find(|operation| {
+            sold += operation.weight;
+            ticket < sold
+        })
     }
 
     fn read(&mut self, ty: Type, spread: Spread) -> Option<Expr> {
@@ -62,7 +67,7 @@ impl Generator {
         } else {
             pick(&mut self.rng, &[Access::Source, Access::ReadOnly, Access::Global])
         };
-        let fits = |visible: &super::Visible, variable: &Variable| variable.ty == ty && visible.spread <= spread;
+        let fits = |visible: &Visible, variable: &Variable| variable.ty == ty && visible.spread <= spread;
         let visible = self
             .find(|visible, variable| fits(visible, variable) && visible.access == preferred)
             .or_else(|| self.find(fits))?;
@@ -71,13 +76,10 @@ impl Generator {
 
     /// Any cell of a variable, at a fixed index or a computed one.
     pub(super) fn place(&mut self, variable: VariableId, spread: Spread) -> Place {
-        let shape = self.program.variables[variable].shape;
+        let Variable { shape, storage, .. } = self.program.variables[variable];
         let part = pick(&mut self.rng, &shape.parts());
         let computed_chance = if matches!(shape, Shape::Vector(_)) { 8 } else { 55 };
-        if part.count > 1
-            && !self.program.variables[variable].name.starts_with("pushed")
-            && self.chance(computed_chance)
-        {
+        if part.count > 1 && !matches!(storage, Storage::Pushed(_)) && self.chance(computed_chance) {
             let index = self.find(|visible, variable| {
                 variable.ty == Type::Uint && variable.shape == Shape::Scalar && visible.spread <= spread
             });
@@ -91,7 +93,7 @@ impl Generator {
     /// A `uint` from outside the program that is sure to have this spread.
     pub(super) fn seed_value(&mut self, spread: Spread) -> Expr {
         let source = self.find(|visible, variable| {
-            let is_divergent = visible.spread == Spread::Divergent && !variable.name.contains("ID.y");
+            let is_divergent = visible.spread == Spread::Divergent && variable.name != ROW;
             visible.access == Access::Source
                 && if spread == Spread::Divergent { is_divergent } else { visible.spread == Spread::Uniform }
         });
@@ -104,7 +106,7 @@ impl Generator {
     pub(super) fn scrambled(&mut self, value: Expr) -> Expr {
         let [factor, mask] =
             [self.rng.u32(..) | 1, self.rng.u32(..)].map(|word| Expr::Literal(Type::Uint, word.into()));
-        Expr::Apply(&integer::SCRAMBLE[0], vec![value, factor, mask])
+        Expr::Apply(integer::SCRAMBLE, vec![value, factor, mask])
     }
 
     /// A `uint` that depends on the variables in scope from `first` on, the latest first.
@@ -116,13 +118,12 @@ impl Generator {
             if shape.cells() > CHECKSUM_CELLS {
                 places.extend([self.place(id, Spread::Divergent), self.place(id, Spread::Divergent)]);
             } else {
-                let cells = |part: super::tree::Part| (0..part.count).map(move |index| Place::fixed(id, part, index));
+                let cells = |part: Part| (0..part.count).map(move |index| Place::fixed(id, part, index));
                 places.extend(shape.parts().into_iter().flat_map(cells));
             }
         }
         let words: Vec<Expr> = places.into_iter().map(|place| self.observed(Expr::Read(place))).collect();
-        // In runs, so that the nesting stays shallow.
-        let runs = words.chunks(16).filter_map(|run| run.iter().cloned().reduce(mixed));
+        let runs = words.chunks(CHECKSUM_RUN).filter_map(|run| run.iter().cloned().reduce(mixed));
         runs.reduce(mixed).unwrap_or(Expr::Literal(Type::Uint, 0))
     }
 
@@ -137,5 +138,5 @@ impl Generator {
 }
 
 pub(super) fn mixed(checksum: Expr, value: Expr) -> Expr {
-    Expr::Apply(&integer::MIX[0], vec![checksum, value])
+    Expr::Apply(integer::MIX, vec![checksum, value])
 }

@@ -47,6 +47,9 @@ const WORKGROUP_SIZES: [[u32; 3]; 12] = [
     [8, 8, 4],
 ];
 
+/// Those of new variables, the common one twice.
+const VALUE_SPREADS: [Spread; 3] = [Spread::Divergent, Spread::Divergent, Spread::MostlyUniform];
+
 pub fn generate(family: Family, seed: u64) -> Program {
     let mut generator = Generator::new(family, seed);
     generator.bind_environment();
@@ -84,7 +87,9 @@ struct Generator {
     operations: Vec<&'static Operation>,
     uses_subgroups: bool,
     scope: Vec<Visible>,
-    slot: [VariableId; 2],
+    /// The two members of the invocation's slot.
+    slot_vector: VariableId,
+    slot_words: VariableId,
     /// The arrays that all invocations update atomically.
     tallies: Vec<VariableId>,
     /// How many more statements the current function gets.
@@ -127,7 +132,8 @@ impl Generator {
             program,
             types,
             scope: Vec::new(),
-            slot: [0; 2],
+            slot_vector: 0,
+            slot_words: 0,
             tallies: Vec::new(),
             budget: 0,
             has_discarded: false,
@@ -154,13 +160,17 @@ impl Generator {
             let id = self.add(variable);
             self.scope.push(Visible { id, spread, access: Access::Source });
         }
-        self.slot = environment::slot().map(|variable| self.add(variable));
+        [self.slot_vector, self.slot_words] = environment::slot().map(|variable| self.add(variable));
     }
 
     fn global(&mut self) -> Statement {
         let id = self.random_variable();
+        self.declare_with_literals(id, Access::Global)
+    }
+
+    fn declare_with_literals(&mut self, id: VariableId, access: Access) -> Statement {
         let Variable { ty, shape, .. } = self.program.variables[id];
-        self.scope.push(Visible { id, spread: Spread::Divergent, access: Access::Global });
+        self.scope.push(Visible { id, spread: Spread::Divergent, access });
         Statement::Declare(id, (0..shape.cells()).map(|_| self.literal(ty)).collect())
     }
 
@@ -184,7 +194,7 @@ impl Generator {
         let first_own =
             self.scope.iter().position(|visible| visible.access != Access::Source).unwrap_or(self.scope.len());
         let mut body = Block::new();
-        for spread in [Spread::Divergent, Spread::Divergent, Spread::MostlyUniform] {
+        for spread in VALUE_SPREADS {
             let value = self.seed_value(spread);
             self.declare_scalar(&mut body, value, spread, Access::Local);
         }
@@ -194,9 +204,10 @@ impl Generator {
         self.add_pressure(&mut body);
         self.budget = self.rng.u32(6..32);
         body.extend(self.statements(Flow::main(self.program.shares), u32::MAX));
-        let target = if self.program.stage == Stage::Fragment { self.add(environment::colour()) } else { self.slot[0] };
+        let target =
+            if self.program.stage == Stage::Fragment { self.add(environment::colour()) } else { self.slot_vector };
         let checksum = self.checksum(first_own);
-        body.push(Statement::Assign(Place::fixed(target, Shape::Vector(4).parts()[0], 0), checksum));
+        body.push(Statement::Assign(Place::element(target, Shape::Vector(4), 0), checksum));
         self.program.main = body;
     }
 
@@ -262,5 +273,10 @@ impl Generator {
 }
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
-    choices[rng.u32(..choices.len() as u32) as usize]
+    choices[pick_index(rng, choices)]
+}
+
+/// It draws 32 bits whatever the width of `usize`, so that a seed gives one program everywhere.
+fn pick_index<T>(rng: &mut Rng, choices: &[T]) -> usize {
+    rng.u32(..choices.len() as u32) as usize
 }

@@ -10,7 +10,8 @@ use super::operations::integer::COMMUTATIVE_ATOMICS;
 use super::operations::subgroup::Lanes;
 use super::operations::{Meaning, Operands, Operation};
 use super::tree::{
-    Argument, Call, Case, Expr, Invocation, Loop, LoopForm, Passing, Place, Program, Statement, Storage, VariableId,
+    Argument, Call, Case, Expr, Invocation, Loop, LoopForm, Passing, Place, Program, Statement, Storage, Variable,
+    VariableId,
 };
 use crate::job::{self, CLEAR_WORD, Output, TARGET_SIZE};
 
@@ -66,7 +67,7 @@ struct Workgroup<'a> {
 impl<'a> Workgroup<'a> {
     fn new(program: &'a Program, invocations: Vec<Invocation>, inputs: &'a [u32], results: &'a mut [u32]) -> Self {
         let (count, group) = (invocations.len() as u32, invocations[0].group);
-        let cells = |variable: &super::tree::Variable| match variable.storage {
+        let cells = |variable: &Variable| match variable.storage {
             Storage::Private | Storage::Colour => vec![1; (count * variable.shape.cells()) as usize],
             _ => Vec::new(),
         };
@@ -309,7 +310,7 @@ impl<'a> Workgroup<'a> {
                 return self.private[id][lane * variable.shape.cells() as usize + cell];
             }
             Storage::Builtin(value) => value(&self.invocations[lane]),
-            Storage::Input(first) => self.inputs[first as usize + cell],
+            Storage::Input(first) | Storage::Pushed(first) => self.inputs[first as usize + cell],
             Storage::Slot(first) => self.results[self.slot(lane) + first as usize + cell],
             Storage::Totals => self.results[cell],
             Storage::Counters => self.counters[cell],
@@ -327,7 +328,9 @@ impl<'a> Workgroup<'a> {
             Storage::Slot(first) => self.results[self.slot(lane) + first as usize + cell] = value as u32,
             Storage::Totals => self.results[cell] = value as u32,
             Storage::Counters => self.counters[cell] = value as u32,
-            Storage::Builtin(_) | Storage::Input(_) | Storage::Tile => unreachable!("{} is read-only", variable.name),
+            Storage::Builtin(_) | Storage::Input(_) | Storage::Pushed(_) | Storage::Tile => {
+                unreachable!("{} is read-only", variable.name)
+            }
         }
     }
 

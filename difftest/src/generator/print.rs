@@ -11,6 +11,7 @@ use super::tree::{
     Argument, Call, Case, Expr, Function, Loop, LoopForm, Passing, Place, Program, Shape, Statement, VariableId,
 };
 use super::types::Type;
+use crate::job::TARGET_SIZE;
 
 /// Each with the words whose use calls for it.
 const EXTENSIONS: [(&str, &[&str]); 10] = [
@@ -96,7 +97,7 @@ impl Printer<'_> {
 
     fn prologue(&mut self) {
         if self.program.stage == Stage::Fragment {
-            self.line("me = uint(gl_FragCoord.x) + 16u * uint(gl_FragCoord.y);");
+            self.line(format!("me = uint(gl_FragCoord.x) + {TARGET_SIZE}u * uint(gl_FragCoord.y);"));
             return self.line("colour = uvec4(1u);");
         }
         let size = self.program.invocations();

@@ -6,9 +6,11 @@ use super::environment::Spread;
 use super::expressions::mixed;
 use super::operations::integer::{ATOMICS, COMMUTATIVE_ATOMICS};
 use super::operations::{Operation, fragment, subgroup};
-use super::tree::{Argument, Block, Call, Case, Expr, Loop, LoopForm, Passing, Place, Shape, Statement, Variable};
+use super::tree::{
+    Argument, Block, Call, Case, Expr, Loop, LoopForm, Passing, Place, Shape, Statement, Variable, VariableId,
+};
 use super::types::Type;
-use super::{Access, Generator, Visible, pick};
+use super::{Access, Generator, VALUE_SPREADS, Visible, pick, pick_index};
 
 const MAX_DEPTH: u32 = 4;
 const MAX_LOOP_DEPTH: u32 = 3;
@@ -79,7 +81,7 @@ impl Generator {
     }
 
     fn statement(&mut self, block: &mut Block, flow: Flow) {
-        if self.stage_statement(block, flow).is_some() {
+        if self.stage_statement(block, flow) {
             return;
         }
         let nests = flow.depth < MAX_DEPTH && self.budget > 1;
@@ -99,34 +101,39 @@ impl Generator {
         block.push(statement.unwrap_or_else(|| self.assignment()));
     }
 
-    /// Now and then, adds a statement that involves other invocations.
-    fn stage_statement(&mut self, block: &mut Block, flow: Flow) -> Option<()> {
+    /// Now and then, adds a statement that involves other invocations. Returns whether it did.
+    fn stage_statement(&mut self, block: &mut Block, flow: Flow) -> bool {
         let is_fragment = self.program.stage == Stage::Fragment;
         if self.uses_subgroups && flow.reconverges && self.chance(22) {
             self.cross_lane(block, subgroup::OPERATIONS);
         } else if is_fragment && flow.converged && !self.has_discarded && self.chance(30) {
             self.cross_lane(block, fragment::QUAD_OPERATIONS);
         } else if is_fragment && flow.in_main && self.chance(7) {
-            // A derivative earlier in a loop would run again after the discard.
-            let discards = flow.loop_depth == 0 && self.chance(40);
-            self.has_discarded |= discards;
-            let [first, second] = [(); 2].map(|()| self.expression(Type::Bool, Spread::Divergent, 1));
-            let end = vec![if discards { Statement::Discard } else { Statement::Demote }];
-            block.push(Statement::If(first, vec![Statement::If(second, end, vec![])], vec![]));
+            block.push(self.guarded_end(flow));
         } else if self.program.shares && flow.converged && self.chance(18) {
             block.push(Statement::Publish(self.expression(Type::Uint, Spread::Divergent, 1)));
         } else if self.program.shares && self.chance(6) {
             block.push(self.atomic());
         } else {
-            return None;
+            return false;
         }
-        Some(())
+        true
+    }
+
+    /// A discard or a demotion, under two conditions so that most invocations go on.
+    fn guarded_end(&mut self, flow: Flow) -> Statement {
+        // A derivative earlier in a loop would run again after the discard.
+        let discards = flow.loop_depth == 0 && self.chance(40);
+        self.has_discarded |= discards;
+        let [first, second] = [(); 2].map(|()| self.expression(Type::Bool, Spread::Divergent, 1));
+        let end = vec![if discards { Statement::Discard } else { Statement::Demote }];
+        Statement::If(first, vec![Statement::If(second, end, vec![])], vec![])
     }
 
     /// The operation is a whole initialiser, so no `&&` or `?:` decides which lanes take part.
     fn cross_lane(&mut self, block: &mut Block, table: &'static [Operation]) {
-        let operation = &table[self.rng.u32(..table.len() as u32) as usize];
-        let spread = pick(&mut self.rng, &[Spread::Divergent, Spread::Divergent, Spread::MostlyUniform]);
+        let operation = &table[pick_index(&mut self.rng, table)];
+        let spread = pick(&mut self.rng, &VALUE_SPREADS);
         let value = self.apply(operation, spread, 1);
         self.declare_scalar(block, value, Spread::MostlyUniform, Access::Local);
     }
@@ -134,7 +141,7 @@ impl Generator {
     pub(super) fn declaration(&mut self, block: &mut Block) {
         let id = self.random_variable();
         let Variable { ty, shape, .. } = self.program.variables[id];
-        let spread = pick(&mut self.rng, &[Spread::Divergent, Spread::Divergent, Spread::MostlyUniform]);
+        let spread = pick(&mut self.rng, &VALUE_SPREADS);
         let values = (0..shape.cells()).map(|cell| match cell {
             0 => self.expression(ty, spread, 1),
             1..4 => self.expression(ty, spread, 0),
@@ -170,12 +177,12 @@ impl Generator {
     fn accumulation(&mut self, value: Expr) -> Statement {
         let target =
             self.writable(|visible, variable| variable.ty == Type::Uint && visible.spread == Spread::Divergent);
-        let place = self.place(target.map_or(self.slot[1], |target| target.id), Spread::Divergent);
+        let place = self.place(target.map_or(self.slot_words, |target| target.id), Spread::Divergent);
         Statement::Assign(place.clone(), mixed(Expr::Read(place), value))
     }
 
     fn store(&mut self) -> Statement {
-        let place = self.place(self.slot[1], Spread::Divergent);
+        let place = self.place(self.slot_words, Spread::Divergent);
         let value = self.expression(Type::Uint, Spread::Divergent, 1);
         let value = if self.chance(40) { mixed(Expr::Read(place.clone()), value) } else { value };
         Statement::Assign(place, value)
@@ -187,7 +194,7 @@ impl Generator {
         let target =
             self.writable(|visible, variable| visible.id != source && (variable.ty, variable.shape) == (ty, shape));
         let fits_slot = (ty, shape) == (Type::Uint, Shape::Vector(4));
-        let target = target.map(|target| target.id).or(fits_slot.then_some(self.slot[0]))?;
+        let target = target.map(|target| target.id).or(fits_slot.then_some(self.slot_vector))?;
         Some(Statement::Copy { target, source })
     }
 
@@ -213,15 +220,16 @@ impl Generator {
         let operands = operation.operands[1..].iter().map(|&ty| self.expression(ty, spread, 1)).collect();
         if index < COMMUTATIVE_ATOMICS && self.chance(70) {
             let tally = *self.tallies.last().filter(|_| self.rng.u32(..4) > 0).unwrap_or(&self.tallies[0]);
-            let place = Place::fixed(tally, self.program.variables[tally].shape.parts()[0], index);
+            let place = Place::element(tally, self.program.variables[tally].shape, index);
             return Statement::Atomic { operation, place, operands, result: None };
         }
         // A helper invocation gets an undefined result.
         let result = self.word().filter(|_| self.program.stage == Stage::Compute);
-        Statement::Atomic { operation, place: self.place(self.slot[1], Spread::Divergent), operands, result }
+        Statement::Atomic { operation, place: self.place(self.slot_words, Spread::Divergent), operands, result }
     }
 
-    fn word(&mut self) -> Option<usize> {
+    /// Any `uint` variable that may be written.
+    fn word(&mut self) -> Option<VariableId> {
         let found = self.writable(|_, variable| (variable.ty, variable.shape) == (Type::Uint, Shape::Scalar));
         found.map(|visible| visible.id)
     }
@@ -238,22 +246,26 @@ impl Generator {
                 arguments.push(Argument::Value(self.expression(ty, Spread::Divergent, 1)));
                 continue;
             }
-            let existing = self.find(|visible, variable| {
-                visible.access == Access::Local
-                    && (variable.ty, variable.shape) == (ty, shape)
-                    && !taken.contains(&visible.id)
-            });
-            let id = existing.map(|visible| visible.id).unwrap_or_else(|| {
-                let id = self.private(ty, shape);
-                block.push(Statement::Declare(id, (0..shape.cells()).map(|_| self.literal(ty)).collect()));
-                self.scope.push(Visible { id, spread: Spread::Divergent, access: Access::Local });
-                id
-            });
+            let id = self.local_except(&taken, ty, shape, block);
             taken.push(id);
             arguments.push(Argument::Variable(id));
         }
         let guard = if self.chance(25) { self.expression(Type::Bool, Spread::Divergent, 1) } else { Expr::TRUE };
         Some(Statement::Call(Call { function, arguments, guard, result }))
+    }
+
+    /// A local variable that is not taken, which is declared in `block` if there is none.
+    fn local_except(&mut self, taken: &[VariableId], ty: Type, shape: Shape, block: &mut Block) -> VariableId {
+        let existing = self.find(|visible, variable| {
+            visible.access == Access::Local
+                && (variable.ty, variable.shape) == (ty, shape)
+                && !taken.contains(&visible.id)
+        });
+        existing.map(|visible| visible.id).unwrap_or_else(|| {
+            let id = self.private(ty, shape);
+            block.push(self.declare_with_literals(id, Access::Local));
+            id
+        })
     }
 
     fn branch_spread(&mut self) -> Spread {

@@ -55,6 +55,8 @@ pub enum Storage {
     Builtin(fn(&Invocation) -> u32),
     /// The input words from this one on.
     Input(u32),
+    /// The same in push constants, which get only fixed indices.
+    Pushed(u32),
     /// The invocation's own result words from this one on.
     Slot(u32),
     /// A fragment program's output, which starts as all ones.
@@ -219,8 +221,13 @@ impl Place {
         Place { variable, part, index: Box::new(Expr::Literal(Type::Uint, index.into())) }
     }
 
+    /// Of a vector or an array.
+    pub fn element(variable: VariableId, shape: Shape, index: u32) -> Self {
+        Self::fixed(variable, shape.parts()[0], index)
+    }
+
     pub fn scalar(variable: VariableId) -> Self {
-        Self::fixed(variable, Shape::Scalar.parts()[0], 0)
+        Self::element(variable, Shape::Scalar, 0)
     }
 }
 

@@ -5,6 +5,8 @@
 
 use fastrand::Rng;
 
+use super::pick;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
     Bool,
@@ -45,7 +47,7 @@ const EDGES: [u32; 22] = [
 pub fn interesting_word(rng: &mut Rng) -> u32 {
     match rng.u32(..10) {
         0..3 => rng.u32(1..12),
-        3..6 => EDGES[rng.u32(..EDGES.len() as u32) as usize],
+        3..6 => pick(rng, &EDGES),
         6 => 1 << rng.u32(..32),
         _ => rng.u32(..),
     }

@@ -29,6 +29,9 @@ pub fn colours(words: &[u32]) -> Result<Vec<u32>> {
     let module = Module::scan(words, choice).map_err(Error::msg)?;
     let mut writer = Writer(words[..HEADER_WORDS].into());
     let outputs = narrow_outputs(&module, &mut writer)?;
+    if outputs.is_empty() {
+        return Ok(words.into());
+    }
     let output = |id: u32| outputs.iter().find(|output| output.old == id);
     let is_narrow = |ty: u32| {
         module.locations(ty, 0).is_ok_and(|(block, _)| block.fields.iter().any(|field| field.scalar.bytes() < 4))

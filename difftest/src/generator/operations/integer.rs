@@ -3,14 +3,14 @@
 use super::{Operation, table};
 
 /// Folds the second operand into a checksum.
-pub static MIX: &[Operation] = table! {
+pub static MIX: &Operation = &table! {
     1 Uint "(@0 * 31u + @1)" (Uint, Uint) |x| x.bits(0) * 31 + x.bits(1);
-};
+}[0];
 
 /// Takes an odd factor and a mask.
-pub static SCRAMBLE: &[Operation] = table! {
+pub static SCRAMBLE: &Operation = &table! {
     1 Uint "(@0 * @1 ^ @2)" (Uint, Uint, Uint) |x| (x.bits(0) * x.bits(1)) ^ x.bits(2);
-};
+}[0];
 
 /// Show a value of each type as a `uint`.
 pub static OBSERVERS: &[Operation] = table! {
