@@ -6,6 +6,8 @@ pub use wavescope_source::limits::*;
 
 /// Bytes of source, counting a file each time that it is included.
 pub const SOURCE_BYTES: usize = 8 << 20;
+/// A file that `#pragma once` skips counts this many times less, since it is only fetched.
+pub const SKIPPED_FILE_DISCOUNT: usize = 64;
 /// Files included, and names given by `#line`.
 pub const FILES: usize = 4096;
 pub const INCLUDE_DEPTH: u32 = 64;

@@ -41,7 +41,7 @@ pub fn preprocess(input: &Input, log: &mut Log) -> Result<Preprocessed> {
     for (name, text) in input.defines {
         preprocessor.define(&mut Lexer::new(&format!("{name} {text}"), file))?;
     }
-    preprocessor.count_source(input.text, Span { file, ..Span::default() })?;
+    preprocessor.count_source(input.text.len(), Span { file, ..Span::default() })?;
     let end = preprocessor.file(input.text, file, 0)?;
     let Preprocessor { mut tokens, names, dialect, .. } = preprocessor;
     tokens.push(Token::new(Kind::End, tokens.last().map_or(end, |last| last.span)));
@@ -96,8 +96,8 @@ impl Preprocessor<'_> {
         Ok((self.log.files.len() - 1) as u16)
     }
 
-    fn count_source(&mut self, text: &str, span: Span) -> Result<()> {
-        self.source_bytes += text.len();
+    fn count_source(&mut self, bytes: usize, span: Span) -> Result<()> {
+        self.source_bytes += bytes;
         if self.source_bytes > limits::SOURCE_BYTES {
             fail!(self.log, span, "the source is larger than {} MB", limits::SOURCE_BYTES >> 20);
         }
@@ -200,9 +200,9 @@ impl Preprocessor<'_> {
         else {
             fail!(self.log, span, "cannot find the included file `{wanted}`");
         };
-        // Fetching it took time, even if `#pragma once` now leaves it out.
-        self.count_source(&text, span)?;
-        if !self.included_once.contains(&name) {
+        let is_skipped = self.included_once.contains(&name);
+        self.count_source(text.len() / if is_skipped { limits::SKIPPED_FILE_DISCOUNT } else { 1 }, span)?;
+        if !is_skipped {
             let file = self.add_file(&name, span)?;
             let includer = self.log.files[usize::from(span.file)].clone();
             self.log.includes.push((name, Position { file: includer, line: span.line, column: 1 }));

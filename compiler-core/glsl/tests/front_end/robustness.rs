@@ -122,6 +122,10 @@ fn work_that_makes_no_code_is_limited_too() {
     assert!(on_small_stack(&prelude, "h19(x, x, x, x, x, x);").contains("copies of functions"));
 
     let header = format!("#pragma once\n//{}", "-".repeat(1 << 20));
-    let output = compile_with("a.comp", &"#include \"h\"\n".repeat(9), &[], &[("h", &header)]);
-    assert!(messages(&output).contains("the source is larger than"));
+    let including = |times| {
+        let text = format!("#version 450\n{}void main() {{}}", "#include \"h\"\n".repeat(times));
+        messages(&compile_with("a.comp", &text, &[], &[("h", &header)]))
+    };
+    assert_eq!(including(100), "");
+    assert!(including(1000).contains("the source is larger than"));
 }
