@@ -25,7 +25,10 @@ impl Link {
     pub fn to_fragment(&self) -> Result<String, Error> {
         self.check_with_limits()?;
         let json = self.to_json();
-        check_size(&json)?;
+        if json.len() > MAX_UNPACKED_BYTES {
+            return Err(Error::TooLarge);
+        }
+        check_values(&json)?;
         Ok(format!("v1={}", URL_SAFE_NO_PAD.encode(compress_to_vec(json.as_bytes(), COMPRESSION_LEVEL))))
     }
 
@@ -45,9 +48,10 @@ impl Link {
         json::write(self)
     }
 
+    /// The JS API hands over its files in this form, so it may be larger than a link can unpack to.
     pub fn from_json(json: &[u8]) -> Result<Opened<Link>, Error> {
         let json = decode_text(json);
-        check_size(&json)?;
+        check_values(&json)?;
         let opened = json::read::<Link>(&json)?;
         opened.content.check_with_limits()?;
         Ok(opened)
@@ -61,14 +65,8 @@ impl Link {
     }
 }
 
-fn check_size(json: &str) -> Result<(), Error> {
-    if json.len() > MAX_UNPACKED_BYTES {
-        Err(Error::TooLarge)
-    } else if json::count_values(json) > MAX_VALUES {
-        Err(Error::TooManyValues)
-    } else {
-        Ok(())
-    }
+fn check_values(json: &str) -> Result<(), Error> {
+    if json::count_values(json) > MAX_VALUES { Err(Error::TooManyValues) } else { Ok(()) }
 }
 
 fn unpack(payload: &str) -> Result<Vec<u8>, Error> {

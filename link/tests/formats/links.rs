@@ -111,7 +111,9 @@ fn faults_are_explained() {
 #[test]
 fn no_link_is_made_that_would_not_open() {
     let files = vec![File { name: "a".into(), text: Some("a".repeat(MAX_UNPACKED_BYTES)), ..File::default() }];
-    assert_eq!(Link { files, ..Link::default() }.to_fragment(), Err(Error::TooLarge));
+    let large = Link { files, ..Link::default() };
+    assert_eq!(large.to_fragment(), Err(Error::TooLarge));
+    assert!(Link::from_json(large.to_json().as_bytes()).is_ok_and(|opened| opened.content == large));
     let (files, shown_before) = (vec![File::new("a", b"")], vec![String::new(); MAX_VALUES]);
     assert_eq!(Link { files, shown_before, ..Link::default() }.to_fragment(), Err(Error::TooManyValues));
 }
