@@ -186,13 +186,9 @@ pageTest("work that found no room is reported from any entry of the history, unt
   await user.paste(page, scaling(1));
   await page.goto(siteAddress() + linkTo(scaling(2)));
   await expectText(page, scaling(2));
+  assert.match(await alerts(page).textContent(), /Back or Forward.*not being saved/);
   await page.evaluate(() => localStorage.clear());
   await user.paste(page, scaling(3));
-  await user.expectValue(() => savedTexts(page), [scaling(3)]);
-  await page.goBack();
-  await expectText(page, scaling(2));
-  assert.match(await alerts(page).textContent(), /Back or Forward.*not being saved/);
-  await page.goBack();
   await user.expectValue(() => savedTexts(page), [scaling(1), scaling(3)]);
   await user.expectValue(() => alerts(page).textContent(), "");
 });

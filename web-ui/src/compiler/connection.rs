@@ -21,6 +21,8 @@ use super::{Reply, asset, message};
 const HANG_LIMIT_MS: u32 = 20_000;
 /// How long it may delay a newer question. Starting a worker costs more than a usual compile does.
 const SUPERSEDED_LIMIT_MS: u32 = 500;
+/// After a tab was frozen, a limit is over before the worker can speak. It gets this much longer.
+const WAKING_MS: u32 = 500;
 
 /// A worker that gives answers of type `A`.
 pub struct Connection<A> {
@@ -84,7 +86,11 @@ impl<A: DeserializeOwned + 'static> Connection<A> {
     }
 
     async fn answer(&self, worker: &mut Worker<A>, limit_ms: u32) -> Result<A, Failure> {
-        let what = match future::select(worker.replies.next(), TimeoutFuture::new(limit_ms)).await {
+        let overdue = pin!(async {
+            TimeoutFuture::new(limit_ms).await;
+            TimeoutFuture::new(WAKING_MS).await;
+        });
+        let what = match future::select(worker.replies.next(), overdue).await {
             Either::Left((Some(Reply::Answer(answer)), _)) => return Ok(answer),
             Either::Left((Some(Reply::Failed(cause)), _)) => format!("crashed on this shader: {cause}"),
             Either::Left((Some(Reply::Ready) | None, _)) => "sent no answer.".into(),

@@ -23,7 +23,8 @@ pub(super) fn BugReport(BugReportProps { fault }: &BugReportProps) -> Html {
         <>
             <textarea readonly=true rows="7" aria-label="Text of the report" value={String::clone(&text)} />
             <p class="hint">
-                { "The link holds all files that were open. Nothing is sent: pass this on to whoever runs this site." }
+                { "The link holds all files that were open or pinned, and your settings, run inputs and counters. " }
+                { "Nothing is sent: pass this on to whoever runs this site." }
             </p>
             <CopyButton text={move |()| String::clone(&text)} label="Copy report" />
         </>

@@ -165,15 +165,28 @@ impl Keeper {
         storage::read(id).is_some_and(|json| self.own[id].stored.as_ref() != Some(&json))
     }
 
-    fn save(&mut self) {
-        let id = self.current.take().filter(|id| !self.was_taken(id)).unwrap_or_else(storage::new_id);
-        let json = SavedWork { saved_at: js_sys::Date::now() as u64, ..self.last.clone() }.to_json();
-        let written = self.own.entry(id.clone()).or_default();
-        written.failure = storage::write(&id, &json).err();
+    /// The history may no longer lead to a piece that found no room.
+    fn retry_others(&mut self) {
+        let failed = self.own.iter().filter(|&(id, own)| own.failure.is_some() && self.current.as_ref() != Some(id));
+        let failed = failed.filter(|(id, _)| !self.was_taken(id));
+        let pieces: Vec<_> = failed.filter_map(|(id, own)| Some((id.clone(), own.newest.clone()?))).collect();
+        pieces.into_iter().for_each(|(id, json)| self.write(&id, json));
+    }
+
+    fn write(&mut self, id: &str, json: String) {
+        let written = self.own.entry(id.into()).or_default();
+        written.failure = storage::write(id, &json).err();
         if written.failure.is_none() {
             written.stored = Some(json.clone());
         }
         written.newest = Some(json);
+    }
+
+    fn save(&mut self) {
+        // The piece that is written last becomes the tab's own.
+        self.retry_others();
+        let id = self.current.take().filter(|id| !self.was_taken(id)).unwrap_or_else(storage::new_id);
+        self.write(&id, SavedWork { saved_at: js_sys::Date::now() as u64, ..self.last.clone() }.to_json());
         if !self.has_left && shown_piece().as_ref() != Some(&id) {
             // A link stays in the history, but must leave the address bar, where it would pass for the changed work.
             let place = Place::Piece(id.clone());

@@ -15,12 +15,13 @@ pub struct RunChoices {
 }
 
 impl State {
-    /// Other files start with the defaults, once the Run view shows them. An edit keeps the settings.
+    /// Uploads go by binding, so they are dropped once the Run view shows other files. What was typed stays.
     pub(super) fn fit_run(&mut self) {
         let Some(result) = self.last_good.as_ref().filter(|_| self.view == View::Run) else { return };
         let files = result.input.request.files.iter().map(|file| file.name.as_str().into()).collect();
         if self.run_files != files {
-            (self.run.settings, self.run_files) = (Rc::default(), files);
+            Rc::make_mut(&mut self.run.settings).uploads.clear();
+            self.run_files = files;
             self.fittings += 1;
         }
     }

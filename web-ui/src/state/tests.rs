@@ -65,17 +65,20 @@ fn a_target_keeps_only_the_options_that_it_has() {
 }
 
 #[wasm_bindgen_test]
-fn the_settings_of_a_run_last_until_it_shows_another_file() {
+fn a_run_of_another_file_keeps_what_was_typed_and_drops_the_uploads() {
     let mut state = State::default();
-    state.apply(Action::EditRun(Box::new(|settings| settings.vertices = Some(3))));
+    state.apply(Action::EditRun(Box::new(|settings| {
+        settings.vertices = Some(3);
+        settings.uploads.insert(wavescope_run::Slot::Inputs, Vec::new());
+    })));
     compile(&mut state);
     state.apply(Action::Show(View::Run));
     state.apply(Action::Show(View::Code));
     state.apply(Action::Open(EXAMPLES[1].documents()));
     compile(&mut state);
-    assert_eq!(state.run.settings.vertices, Some(3));
+    assert_eq!(state.run.settings.uploads.len(), 1);
     state.apply(Action::Show(View::Run));
-    assert_eq!(state.run.settings.vertices, None);
+    assert_eq!((state.run.settings.vertices, state.run.settings.uploads.len()), (Some(3), 0));
 }
 
 #[wasm_bindgen_test]
