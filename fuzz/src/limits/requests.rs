@@ -4,11 +4,24 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec;
 
-use super::text::{each, glsl};
+use super::text::{each, glsl, vertex_input};
 use super::{Excess, excess};
 
 /// The name and text of a file that lies beside every input.
 pub(super) const SOUND_DEFINITIONS: (&str, &str) = ("sound.txt", "name=A\ntype=gpa_float64\nX\neqn=0\n");
+
+const FINE_PATCHES: &str = "[VsGlsl]
+void main() {}
+[TcsGlsl]
+layout(vertices = 1) out;
+void main() { gl_TessLevelOuter = float[](64, 64, 64, 64); gl_TessLevelInner = float[](64, 64); }
+[TesGlsl]
+layout(quads) in;
+void main() { gl_Position = vec4(gl_TessCoord, 1); }
+[GraphicsPipelineState]
+topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+patchControlPoints = 1
+";
 
 /// Packed here, since the product refuses to make it.
 fn link(text: &str, further_files: usize, further_keys: &str) -> Vec<u8> {
@@ -47,6 +60,13 @@ pub const REQUESTS: &[Excess] = &[
     excess("picture.frag", "4096", || glsl("", "")).given_to("run @ --size=5000,1"),
     excess("draw.vert", "1 to 65536 vertices", || glsl("", "")).given_to("run @ --vertices=70000"),
     excess("grid.comp", "at most 65535", || glsl("", "")).given_to("run @ --groups=1,70000"),
+    excess("stride.pipe", "at most 4096 bytes", || vertex_input(0, 0)).given_to("run @"),
+    excess("patches.pipe", "limit of 1048576 vertices", || FINE_PATCHES.into()).given_to("run @ --vertices=1000"),
+    excess("block.comp", "limit of 16384 members", || {
+        let (inner, outer) = (each(200, "int m@;"), each(200, "S s@;"));
+        glsl(&format!("struct S {{ {inner} }}; layout(binding = 1) buffer C {{ {outer} }};"), "s0.m0++;")
+    })
+    .given_to("run @"),
     excess("inputs.comp", "limit of 256 MiB", || {
         glsl("layout(binding = 1) buffer C { dvec4 c[16000000]; };", "c[n] = dvec4(1);")
     })

@@ -1,6 +1,6 @@
 //! The limits of what the compiler's core reads.
 
-use super::text::{chain, each, glsl, nested};
+use super::text::{chain, each, glsl, nested, vertex_input};
 use super::{Excess, excess};
 use crate::bytes_of;
 
@@ -10,15 +10,6 @@ fn spirv(annotations: &str, declarations: &str, code: &str) -> Vec<u8> {
          OpExecutionMode %main LocalSize 1 1 1\n{annotations}\n%void = OpTypeVoid\n%action = OpTypeFunction %void\n\
          %bool = OpTypeBool\n%int = OpTypeInt 32 1\n%one = OpConstant %int 1\n%true = OpConstantTrue %bool\n\
          {declarations}\n%main = OpFunction %void None %action\n%start = OpLabel\n{code}\nOpReturn\nOpFunctionEnd\n"
-    );
-    text.into()
-}
-
-fn vertex_input(binding: u32, offset: u32) -> Vec<u8> {
-    let text = format!(
-        "[VsGlsl]\nlayout(location = 0) in vec4 p; void main() {{ gl_Position = p; }}\n[VertexInputState]\n\
-         binding[0].binding = {binding}\nbinding[0].stride = 8192\nattribute[0].binding = {binding}\n\
-         attribute[0].format = VK_FORMAT_R32G32B32A32_SFLOAT\nattribute[0].offset = {offset}\n"
     );
     text.into()
 }
