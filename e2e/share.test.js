@@ -178,6 +178,8 @@ pageTest("a run's settings and counters are saved and shared, and a link's leave
   const run = { ...content.run, values: { gain: "9" }, counters: "name=Edited" };
   assert.deepEqual(contentOf(await copy(page, "link")).run, run);
   await page.goto(siteAddress() + linkTo(scaling(1), { view: "run" }));
+  await field("Counter definitions").waitFor({ state: "detached" });
+  await user.button(page, "Counters").click();
   await user.expectValue(() => field("Counter definitions").inputValue(), "name=Own");
 });
 
