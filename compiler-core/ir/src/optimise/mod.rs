@@ -1,4 +1,4 @@
-//! The list of passes. Each is one rebuild, and is skipped when a look at the shader finds nothing for it to do.
+//! The list of passes. Most are one rebuild, which is skipped when a look at the shader finds nothing for it to do.
 
 mod counter;
 mod expand;
