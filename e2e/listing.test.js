@@ -142,9 +142,12 @@ pageTest("the keyboard walks instructions and registers, and follows a branch's 
   await user.instructions(page).press("Enter");
   await user.expectValue(() => user.rowsWith(page, ".selected"), [shader.code[back].target]);
 
-  await page.keyboard.press("Home");
-  await page.keyboard.press("ArrowDown");
-  await page.keyboard.press("ArrowRight");
+  // In one task, so that the page renders nothing between them.
+  await user.instructions(page).evaluate((list) => {
+    for (const key of ["Home", "ArrowDown", "ArrowRight"]) {
+      list.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    }
+  });
   await user.expectValue(
     () => row(page, 1).locator(".chosen").first().textContent(),
     shader.code[1].text.split(/,? /)[1],

@@ -1,5 +1,6 @@
 //! What the pointer and the keys do in the listing. Its one element listens for all rows.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
@@ -16,7 +17,8 @@ use crate::syntax;
 #[derive(Clone)]
 pub(super) struct Gestures {
     shader: Rc<ShaderReport>,
-    selection: Option<Selection>,
+    /// The next key may come before the last one has been rendered, so each gesture updates this too.
+    selection: Rc<RefCell<Option<Selection>>>,
     on_action: Callback<Action>,
     on_breakpoint: Option<Callback<Place>>,
 }
@@ -25,7 +27,7 @@ impl Gestures {
     pub fn new(props: &ListingProps) -> Self {
         Gestures {
             shader: props.shader.clone(),
-            selection: props.marks.selection.clone(),
+            selection: Rc::new(props.marks.selection.clone().into()),
             on_action: props.on_action.clone(),
             on_breakpoint: props.overlay.as_ref().and_then(|overlay| overlay.on_breakpoint.clone()),
         }
@@ -50,7 +52,7 @@ impl Gestures {
         }
         let register = element.text_content().filter(|_| is(".vgpr, .sgpr"));
         let selection = register.map_or(Selection::Instruction(row), |name| Selection::Register(row, name.into()));
-        self.on_action.emit(Action::Select(Some(selection).filter(|new| Some(new) != self.selection.as_ref())));
+        self.select(Some(selection).filter(|new| !self.is_selected(new)));
         Some(())
     }
 
@@ -59,7 +61,8 @@ impl Gestures {
             return None;
         }
         let list = element_of(event)?;
-        let (row, last) = (self.selection.as_ref().and_then(Selection::row), self.shader.code.len().checked_sub(1)?);
+        let row = self.selection.borrow().as_ref().and_then(Selection::row);
+        let last = self.shader.code.len().checked_sub(1)?;
         let (top, page) = (list.scroll_top() / ROW_PIXELS as i32, list.client_height() / ROW_PIXELS as i32 - 2);
         let go = |row: i32| Some(Selection::Instruction(row.clamp(0, last as i32) as u32));
         let step = |rows: i32| go(row.map_or(top, |row| row as i32 + rows));
@@ -78,8 +81,17 @@ impl Gestures {
             _ => return None,
         };
         event.prevent_default();
-        self.on_action.emit(Action::Select(selection));
+        self.select(selection);
         Some(())
+    }
+
+    fn select(&self, selection: Option<Selection>) {
+        self.selection.replace(selection.clone());
+        self.on_action.emit(Action::Select(selection));
+    }
+
+    fn is_selected(&self, selection: &Selection) -> bool {
+        self.selection.borrow().as_ref() == Some(selection)
     }
 
     /// Goes round the row's registers, and through the whole instruction between the last and the first.
@@ -87,7 +99,7 @@ impl Gestures {
         let registers = self.shader.code.get(row as usize).map(|line| syntax::registers(&line.text));
         let operands = registers.into_iter().flatten().map(|name| Selection::Register(row, name.into()));
         let mut stops: Vec<_> = std::iter::once(Selection::Instruction(row)).chain(operands).collect();
-        let position = stops.iter().position(|stop| Some(stop) == self.selection.as_ref()).unwrap_or(0);
+        let position = stops.iter().position(|stop| self.is_selected(stop)).unwrap_or(0);
         stops.swap_remove((position + if backwards { stops.len() - 1 } else { 1 }) % stops.len())
     }
 
