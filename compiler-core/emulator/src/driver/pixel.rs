@@ -1,6 +1,6 @@
 //! Launches pixel programs over the quads that a triangle touches.
 
-use wavescope_isa::launch::HardwareStage;
+use wavescope_isa::launch::{HardwareStage, export_format};
 use wavescope_isa::program::Program;
 use wavescope_isa::{Generation, export_target};
 
@@ -57,19 +57,6 @@ mod input {
     pub const FRONT_FACE: usize = 12;
     pub const ANCILLARY: usize = 13;
     pub const COVERAGE: usize = 14;
-}
-
-/// The values of a target's field in SPI_SHADER_COL_FORMAT, and of SPI_SHADER_Z_FORMAT.
-mod export_format {
-    pub const ZERO: u32 = 0;
-    pub const R32: u32 = 1;
-    pub const GR32: u32 = 2;
-    pub const AR32: u32 = 3;
-    pub const FLOAT16: u32 = 4;
-    pub const UNORM16: u32 = 5;
-    pub const SNORM16: u32 = 6;
-    pub const UINT16: u32 = 7;
-    pub const SINT16: u32 = 8;
 }
 
 /// Runs a pixel program, and gives the rectangle's pixels row by row.
@@ -270,7 +257,7 @@ fn input_value(triangle: &Triangle, input: usize, sample: &Sample) -> [u32; 3] {
 fn convert(export: &Export, lane: usize, format: u32, generation: Generation) -> Outcome<Components> {
     use export_format::*;
     let numeric = match format {
-        ZERO => return Ok([None; 4]),
+        0 => return Ok([None; 4]),
         R32 => return exported(export, lane, 0b0001),
         GR32 => return exported(export, lane, 0b0011),
         AR32 if generation >= Generation::Gfx10 => {
